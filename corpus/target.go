@@ -1,0 +1,53 @@
+package corpus
+
+import "slices"
+
+// A Target is what one device supports, and so what the reference assumes.
+// All targets are little-endian.
+type Target struct {
+	AddressBits int
+	// Versions lists the OpenCL C versions that the compiler takes, as 120 for 1.2.
+	Versions []int
+	// DeviceVersion is the value of __OPENCL_VERSION__.
+	DeviceVersion int
+	// Extensions holds extension names and OpenCL C 3.0 feature macros.
+	Extensions []string
+	Images     bool
+	Embedded   bool // the embedded profile, with its looser floating point
+	// Denormals is set if float denormals are kept. Otherwise they may be flushed.
+	Denormals bool
+	// ExactDivide is set if -cl-fp32-correctly-rounded-divide-sqrt is allowed.
+	ExactDivide bool
+
+	// Limits; 0 where there is none or it is not known.
+	MaxGroupSize   int
+	MaxItemSizes   [3]int
+	LocalMemory    int
+	ConstantMemory int
+	// MaxIterations bounds the loop iterations of one work-item: past it,
+	// llvmpipe leaves loops silently.
+	MaxIterations int
+}
+
+// DefaultTarget is what the reference assumes when there is no device.
+func DefaultTarget() Target {
+	return Target{
+		AddressBits:   64,
+		Versions:      []int{100, 110, 120, 200, 300},
+		DeviceVersion: 300,
+		Extensions: []string{
+			"cl_khr_fp64", "cl_khr_byte_addressable_store", "cl_khr_3d_image_writes",
+			"cl_khr_global_int32_base_atomics", "cl_khr_global_int32_extended_atomics",
+			"cl_khr_local_int32_base_atomics", "cl_khr_local_int32_extended_atomics",
+			"cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics",
+			"__opencl_c_fp64", "__opencl_c_int64", "__opencl_c_images", "__opencl_c_3d_image_writes",
+			"__opencl_c_generic_address_space", "__opencl_c_program_scope_global_variables",
+		},
+		Images:      true,
+		Denormals:   true,
+		ExactDivide: true,
+	}
+}
+
+// Has reports whether the target has an extension or feature.
+func (t Target) Has(extension string) bool { return slices.Contains(t.Extensions, extension) }

@@ -1,0 +1,53 @@
+package corpus
+
+// A Verdict says what happened to a case, and so whose fault it is.
+type Verdict string
+
+// The verdicts. Those from WrongCode to AcceptsInvalid are the compiler's
+// fault, Invalid and Undefined are the kernel's, and the rest are nobody's.
+const (
+	OK             Verdict = "ok"
+	WrongCode      Verdict = "wrong-code"
+	Crash          Verdict = "crash"
+	Hang           Verdict = "hang"
+	RejectsValid   Verdict = "rejects-valid"
+	AcceptsInvalid Verdict = "accepts-invalid"
+	Invalid        Verdict = "invalid"
+	Undefined      Verdict = "undefined"
+	Unsupported    Verdict = "unsupported"   // nothing could judge it
+	NotRun         Verdict = "not-run"       // built, but not allowed to run
+	CompileError   Verdict = "compile-error" // an imported log that is an ordinary diagnostic
+)
+
+// BlamesCompiler reports whether v is a compiler's fault.
+func (v Verdict) BlamesCompiler() bool {
+	return v == WrongCode || v == Crash || v == Hang || v == RejectsValid || v == AcceptsInvalid
+}
+
+// BlamesKernel reports whether v is the kernel's fault.
+func (v Verdict) BlamesKernel() bool { return v == Invalid || v == Undefined }
+
+// A Judgement is what the reference says of a case, for one Target.
+type Judgement struct {
+	// Verdict is OK, Invalid, Undefined or Unsupported.
+	Verdict Verdict
+	// Message gives the reason for any other verdict than OK: file and line
+	// first, then the source line with a caret, and the cure if there is one.
+	Message  string
+	Warnings []string
+	// WellTyped is set if the whole program passed the type checker, whatever
+	// happened when it ran.
+	WellTyped bool
+	// Portable is set if every conforming compiler for the Target must accept
+	// the program: it is well typed and leans on no GNU or Clang extension.
+	// Only then is a refusal the compiler's fault.
+	Portable bool
+	// MustReject is set if the specification demands a diagnostic.
+	// Only then is acceptance the compiler's fault.
+	MustReject bool
+	// Iterations is the most loop iterations that any one work-item made.
+	Iterations int
+	// Outputs has, for each test, what each of its buffers may hold afterwards.
+	// It is set only with the verdict OK.
+	Outputs [][]Output
+}

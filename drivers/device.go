@@ -1,0 +1,67 @@
+// Package drivers defines a Device, which builds and runs cases, and the
+// Outcome of doing so. It reports what happened; triage says whose fault it is.
+package drivers
+
+import (
+	"context"
+	"time"
+
+	"github.com/clfuzz/clfuzz/corpus"
+)
+
+// A Device is an OpenCL runtime's device or an offline compiler.
+// Its methods may be called from several goroutines.
+type Device interface {
+	Info() Info
+	// Run builds the job's case and runs its tests. Whatever the compiler does
+	// is in the Outcome. An error means that the job could not be tried or that
+	// ctx ended, and says nothing about the compiler.
+	Run(ctx context.Context, job Job) (Outcome, error)
+}
+
+// Kind tells runtimes, which run kernels, from offline compilers, which only build them.
+type Kind string
+
+// The kinds of device.
+const (
+	Runtime Kind = "runtime"
+	Offline Kind = "offline"
+)
+
+// Info names a device at three levels and says what it supports.
+type Info struct {
+	// ID is short, readable, and unique on one machine.
+	ID   string `json:"id"`
+	Kind Kind   `json:"kind"`
+	// Vendor maintains the compiler; it need not have made the hardware.
+	Vendor string `json:"vendor"`
+	// Family is one compiler for one kind of hardware, across versions: the key for bugs.
+	Family string `json:"family"`
+	// Build digests Version, Label and the build ids of the compiler's libraries.
+	Build string `json:"build"`
+	// Instance is one card in one machine.
+	Instance string `json:"instance"`
+	Version  string `json:"version"`
+	Label    string `json:"label,omitempty"`
+	Platform string `json:"platform,omitempty"`
+	Name     string `json:"name,omitempty"`
+	// GPU is set if kernels run on hardware that a bad one can wedge.
+	GPU bool `json:"gpu"`
+	// Command is an offline compiler's command line, with {} for the file and
+	// {options} for the build options.
+	Command []string `json:"command,omitempty"`
+	// Env is what a user must set to reach a runtime without clfuzz, as K=V.
+	Env    []string      `json:"env,omitempty"`
+	Target corpus.Target `json:"-"`
+}
+
+// A Job is one build of a case, followed by its tests.
+type Job struct {
+	Case      *corpus.Case
+	BuildOnly bool
+	// Timeout bounds the compiler's own time: waiting for a busy machine or a
+	// shared GPU does not count. Zero follows the device's measured speed.
+	Timeout time.Duration
+	// Fresh asks for a process that has built nothing before.
+	Fresh bool
+}

@@ -1,0 +1,3 @@
+module github.com/clfuzz/clfuzz
+
+go 1.26.8

@@ -1,0 +1,4 @@
+package syntax
+
+// Sources holds the files and macro expansions of one translation unit.
+type Sources struct{}
