@@ -4,6 +4,7 @@ package drivers
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/clfuzz/clfuzz/corpus"
@@ -18,6 +19,9 @@ type Device interface {
 	// ctx ended, and says nothing about the compiler.
 	Run(ctx context.Context, job Job) (Outcome, error)
 }
+
+// ErrStuck is the error of a job whose process could not be killed, as happens on a wedged GPU.
+var ErrStuck = errors.New("the compiler's process cannot be killed")
 
 // Kind tells runtimes, which run kernels, from offline compilers, which only build them.
 type Kind string
@@ -47,6 +51,8 @@ type Info struct {
 	Name     string `json:"name,omitempty"`
 	// GPU is set if kernels run on hardware that a bad one can wedge.
 	GPU bool `json:"gpu"`
+	// Memory is a runtime's global memory, in bytes.
+	Memory int64 `json:"memory,omitempty"`
 	// Command is an offline compiler's command line, with {} for the file and
 	// {options} for the build options.
 	Command []string `json:"command,omitempty"`
@@ -64,4 +70,7 @@ type Job struct {
 	Timeout time.Duration
 	// Fresh asks for a process that has built nothing before.
 	Fresh bool
+	// BeforeLaunch, if set, is called between the build and the first launch.
+	// If it returns an error, nothing is launched and Run returns that error.
+	BeforeLaunch func() error `json:"-"`
 }

@@ -40,6 +40,8 @@ type Outcome struct {
 	Log string `json:"log,omitempty"`
 	// Backtrace is the native stack of the thread that died or hung, innermost first.
 	Backtrace []Frame `json:"backtrace,omitempty"`
+	// Fault is set if a kernel faulted or hung on a GPU, which may upset other jobs on that card.
+	Fault bool `json:"fault,omitempty"`
 	// Buffers[t][a] is the content of argument a after test t; nil if it is no buffer or image.
 	Buffers [][][]byte    `json:"buffers,omitempty"`
 	Elapsed time.Duration `json:"elapsed"`

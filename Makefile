@@ -1,0 +1,30 @@
+GO ?= go
+GOLANGCI_VERSION := 2.15.0
+
+.DEFAULT_GOAL := build
+.PHONY: build test fuzz lint clean
+
+# build leaves bin/clfuzz and bin/reduce.
+build:
+	@scripts/setup build
+	$(GO) build -o bin/ ./cmd/...
+
+# fuzz installs the compilers that are missing and runs a short campaign on them.
+fuzz:
+	@scripts/setup build fuzz
+	@$(MAKE) --no-print-directory build
+	bin/clfuzz fuzz --for 2m
+
+# test installs what the tests need and runs them.
+test:
+	@scripts/setup build fuzz test
+	$(GO) test -timeout 20m ./...
+
+lint:
+	@GO=$(GO) scripts/golangci-lint $(GOLANGCI_VERSION) run
+	$(GO) vet ./...
+
+clean:
+	rm -rf bin dist
+
+include $(wildcard mk/*.mk)
