@@ -1,0 +1,257 @@
+package triage
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/clfuzz/clfuzz/drivers"
+)
+
+// A stack is a native backtrace, innermost first, with bare function names and
+// with libraries named without their versions.
+type stack []drivers.Frame
+
+func newStack(frames []drivers.Frame) stack {
+	s := slices.Clone(frames)
+	for i := range s {
+		s[i].Module = libraryVersion.ReplaceAllString(s[i].Module, "")
+		s[i].Symbol = bareName(s[i].Symbol)
+	}
+	return s
+}
+
+var (
+	libraryVersion = regexp.MustCompile(`(-[\d.]+(git|svn)?)?(\.so(\.[\w.]+)?|\.dylib|\.dll)$|-\d+$`)
+	operatorName   = regexp.MustCompile(`operator(\(\)|[<>]+=?|->)`)
+	nameSuffix     = regexp.MustCompile(`(\.(cold|part|isra|constprop|llvm|lto_priv)(\.\d+)?)+$|::h[0-9a-f]{16}$|\[abi:\w+\]`)
+)
+
+// bareName strips a function's result, template arguments and parameters.
+func bareName(symbol string) string {
+	if strings.HasPrefix(symbol, "_Z") || strings.HasPrefix(symbol, "_R") {
+		symbol = demangled(symbol)
+	}
+	symbol = operatorName.ReplaceAllString(strings.ReplaceAll(symbol, "(anonymous namespace)::", ""), "operator")
+	var name strings.Builder
+	depth := 0
+	for _, c := range symbol {
+		switch {
+		case c == '<':
+			depth++
+		case c == '>':
+			depth--
+		case depth > 0:
+		case c == '(':
+			return lastWord(name.String())
+		default:
+			name.WriteRune(c)
+		}
+	}
+	return lastWord(name.String())
+}
+
+func lastWord(name string) string {
+	name = strings.TrimSpace(name)
+	if strings.Contains(name, "operator ") {
+		return "operator"
+	}
+	return nameSuffix.ReplaceAllString(name[strings.LastIndexAny(name, " *&")+1:], "")
+}
+
+// frameForms are the ways in which programs print a frame.
+var frameForms = []*regexp.Regexp{
+	// LLVM and the sanitizers.
+	regexp.MustCompile(`(?m)^\s*#\d+ +0x[[:xdigit:]]+ +(?:in )?(?P<symbol>.*?) ?(?:\((?P<module>[^()\s]+)\+(?P<offset>0x[[:xdigit:]]+)\)(?: \(BuildId.*)?|(?:at |from )?\S*[/.]\S+(?::\d+)*)?$`),
+	// Older LLVM and macOS, perhaps run together on one line.
+	regexp.MustCompile(`\b\d+ +(?P<module>[A-Za-z][\w.+-]*)\s+0x[[:xdigit:]]{8,}(?: (?P<symbol>[A-Za-z_(][^\n+]*) \+ \d+)?`),
+	// glibc's backtrace_symbols.
+	regexp.MustCompile(`(?m)^(?P<module>[^\s(]+)\((?P<symbol>\w*)\+(?P<offset>0x[[:xdigit:]]+)\) ?\[0x`),
+}
+
+const maxFrames = 256
+
+// stackIn returns the first backtrace that a log holds.
+func stackIn(log string) stack {
+	if !strings.Contains(log, "0x") {
+		return nil
+	}
+	for _, form := range frameForms {
+		var frames []drivers.Frame
+		for _, at := range form.FindAllStringSubmatchIndex(log, maxFrames) {
+			if len(frames) > 0 && strings.HasPrefix(strings.TrimSpace(log[at[0]:at[1]]), "#0 ") {
+				break
+			}
+			group := func(name string) string { return string(form.ExpandString(nil, "$"+name, log, at)) }
+			offset, _ := strconv.ParseUint(group("offset"), 0, 64)
+			frames = append(frames, drivers.Frame{Module: path.Base("/" + group("module")), Offset: offset, Symbol: strings.Trim(group("symbol"), "? ")})
+		}
+		if len(frames) > 0 {
+			return newStack(frames)
+		}
+	}
+	return nil
+}
+
+var (
+	// systemLibrary holds no compiler: a crash in it is its caller's.
+	systemLibrary = regexp.MustCompile(`^(libc|libm|libpthread|libdl|libstdc\+\+|libc\+\+(abi)?|libgcc_s|ld-linux.*|linux-vdso.*|lib[atl]san|libubsan|libclang_rt.*|libsystem_.*|libtbbmalloc)$`)
+	// reporter matches the functions that report a failure: all above them is aftermath.
+	reporter = regexp.MustCompile(`^(llvm::(sys::(PrintStackTrace|RunSignalHandlers|CleanupOnSignal|Process::Exit)|report_fatal_error|llvm_unreachable_internal|report\w+(Failure|Error)|` +
+		`CrashRecoveryContext::HandleExit)|(CrashRecovery)?SignalHandler|_*(GI_+)?(abort|raise|exit|assert_fail\w*|cxa_throw|stack_chk_fail|restore_rt)|_sigtramp|rust_panic|core::panicking::\w+)$`)
+	// helper matches containers and accessors, which crash for their callers' mistakes.
+	helper = regexp.MustCompile(`^(_*(asan|ubsan|tsan|msan|interceptor|sanitizer|libc|GI|gnu_cxx|cxa|pthread)|std::|core::|alloc::|operator$|(mem|str)[a-z]+$|__mem|[mc]alloc$|realloc$|free$|ralloc|` +
+		`llvm::(Small\w+|Dense\w+|String\w+|FoldingSet\w*|AP\w+|detail|ilist\w*|\w*[aA]llocator\w*|\w*allocate_buffer|raw_\w+|Twine|hash\w*|isa|cast|dyn_cast\w*|` +
+		`Value(Handle\w+)?|Use|User|\w*Type|[EM]VT|DataLayout|Instruction|\w+Inst|BasicBlock|Constant\w*|SDNode|SDValue|Machine(Instr|Operand|RegisterInfo)|MD\w+|Metadata\w*|` +
+		`Attribute\w*|DebugLoc|IRBuilder\w*|SelectionDAG::get\w+)\b)`)
+	// manager matches the functions that run one pass after another.
+	manager   = regexp.MustCompile(`^llvm::(\w*PassManager\w*|legacy::\w+|\w+PassAdaptor|DevirtSCCRepeatedPass|ModuleInlinerWrapperPass|MachineFunctionPass)::`)
+	passEntry = regexp.MustCompile(`^(?:\w+::)*(\w+)::run(?:On\w+)?$`)
+	// compilerCode matches the libraries and functions that only a compiler runs.
+	compilerCode = regexp.MustCompile(`^(libLLVM|libclang|libcommon.clang|libopencl-clang|libig[cd]|libnvidia-(nvvm|ptxjitcompiler|compiler|gpucomp)|libamd_comgr|libSPIRV|` +
+		`(llvm|clang|pocl|SPIRV)::|(nir|vtn|lp_build|pocl_llvm)_)`)
+)
+
+// cause drops the frames that report the failure and those of the system's libraries.
+func (s stack) cause() stack {
+	start := 0
+	for i, f := range s[:min(len(s), 24)] {
+		// A frame of the C library amid others is the trampoline of a signal handler.
+		if reporter.MatchString(f.Symbol) || start > 0 && i <= start+3 && systemLibrary.MatchString(f.Module) && f.Symbol == "" && i+3 < len(s) {
+			start = i + 1
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(s[start:]), func(f drivers.Frame) bool { return systemLibrary.MatchString(f.Module) })
+}
+
+// inKernel reports whether the innermost frames are code that was generated from the kernel.
+func (s stack) inKernel() bool {
+	s = s.cause()
+	return len(s) > 0 && (s[0].Module == "" && s[0].Symbol == "" ||
+		slices.ContainsFunc(s, func(f drivers.Frame) bool { return strings.HasPrefix(f.Symbol, "_pocl_kernel_") }))
+}
+
+// inCompiler reports whether a compiler was at work. Oclgrind runs kernels through LLVM's classes, but compiles nothing then.
+func (s stack) inCompiler() bool {
+	return !s.inKernel() &&
+		!slices.ContainsFunc(s, func(f drivers.Frame) bool { return strings.HasPrefix(f.Symbol, "oclgrind::KernelInvocation") }) &&
+		slices.ContainsFunc(s.cause(), func(f drivers.Frame) bool {
+			return compilerCode.MatchString(f.Module) || compilerCode.MatchString(f.Symbol)
+		})
+}
+
+// pass is the function through which the innermost pass manager entered a pass, if it has a name.
+func (s stack) pass() string {
+	end := slices.IndexFunc(s, func(f drivers.Frame) bool { return manager.MatchString(f.Symbol) })
+	for _, f := range slices.Backward(s[:max(end, 0)]) {
+		if f.Symbol != "" && !helper.MatchString(f.Symbol) {
+			return f.Symbol
+		}
+	}
+	return ""
+}
+
+// cycle returns the frames of a recursion that fills the stack, or nil.
+func (s stack) cycle() stack {
+	const depth, turns = 32, 4
+	count := map[drivers.Frame]int{}
+	for _, f := range s {
+		count[f]++
+	}
+	if len(s) < depth || count[s[len(s)-1]] < turns {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(s), func(f drivers.Frame) bool { return count[f] < turns })
+}
+
+// A site is where a compiler failed.
+type site struct {
+	name string
+	// llvm is set if the name means the same in other compilers.
+	llvm bool
+}
+
+func named(f drivers.Frame) site {
+	return site{f.Symbol, strings.HasPrefix(f.Symbol, "llvm::") || strings.HasPrefix(f.Symbol, "clang::")}
+}
+
+// unnamed tells places in a stripped library apart, at the price of holding for one build only.
+func unnamed(f drivers.Frame) site {
+	if f.Offset == 0 {
+		return site{name: strings.Trim(f.Module, "/")}
+	}
+	sum := sha256.Sum256(fmt.Append(nil, f.Module, f.Offset))
+	return site{name: fmt.Sprintf("%s (site %x)", f.Module, sum[:2])}
+}
+
+// reach is how many nameless frames may lie between a crash and the function that names it.
+const reach = 8
+
+// crashSite names the innermost function that says something. With a pass's
+// name at hand, a function without a name is put down to the pass.
+func (s stack) crashSite(pass string) site {
+	s = slices.DeleteFunc(s.cause(), func(f drivers.Frame) bool { return helper.MatchString(f.Symbol) })
+	if cycle := s.cycle(); cycle != nil {
+		return cycle.recursionSite()
+	}
+	if len(s) == 0 {
+		return site{}
+	}
+	for i, f := range s[:min(len(s), reach)] {
+		if manager.MatchString(f.Symbol) || i > 0 && f.Module != s[0].Module {
+			break
+		}
+		if f.Symbol != "" {
+			return named(f)
+		}
+	}
+	if pass != "" {
+		return site{"pass " + pass, true}
+	}
+	return unnamed(s[0])
+}
+
+// recursionSite names a cycle by the same member wherever the stack ran out.
+func (s stack) recursionSite() site {
+	first := slices.MinFunc(s, func(a, b drivers.Frame) int {
+		order := func(f drivers.Frame) string { return fmt.Sprintf("%t %s %016x", f.Symbol == "", f.Symbol, f.Offset) }
+		return strings.Compare(order(a), order(b))
+	})
+	at := named(first)
+	if first.Symbol == "" {
+		at = unnamed(first)
+	}
+	at.name += ", recursing"
+	return at
+}
+
+// hangSite names what stays on the stack all through a hang: the pass, or else the library.
+func (s stack) hangSite() site {
+	if pass := s.pass(); pass != "" {
+		return named(drivers.Frame{Symbol: pass})
+	}
+	if s = s.cause(); len(s) > 0 {
+		return site{name: strings.Trim(s[0].Module, "/")}
+	}
+	return site{}
+}
+
+var runningPass = regexp.MustCompile(`Running pass ['"](.+?)['"] on `)
+
+// passAtFault reads LLVM's stack dump, or else the native stack.
+func passAtFault(log string, s stack) string {
+	if all := runningPass.FindAllStringSubmatch(log, 32); all != nil {
+		name, _, _ := strings.Cut(all[len(all)-1][1], "<")
+		if !strings.Contains(name, "Pass Manager") && !strings.HasPrefix(name, "Unnamed pass") {
+			return oneLine(name)
+		}
+	}
+	if m := passEntry.FindStringSubmatch(s.pass()); m != nil {
+		return m[1]
+	}
+	return ""
+}

@@ -1,0 +1,187 @@
+package triage
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/drivers"
+)
+
+// Compare judges one case, with one set of options, on several devices. Where
+// the reference could not judge, the families vote. Where it could, they cannot
+// overrule it, but they can dispute it.
+func (r *Rules) Compare(runs []Run) []Result {
+	results := make([]Result, len(runs))
+	for i, run := range runs {
+		results[i] = r.Judge(run)
+	}
+	r.vote(runs, results)
+	dispute(runs, results)
+	return results
+}
+
+// header is the voter that stands for a file's own arg_out lines.
+const header = "\x00header"
+
+// A camp is the voters who agree with one device.
+type camp struct {
+	outputs           [][]corpus.Output
+	families, vendors map[string]bool
+	dissent           map[string]bool
+	addressBits       int
+}
+
+func (r *Rules) vote(runs []Run, results []Result) {
+	var voters []int
+	for i, run := range runs {
+		if run.Outcome.Status == drivers.Ran && results[i].Verdict == corpus.Unsupported &&
+			run.Judgement.Verdict == corpus.Unsupported && !run.Judgement.Inexact {
+			voters = append(voters, i)
+		}
+	}
+	var best camp
+	for _, i := range voters {
+		if c := campOf(runs[i], runs, voters); len(c.families) > len(best.families) {
+			best = c
+		}
+	}
+	// Two compilers of one vendor share too much to outvote anybody.
+	if len(best.vendors) < 2 || len(best.families) <= len(best.dissent) {
+		return
+	}
+	for _, i := range voters {
+		wrong := mismatches(best.outputs, runs[i].Outcome.Buffers)
+		switch {
+		case len(wrong) == 0:
+			results[i] = Result{Verdict: corpus.OK, Message: "agrees with the majority", Voted: true, Majority: best.outputs}
+		case !mayDiffer(runs[i], best):
+			result := Result{Verdict: corpus.WrongCode, Message: wrong[0].String() + ", by a vote", Mismatches: wrong, Voted: true, Majority: best.outputs}
+			results[i] = r.identify(runs[i], result)
+		}
+	}
+}
+
+func campOf(leader Run, runs []Run, voters []int) camp {
+	c := camp{answers(leader), map[string]bool{}, map[string]bool{}, map[string]bool{}, leader.Device.Target.AddressBits}
+	count := func(agrees bool, family, vendor string) {
+		if agrees {
+			c.families[family], c.vendors[vendor] = true, true
+		} else {
+			c.dissent[family] = true
+		}
+	}
+	for _, i := range voters {
+		count(len(mismatches(c.outputs, runs[i].Outcome.Buffers)) == 0, runs[i].Device.Family, runs[i].Device.Vendor)
+	}
+	if claims := claimsOf(leader.Case); claims != nil {
+		count(meets(claims, c.outputs), header, header)
+	}
+	return c
+}
+
+// claimsOf returns what the header expects of each test, or nil if it expects nothing.
+func claimsOf(c *corpus.Case) [][]corpus.Output {
+	claims, some := make([][]corpus.Output, len(c.Tests)), false
+	for i, t := range c.Tests {
+		if !t.ExpectFail && len(t.Want) > 0 {
+			claims[i], some = t.Want, true
+		}
+	}
+	if !some {
+		return nil
+	}
+	return claims
+}
+
+func meets(claims, outputs [][]corpus.Output) bool {
+	for test := range min(len(claims), len(outputs)) {
+		for _, claim := range claims[test] {
+			i := slices.IndexFunc(outputs[test], func(o corpus.Output) bool { return o.Arg == claim.Arg })
+			if i < 0 || len(claim.Misses(outputs[test][i])) > 0 {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+var (
+	loopWord  = regexp.MustCompile(`\b(for|while|goto)\b`)
+	floatWord = regexp.MustCompile(`\b(float|double|half)\d*\b|imagef`)
+)
+
+// mayDiffer reports whether a device has a right to another answer than the majority's.
+func mayDiffer(run Run, majority camp) bool {
+	t := run.Device.Target
+	return t.AddressBits != majority.addressBits || t.MaxIterations > 0 && loopWord.MatchString(run.Case.Source)
+}
+
+// answers turns a device's buffers into what another device must give to agree.
+// Nobody has bounded the error of floating point, so the tolerance is generous.
+func answers(run Run) [][]corpus.Output {
+	inexact := floatWord.MatchString(run.Case.Body())
+	outputs := make([][]corpus.Output, min(len(run.Case.Tests), len(run.Outcome.Buffers)))
+	for test := range outputs {
+		t := run.Case.Tests[test]
+		for arg, data := range run.Outcome.Buffers[test] {
+			if data == nil || arg >= len(t.Args) {
+				continue
+			}
+			o := corpus.Output{Arg: arg, Type: t.Args[arg].Type, Data: data}
+			if i := slices.IndexFunc(t.Want, func(w corpus.Output) bool { return w.Arg == arg }); i >= 0 {
+				o.Type, o.Free, o.Tolerance = t.Want[i].Type, t.Want[i].Free, t.Want[i].Tolerance
+				o.Tolerance.Amount *= 2
+			}
+			switch {
+			case o.Tolerance.Amount > 0:
+			case o.Type.Scalar.IsFloat():
+				o.Tolerance = corpus.Tolerance{Amount: max(magnitude(o), 1) / 128}
+			case inexact:
+				o.Tolerance = corpus.Tolerance{Amount: 1}
+			}
+			outputs[test] = append(outputs[test], o)
+		}
+	}
+	return outputs
+}
+
+// magnitude is the size of the largest finite value in a floating-point buffer.
+func magnitude(o corpus.Output) float64 {
+	largest := 0.0
+	for _, word := range o.Type.Format(o.Data) {
+		if f, err := strconv.ParseFloat(word, 64); err == nil && math.Abs(f) > largest && !math.IsInf(f, 0) {
+			largest = math.Abs(f)
+		}
+	}
+	return largest
+}
+
+// dispute marks the results whose every wrong value three families share, with no device siding with the reference.
+func dispute(runs []Run, results []Result) {
+	const quorum = 3
+	type place struct{ test, arg, element, lane int }
+	placeOf := func(m corpus.Mismatch) place { return place{m.Test, m.Arg, m.Element, m.Lane} }
+	families := map[corpus.Mismatch]map[string]bool{}
+	wrongAt, compared := map[place]int{}, 0
+	for i, result := range results {
+		if runs[i].Outcome.Status != drivers.Ran || result.Voted || result.Verdict != corpus.OK && result.Verdict != corpus.WrongCode {
+			continue
+		}
+		compared++
+		for _, m := range result.Mismatches {
+			if families[m] == nil {
+				families[m] = map[string]bool{}
+			}
+			families[m][runs[i].Device.Family] = true
+			wrongAt[placeOf(m)]++
+		}
+	}
+	for i, result := range results {
+		results[i].Disputed = len(result.Mismatches) > 0 && !slices.ContainsFunc(result.Mismatches, func(m corpus.Mismatch) bool {
+			return len(families[m]) < quorum || wrongAt[placeOf(m)] < compared
+		})
+	}
+}
