@@ -46,6 +46,7 @@ const (
 )
 
 // A Literal is a constant as it was spelt. Adjacent strings are one literal.
+// A standard constant such as INT_MAX is a literal whose Text is its name.
 type Literal struct {
 	expr
 	Kind  LitKind

@@ -26,6 +26,8 @@ type File struct {
 	Span
 	Decls   []Stmt   // *Decl, *Func and *Pragma
 	Sources *Sources // nil if the tree was built and not parsed
+	// Unportable is the first extension that the text used and the tree does not show, or nil.
+	Unportable *Error
 }
 
 // A Symbol is what a name stands for. The checker makes one for all the

@@ -2,6 +2,11 @@
 // A Type is never changed once made, so types may be shared freely.
 package types
 
+import (
+	"slices"
+	"strings"
+)
+
 // Kind is the shape of a type.
 type Kind uint8
 
@@ -87,6 +92,8 @@ type Field struct {
 	Name   string
 	Type   *Type
 	Offset int
+	// Align, unless 0, is the member's alignment whatever its type and record say.
+	Align int
 }
 
 var numeric = func() (table [Double + 1][17]*Type) {
@@ -139,4 +146,51 @@ func (t *Type) LaneKind() Kind {
 		return t.Elem.Kind
 	}
 	return t.Kind
+}
+
+// Signed is the signed integer kind as wide as k.
+func (k Kind) Signed() Kind { return signedKind[k] }
+
+var signedKind = [Opaque + 1]Kind{
+	Bool: Char, Char: Char, UChar: Char, Short: Short, UShort: Short, Int: Int, UInt: Int,
+	Long: Long, ULong: Long, Half: Short, Float: Int, Double: Long,
+}
+
+// Unsigned is the unsigned integer kind as wide as k.
+func (k Kind) Unsigned() Kind { return k.Signed() + 1 }
+
+// Promoted is k after the integer promotions.
+func (k Kind) Promoted() Kind {
+	if k >= Bool && k < Int {
+		return Int
+	}
+	return k
+}
+
+// Common is the kind that the usual arithmetic conversions give two scalars.
+func Common(a, b Kind) Kind { return max(a.Promoted(), b.Promoted()) }
+
+// IsNumeric reports whether t is an arithmetic scalar or a vector.
+func (t *Type) IsNumeric() bool { return t.Kind >= Bool && t.Kind <= Vector }
+
+// IsScalar reports whether t is an arithmetic scalar or a pointer.
+func (t *Type) IsScalar() bool { return t.Kind >= Bool && t.Kind <= Double || t.Kind == Pointer }
+
+// IsRecord reports whether t is a struct or a union.
+func (t *Type) IsRecord() bool { return t.Kind == Struct || t.Kind == Union }
+
+// IsImage reports whether t is one of the image types.
+func (t *Type) IsImage() bool { return t.Kind == Opaque && strings.HasPrefix(t.Name, "image") }
+
+// Identical reports whether a and b are one type, with the same qualifiers and
+// address space. Typedef names and alignment do not count.
+func Identical(a, b *Type) bool {
+	for a != b {
+		if a.Kind != b.Kind || a.Qual != b.Qual || a.Space != b.Space || a.Len != b.Len || a.Record != b.Record ||
+			a.Kind == Opaque && a.Name != b.Name || !slices.EqualFunc(a.Params, b.Params, Identical) {
+			return false
+		}
+		a, b = a.Elem, b.Elem
+	}
+	return true
 }

@@ -1,0 +1,36 @@
+package syntax
+
+// An Error says why a program is invalid, or why we cannot tell.
+type Error struct {
+	Span
+	Sources *Sources
+	Msg     string
+	Cure    string // what to write instead, if we know
+	// Unsupported marks a construct that we do not know, or a limit of ours.
+	// Otherwise the program is invalid.
+	Unsupported bool
+	// MustReject is set if the specification demands a diagnostic and compilers
+	// make it an error, so that accepting the program is a compiler's bug.
+	MustReject bool
+}
+
+// Error gives the place, the message, the line with a caret, and the cure.
+func (e *Error) Error() string {
+	text := e.Sources.Describe(e.Span, e.Msg)
+	if e.Cure != "" {
+		text += "\n" + e.Cure
+	}
+	return text
+}
+
+// Catch, when deferred, ends a panic whose value is an *Error and stores that
+// in err. The preprocessor, parser and checker stop at their first error this way.
+func Catch(err *error) {
+	switch r := recover().(type) {
+	case nil:
+	case *Error:
+		*err = r
+	default:
+		panic(r)
+	}
+}
