@@ -34,3 +34,13 @@ func Catch(err *error) {
 		panic(r)
 	}
 }
+
+// Doubt returns e, made unsupported if there is a reason to think that a
+// compiler reads another program than we do. The reason may be nil.
+func (e *Error) Doubt(reason *Error) *Error {
+	if reason != nil && !e.Unsupported {
+		e.Unsupported, e.MustReject = true, false
+		e.Msg += " (but " + reason.Msg + ")"
+	}
+	return e
+}

@@ -28,6 +28,9 @@ type File struct {
 	Sources *Sources // nil if the tree was built and not parsed
 	// Unportable is the first extension that the text used and the tree does not show, or nil.
 	Unportable *Error
+	// Unmodelled is the first test of a macro that only some compilers define, or nil.
+	// If there is one, a device may have compiled other code than this tree.
+	Unmodelled *Error
 }
 
 // A Symbol is what a name stands for. The checker makes one for all the

@@ -209,6 +209,3 @@ func wouldJoin(a, b token) bool {
 var quoter = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 
 func quote(s string) string { return `"` + quoter.Replace(s) + `"` }
-
-// A macro is what #define made.
-type macro struct{}

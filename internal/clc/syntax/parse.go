@@ -1,0 +1,159 @@
+package syntax
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// portableNesting is a little under the depth of brackets at which Clang gives up.
+const portableNesting = 250
+
+type parser struct {
+	preprocessor
+	tok     token
+	ahead   token // the one after tok, if it has been looked at
+	prevEnd Pos
+	pragmas []*Pragma // passed, and not yet put in the tree
+
+	shadowed  []shadow // the meanings to restore as scopes end
+	nesting   int
+	operators int // in the outermost expression
+	inExpr    int
+	exprs     []Expr // lists in the making, the innermost last
+
+	names    slab[Name]
+	literals slab[Literal]
+	binaries slab[Binary]
+	indexes  slab[Index]
+	members  slab[Member]
+	assigns  slab[Assign]
+	calls    slab[Call]
+}
+
+type shadow struct {
+	word    *word
+	meaning meaning
+}
+
+// Parse preprocesses and parses a program. The path names it in messages and
+// anchors its includes. An error is an *Error, and the first one met.
+func Parse(path, text string, c *Config) (_ *File, err error) {
+	defer Catch(&err)
+	p := &parser{}
+	p.start(path, text, c)
+	p.tok = p.read()
+	f := &File{Sources: p.sources}
+	f.Start = p.tok.pos
+	for {
+		f.Decls = p.placePragmas(f.Decls)
+		if p.tok.kind == endToken {
+			break
+		}
+		if p.got(';') {
+			p.extension(Span{p.prevEnd - 1, p.prevEnd}, "an extra ';' stands outside a function")
+		} else {
+			f.Decls = append(f.Decls, p.declaration(p.tok.pos, nil, true))
+		}
+	}
+	f.End, f.Unportable, f.Unmodelled = p.prevEnd, p.unportable, p.unmodelled
+	return f, nil
+}
+
+// read returns the next token that the grammar knows of, setting pragmas aside.
+func (p *parser) read() token {
+	for {
+		switch t := p.next(); {
+		case t.kind == pragmaToken:
+			p.pragmas = append(p.pragmas, &Pragma{stmt{t.span()}, t.text})
+		case t.kind == OtherToken:
+			p.failStray(t)
+		case t.key == keyExtension:
+			p.extension(t.span(), "__extension__ is an extension")
+		default:
+			return t
+		}
+	}
+}
+
+// advance returns the current token and moves to the next.
+func (p *parser) advance() token {
+	t := p.tok
+	p.prevEnd = t.span().End
+	if p.ahead.word != nil {
+		p.tok, p.ahead = p.ahead, token{}
+	} else {
+		p.tok = p.read()
+	}
+	return t
+}
+
+func (p *parser) peek() token {
+	if p.ahead.word == nil {
+		p.ahead = p.read()
+	}
+	return p.ahead
+}
+
+func (p *parser) got(k key) bool {
+	if p.tok.key != k {
+		return false
+	}
+	p.advance()
+	return true
+}
+
+// expect passes a punctuator of one byte.
+func (p *parser) expect(k key) {
+	if p.got(k) {
+		return
+	}
+	want := "'" + string(rune(k)) + "'"
+	if k == ';' && p.tok.flags&lineHead != 0 && !IsForeign(p.tok.text) {
+		end := p.sources.visible(p.prevEnd).End
+		p.fail(Span{end, end}, "expected %s here", want)
+	}
+	p.unexpected(p.tok, want)
+}
+
+func isIdentifier(t token) bool { return t.kind == WordToken && t.key == 0 && t.flags&standard == 0 }
+
+func (p *parser) identifier() token {
+	if !isIdentifier(p.tok) {
+		p.unexpected(p.tok, "a name")
+	}
+	if strings.ContainsFunc(p.tok.text, func(r rune) bool { return r == '$' || r >= utf8.RuneSelf }) {
+		p.extension(p.tok.span(), "'"+p.tok.text+"' has a character that not every compiler takes in a name")
+	}
+	return p.advance()
+}
+
+// since is the span from start to the last token passed.
+func (p *parser) since(start Pos) Span { return Span{start, p.prevEnd} }
+
+func (p *parser) enter() {
+	if p.nesting++; p.nesting > maxNesting {
+		p.limit(p.tok.span(), "the program nests deeper than the limit of %d", maxNesting)
+	} else if p.nesting > portableNesting {
+		p.extension(p.tok.span(), "the program nests deeper than some compilers allow")
+	}
+}
+
+func (p *parser) leave() { p.nesting-- }
+
+// declare gives a name its meaning until the scope ends.
+func (p *parser) declare(name string, m meaning) {
+	if w := p.words[name]; w != nil && w.meaning != m {
+		p.shadowed = append(p.shadowed, shadow{w, w.meaning})
+		w.meaning = m
+	}
+}
+
+// openScope returns what closeScope takes.
+func (p *parser) openScope() int { return len(p.shadowed) }
+
+func (p *parser) closeScope(mark int) {
+	for i := len(p.shadowed) - 1; i >= mark; i-- {
+		p.shadowed[i].word.meaning = p.shadowed[i].meaning
+	}
+	p.shadowed = p.shadowed[:mark]
+}
