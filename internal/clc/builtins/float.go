@@ -1,0 +1,129 @@
+package builtins
+
+import (
+	"github.com/clfuzz/clfuzz/internal/clc/types"
+)
+
+// Floats are computed as doubles and rounded again, which is harmless for
+// + - * / and sqrt, since a double has more than twice their precision.
+var (
+	sum        = formula{at: of2(func(x, y float64) float64 { return x + y })}
+	difference = formula{at: of2(func(x, y float64) float64 { return x - y })}
+	product    = formula{at: of2(func(x, y float64) float64 { return x * y })}
+	fused      = formula{at: (*format).fma}
+	quotient   = formula{at: of2(func(x, y float64) float64 { return x / y }), ulps: 2.5, prescribed: eitherSpecial}
+)
+
+func eitherSpecial(x, y float64) bool { return zeroOrInf(x) || zeroOrInf(y) }
+
+func (a *arith) operator(op types.Op) BinaryFunc {
+	switch op {
+	case types.Add:
+		return a.basic(a.summing(sum))
+	case types.Sub:
+		return a.basic(a.summing(difference))
+	case types.Mul:
+		return a.basic(product)
+	case types.Div:
+		return a.basic(a.dividing(quotient))
+	default:
+		return nil
+	}
+}
+
+func (a *arith) summing(f formula) formula {
+	if a.env.looseSums {
+		f.ulps = inf
+	}
+	return f
+}
+
+// dividing gives a division or a square root the accuracy that it has in a.
+func (a *arith) dividing(f formula) formula {
+	switch {
+	case a.env.Embedded:
+		f.ulps = 4
+	case a.kind == types.Double || a.env.ExactDivide:
+		f.ulps = 0
+	}
+	return f
+}
+
+// basic returns f, with a short cut for ordinary exact numbers.
+func (a *arith) basic(f formula) BinaryFunc {
+	general := operands{arith: a, count: 2}.real(&f)
+	quick := a.strict && f.ulps == 0 && a.kind != types.Half
+	return func(x, y types.Lane) (types.Lane, Fault) {
+		if quick && x.Range == nil && y.Range == nil && x.Undef|y.Undef == 0 {
+			p, q := a.value(x), a.value(y)
+			if v := f.at(a.format, p, q, 0); a.ordinary(p) && a.ordinary(q) && a.ordinary(v) {
+				return types.Lane{Bits: a.encode(a.round(v, toNearest))}, NoFault
+			}
+		}
+		return general(x, y, types.Lane{})
+	}
+}
+
+func (a *arith) negation() UnaryFunc {
+	return func(x types.Lane) (types.Lane, Fault) {
+		if x.Undef != 0 {
+			return a.undefined(), NoFault
+		}
+		return a.laneOf(a.operand(x).negated(), -a.value(x)), NoFault
+	}
+}
+
+// MulAdd returns x*y+z in the floating-point kind k, for where contraction is
+// allowed: the result may be fused or not. With negProduct it is z-x*y, and
+// with negAddend x*y-z.
+func MulAdd(k types.Kind, negProduct, negAddend bool, env Env) TernaryFunc {
+	a := newArith(k, env)
+	mul, add := a.operator(types.Mul), a.operator(types.Add)
+	fma := operands{arith: a, count: 3}.real(&fused)
+	negate := a.negation()
+	return func(x, y, z types.Lane) (types.Lane, Fault) {
+		if negProduct {
+			x, _ = negate(x)
+		}
+		if negAddend {
+			z, _ = negate(z)
+		}
+		p, _ := mul(x, y)
+		twice, fault := add(p, z)
+		if once, ok := a.quickFMA(x, y, z); ok {
+			return Hull(k, once, twice), fault
+		}
+		once, _ := fma(x, y, z)
+		return Hull(k, once, twice), fault
+	}
+}
+
+func (a *arith) quickFMA(x, y, z types.Lane) (types.Lane, bool) {
+	if !a.strict || x.Range != nil || y.Range != nil || z.Range != nil || x.Undef|y.Undef|z.Undef != 0 {
+		return types.Lane{}, false
+	}
+	p, q, r := a.value(x), a.value(y), a.value(z)
+	v := a.fma(p, q, r)
+	return types.Lane{Bits: a.encode(a.round(v, toNearest))}, a.ordinary(p) && a.ordinary(q) && a.ordinary(r) && a.ordinary(v)
+}
+
+func (a *arith) comparison(want outcomes, yes uint64) BinaryFunc {
+	return func(x, y types.Lane) (types.Lane, Fault) {
+		if x.Undef|y.Undef != 0 {
+			return types.Lane{Undef: yes}, NoFault
+		}
+		got := compareSpans(a.operand(x), a.operand(y))
+		return types.Lane{Bits: bit(got&want != 0) * yes}, faultIf(got&want != 0 && got&^want != 0, Inexact)
+	}
+}
+
+func compareSpans(x, y span) outcomes {
+	got := unordered * outcomes(bit(x.nan || y.nan))
+	if x.empty() || y.empty() {
+		return got
+	}
+	return got |
+		less*outcomes(bit(x.lo < y.hi)) |
+		greater*outcomes(bit(x.hi > y.lo)) |
+		equal*outcomes(bit(max(x.lo, y.lo) <= min(x.hi, y.hi)))
+}

@@ -1,0 +1,163 @@
+package builtins
+
+import (
+	"math"
+
+	"github.com/clfuzz/clfuzz/internal/clc/types"
+)
+
+// A geometry bounds a geometric function on vectors of moderate, finite
+// numbers. Each bound is at least twice the specification's, which also covers
+// the rounding here.
+type geometry struct {
+	*arith
+	lanes int
+	ulps  float64
+}
+
+type vector [4]span
+
+func geometricRows() []row {
+	r := func(name, signatures string, ulps float64, f func(geometry, vector, vector) vector) row {
+		return row{
+			names: name, signatures: signatures, kinds: floatKinds, lanes: []int{1, 2, 3, 4}, class: Geometric,
+			eval: func(o *Overload, env Env) Eval {
+				g := geometry{newArith(o.Result.LaneKind(), env), o.Params[0].Lanes(), ulps}
+				return g.eval(o, f)
+			},
+		}.uncompared()
+	}
+	cross := r("cross", "T(T,T)", 0, geometry.cross)
+	cross.lanes = []int{3, 4}
+	return []row{
+		cross,
+		r("dot", "S(T,T)", 0, geometry.dot),
+		r("length", "S(T)", 24, geometry.length),
+		r("distance", "S(T,T)", 32, geometry.distance),
+		r("normalize", "T(T)", 24, geometry.normalize),
+		r("fast_length", "S(T)", 16400, geometry.length).of(onlyFloat),
+		r("fast_distance", "S(T,T)", 16400, geometry.distance).of(onlyFloat),
+		r("fast_normalize", "T(T)", 16400, geometry.normalize).of(onlyFloat),
+	}
+}
+
+func (g geometry) eval(o *Overload, f func(geometry, vector, vector) vector) Eval {
+	count, lanes := len(o.Params), o.Result.Lanes()
+	return func(dst types.Value, args []types.Value) Fault {
+		var in, likely [2]vector
+		var undef uint64
+		bounded := !g.env.Embedded
+		for j, arg := range args[:count] {
+			for i, x := range arg {
+				in[j][i], likely[j][i] = g.operand(x), nothing.with(g.value(x))
+				if o.Name != "cross" || i < 3 {
+					undef |= x.Undef
+				}
+				bounded = bounded && in[j][i].bounded() && in[j][i].size() < 0x1p60
+			}
+		}
+		bounds, guess := f(g, in[0], in[1]), f(geometry{arith: g.arith, lanes: g.lanes, ulps: -1}, likely[0], likely[1])
+		for i := range lanes {
+			if !bounded {
+				bounds[i] = anything
+			}
+			if dst[i] = g.result(bounds[i], guess[i].lo, toNearest); undef != 0 {
+				dst[i] = g.undefined()
+			}
+		}
+		return faultIf(g.kind == types.Half, Unmodelled)
+	}
+}
+
+// guessing reports whether only the likeliest value is wanted, with no error.
+func (g geometry) guessing() bool { return g.ulps < 0 }
+
+func (s span) plus(t span) span { return span{lo: s.lo + t.lo, hi: s.hi + t.hi} }
+
+func (s span) times(t span) span {
+	return nothing.with(s.lo * t.lo).with(s.lo * t.hi).with(s.hi * t.lo).with(s.hi * t.hi)
+}
+
+// summed allows for a sum of products of lanes of x and y, with steps roundings.
+// The specification uses float's epsilon for double too.
+func (g geometry) summed(s span, x, y vector, steps float64) span {
+	if g.guessing() {
+		return s
+	}
+	var size float64
+	for i := range g.lanes {
+		size = max(size, x[i].size(), y[i].size())
+	}
+	return s.padded(2 * steps * (float64(size*size*formats[types.Float].epsilon()) + g.minNormal))
+}
+
+func (g geometry) dot(x, y vector) vector {
+	var total span
+	for i := range g.lanes {
+		total = total.plus(x[i].times(y[i]))
+	}
+	return vector{g.summed(total, x, y, float64(2*g.lanes-1))}
+}
+
+func (g geometry) cross(x, y vector) (result vector) {
+	for i := range 3 {
+		j, k := (i+1)%3, (i+2)%3
+		result[i] = g.summed(x[j].times(y[k]).plus(x[k].times(y[j]).negated()), x, y, 3)
+	}
+	if !g.guessing() {
+		result[3] = zeros
+	}
+	return result
+}
+
+// norm bounds the exact length.
+func (g geometry) norm(x vector) (s span) {
+	for _, lane := range x[:g.lanes] {
+		s.lo, s.hi = hypot(s.lo, max(lane.lo, -lane.hi, 0)), hypot(s.hi, lane.size())
+	}
+	return s
+}
+
+// tinyLength is a length whose square may be lost to underflow.
+const tinyLength = 0x1p-50
+
+func (g geometry) length(x, _ vector) vector {
+	s := g.norm(x)
+	if g.guessing() {
+		return vector{s}
+	}
+	if s.lo < tinyLength {
+		s.lo = 0
+	}
+	if s.hi > 0 {
+		s.hi = max(s.hi, tinyLength)
+	}
+	return vector{g.widened(s, g.ulps)}
+}
+
+func (g geometry) distance(x, y vector) vector {
+	for i := range x {
+		x[i] = x[i].plus(y[i].negated())
+	}
+	return g.length(x, y)
+}
+
+func (g geometry) normalize(x, _ vector) (result vector) {
+	s := g.norm(x)
+	for i, lane := range x[:g.lanes] {
+		switch {
+		case s.hi == 0:
+			result[i] = lane.withBothZeros()
+		case g.guessing():
+			result[i] = nothing.with(lane.lo / s.lo)
+		case s.lo < tinyLength:
+			result[i] = anything
+		default:
+			if math.Min(math.Abs(lane.lo), math.Abs(lane.hi)) < tinyLength { // it may be dropped
+				lane = lane.union(zeros)
+			}
+			result[i] = g.widened(lane.times(span{lo: 1 / s.hi, hi: 1 / s.lo}), g.ulps).padded(g.minNormal)
+		}
+	}
+	return result
+}
