@@ -1,0 +1,37 @@
+package drivers
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var optimisationLevel = regexp.MustCompile(`^-O[1-3sz]?$`)
+
+// TakesOptions reports whether build options reach the compiler. They do not
+// reach a command that has no {options}.
+func (i Info) TakesOptions() bool {
+	return i.Kind != Offline || slices.ContainsFunc(i.Command, func(word string) bool {
+		return strings.Contains(word, "{options}")
+	})
+}
+
+// CommandLine is the offline compiler's command for one file. The options make
+// one word if they are part of a longer one or follow ocloc's -options.
+// Clang lets -O2 overrule -cl-opt-disable, so with that option it becomes -O0.
+func (i Info) CommandLine(file string, options []string) []string {
+	unoptimised := i.TakesOptions() && slices.Contains(options, "-cl-opt-disable")
+	fill := strings.NewReplacer("{}", file, "{options}", strings.Join(options, " "))
+	var line []string
+	for n, word := range i.Command {
+		switch {
+		case word == "{options}" && (n == 0 || i.Command[n-1] != "-options"):
+			line = append(line, options...)
+		case unoptimised && optimisationLevel.MatchString(word):
+			line = append(line, "-O0")
+		default:
+			line = append(line, fill.Replace(word))
+		}
+	}
+	return line
+}

@@ -1,0 +1,212 @@
+package offline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/clfuzz/clfuzz/drivers"
+	"github.com/clfuzz/clfuzz/drivers/internal/proc"
+)
+
+// A tool is a compiler whose ways we know.
+type tool string
+
+const (
+	unknown tool = ""
+	clang   tool = "clang"
+	ocloc   tool = "ocloc"
+)
+
+// A Candidate is a compiler that has been named but not yet tried.
+type Candidate struct {
+	// Info lacks the version, the build and the target. Open takes the rest as it finds it.
+	Info drivers.Info
+	// Remedy says what to install if it proves unusable.
+	Remedy string
+
+	tool tool
+	word int // the index in the command of the compiler's name
+	// found is set if we chose the command, and so must make sure that it works.
+	found bool
+}
+
+var (
+	clangName   = regexp.MustCompile(`^clang(-\d+)?$`)
+	oclocName   = regexp.MustCompile(`^ocloc(-[\d.]+)?$`)
+	launcher    = regexp.MustCompile(`^(env|nice|timeout|ccache|wine(64)?|(ba|da|z)?sh|python[\d.]*|perl)$`)
+	clangFamily = regexp.MustCompile(`^(amdgcn|nvptx|spirv|spir)`)
+)
+
+// Command describes a command line that has {} for the file; without one, the file goes last.
+func Command(words []string) Candidate {
+	words = slices.Clone(words)
+	if !slices.ContainsFunc(words, func(w string) bool { return strings.Contains(w, "{}") }) {
+		words = append(words, "{}")
+	}
+	anchor(words)
+	c := Candidate{word: compilerWord(words)}
+	name := filepath.Base(words[c.word])
+	c.Info = drivers.Info{Kind: drivers.Offline, Command: words, ID: name, Name: name, Family: name, Vendor: name}
+	switch {
+	case clangName.MatchString(name):
+		arch, _, _ := strings.Cut(cmp.Or(flagValue(words, "-target"), flagValue(words, "--target"), "host"), "-")
+		c.tool, c.Info.Vendor = clang, "LLVM"
+		c.Info.ID, c.Info.Family = name+"-"+arch, "clang-"+cmp.Or(clangFamily.FindString(arch), arch)
+		c.Info.Name = strings.TrimSpace(arch + " " + flagValue(words, "-mcpu"))
+	case oclocName.MatchString(name):
+		c.tool, c.Info.Vendor, c.Info.Family = ocloc, "Intel", "intel-gpu"
+		c.Info.Name = flagValue(words, "-device")
+		c.Info.ID = strings.TrimSuffix(name+"-"+c.Info.Name, "-")
+	}
+	return c
+}
+
+// anchor makes the paths in a command absolute, since it will run in a scratch
+// directory. Outputs stay there, so that runs do not overwrite one another's.
+func anchor(words []string) {
+	previous := ""
+	for i, word := range words {
+		flag, path := "", word
+		if strings.HasPrefix(word, "-I") {
+			flag, path = "-I", word[2:]
+		} else if before, after, ok := strings.Cut(word, "="); ok && strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "-D") {
+			flag, path = before+"=", after
+		}
+		isPath := strings.Contains(path, "/") || i > 0 && strings.Contains(path, ".") ||
+			flag == "-I" || previous == "-I" || previous == "-isystem" || launcher.MatchString(filepath.Base(previous))
+		if _, err := os.Stat(path); err == nil && isPath && !outputFlag.MatchString(cmp.Or(flag, previous)) {
+			if abs, err := filepath.Abs(path); err == nil {
+				words[i] = flag + abs
+			}
+		}
+		previous = word
+	}
+}
+
+var outputFlag = regexp.MustCompile(`^--?(o|out\w*)=?$`)
+
+// compilerWord looks past a launcher such as env or python for the compiler or its script.
+func compilerWord(words []string) int {
+	if !launcher.MatchString(filepath.Base(words[0])) {
+		return 0
+	}
+	for i := 1; i < len(words); i++ {
+		name := filepath.Base(words[i])
+		if _, err := os.Stat(words[i]); err == nil || clangName.MatchString(name) || oclocName.MatchString(name) {
+			return i
+		}
+	}
+	return 0
+}
+
+func flagValue(words []string, flag string) string {
+	for i, word := range words {
+		if value, ok := strings.CutPrefix(word, flag+"="); ok {
+			return value
+		}
+		if word == flag && i+1 < len(words) {
+			return words[i+1]
+		}
+	}
+	return ""
+}
+
+// libclc lists where the library of built-in functions for r600 may be.
+var libclc = []string{"/usr/lib/clc/cypress-r600--.bc", "/usr/lib64/clc/cypress-r600--.bc", "/usr/share/clc/cypress-r600--.bc"}
+
+// Installed lists each clang on PATH with each GPU target, and ocloc.
+func Installed() []Candidate {
+	builtins := libclc[max(0, slices.IndexFunc(libclc, func(path string) bool { return stampOf(path).Size > 0 }))]
+	targets := []struct {
+		since         int // older clangs lack the target, or misread libclc's bitcode
+		flags, remedy string
+	}{
+		{0, "-target amdgcn-amd-amdhsa -mcpu=gfx1030 -nogpulib -S", "use a clang built with the AMDGPU back end"},
+		{0, "-target nvptx64-nvidia-nvcl -S", "use a clang built with the NVPTX back end"},
+		{15, "-target r600 -mcpu=cypress -Xclang -mlink-builtin-bitcode -Xclang " + builtins + " -S", "install a libclc no newer than this clang"},
+		{14, "-target spirv64 -c", "install this version's llvm-spirv, or clang 22"},
+	}
+	var found []Candidate
+	add := func(line, remedy string) {
+		c := Command(strings.Fields(line))
+		c.found, c.Remedy = true, remedy
+		found = append(found, c)
+	}
+	for _, c := range clangs() {
+		for _, t := range targets {
+			if c.version == 0 || c.version >= t.since {
+				add(c.name+" {options} -O2 -fno-crash-diagnostics "+t.flags+" -o out {}", t.remedy)
+			}
+		}
+	}
+	if _, err := exec.LookPath("ocloc"); err == nil {
+		add("ocloc compile -device tgllp -options {options} -file {}", "install Intel's graphics compiler (Debian: intel-opencl-icd)")
+	}
+	return found
+}
+
+type installedClang struct {
+	name    string
+	version int // 0 if the name does not tell
+}
+
+// clangs lists the distinct clangs on PATH, oldest first and plain clang last.
+func clangs() []installedClang {
+	var all []installedClang
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		paths, _ := filepath.Glob(filepath.Join(dir, "clang-[0-9]*"))
+		for _, path := range paths {
+			name := filepath.Base(path)
+			if v, err := strconv.Atoi(strings.TrimPrefix(name, "clang-")); err == nil {
+				all = append(all, installedClang{name, v})
+			}
+		}
+	}
+	slices.SortFunc(all, func(a, b installedClang) int { return a.version - b.version })
+	seen := map[string]bool{}
+	return slices.DeleteFunc(append(all, installedClang{name: "clang"}), func(c installedClang) bool {
+		path, err := exec.LookPath(c.name)
+		if err == nil {
+			path, err = filepath.EvalSymlinks(path)
+		}
+		again := seen[path]
+		seen[path] = true
+		return err != nil || again
+	})
+}
+
+// Open finds out what the compiler supports, or why it cannot be used.
+func (c Candidate) Open(ctx context.Context, host Host) (drivers.Device, error) {
+	program, err := exec.LookPath(c.Info.Command[0])
+	if errors.Is(err, exec.ErrNotFound) {
+		return nil, fmt.Errorf("there is no program %q on PATH", c.Info.Command[0])
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot run %s: %w", c.Info.Command[0], errors.Unwrap(err))
+	}
+	d := &compiler{Host: host, info: c.Info, tool: c.tool, program: program, pace: proc.QuickPace()}
+	if c.tool == unknown {
+		d.pace = proc.OpenPace()
+	}
+	if d.symbolizer, err = installSymbolizer(host.Supervisor); err != nil {
+		return nil, err
+	}
+	facts, err := c.facts(ctx, d)
+	if err != nil {
+		return nil, err
+	}
+	if facts.Unusable != "" {
+		return nil, errors.New(facts.Unusable)
+	}
+	d.info.Version, d.info.Build, d.info.Target = facts.Version, facts.Build, facts.Target
+	return d, nil
+}
