@@ -77,12 +77,12 @@ func (m mismatch) scalarConverted() (reason, cure string) {
 	if o.Class != Convert || !isScalar(m.args[0].LaneKind()) {
 		return "", ""
 	}
-	to := numberName(o.Result)
+	to := o.Result.String()
 	if m.args[0].Kind != types.Vector && o.Result.Kind == types.Vector {
 		return fmt.Sprintf("%s takes a vector of %d lanes, not a scalar", m.name, o.Result.Len),
 			fmt.Sprintf("write (%s)(x) to put a scalar in every lane", to)
 	}
-	same := numberName(types.Vec(o.Result.LaneKind(), m.args[0].Lanes()))
+	same := types.Vec(o.Result.LaneKind(), m.args[0].Lanes()).String()
 	if same == to {
 		return "", ""
 	}
@@ -118,8 +118,6 @@ func (m mismatch) wrongFamily() (reason, cure string) {
 	return reason, cure
 }
 
-var spaceNames = [...]string{"private", "private", "global", "constant", "local", "generic"}
-
 func (m mismatch) wrongSpace() (reason, cure string) {
 	for i, arg := range m.args {
 		var spaces []string
@@ -127,11 +125,11 @@ func (m mismatch) wrongSpace() (reason, cure string) {
 		for _, o := range m.overloads {
 			if p := o.Params[i]; p.Kind == types.Pointer && !fits {
 				fits = pointerRank(arg, p) != unfit
-				spaces = append(spaces, spaceNames[p.Elem.Space])
+				spaces = append(spaces, p.Elem.Space.String())
 			}
 		}
 		if slices.Sort(spaces); !fits && spaces != nil {
-			return fmt.Sprintf("argument %d points to %s memory", i+1, spaceNames[arg.Elem.Space]),
+			return fmt.Sprintf("argument %d points to %s memory", i+1, arg.Elem.Space.String()),
 				"pass a pointer to " + strings.Join(slices.Compact(spaces), " or ") + " memory"
 		}
 	}
@@ -162,23 +160,12 @@ func spellCall(name string, args []*types.Type) string {
 	return name + "(" + strings.Join(words, ", ") + ")"
 }
 
+// spell leaves out typedefs, and all but the first access that an image may have.
 func spell(t *types.Type) string {
-	switch {
-	case t.Kind <= types.Vector:
-		return numberName(t)
-	case t.Kind == types.Opaque && t.Qual&types.WriteOnly != 0 && t.Qual&types.ReadOnly == 0:
-		return "write_only " + t.Name
-	case t.Kind == types.Pointer && t.Elem.Qual&types.Const != 0:
-		return "const " + spaceNames[t.Elem.Space] + " " + spell(t.Elem) + " *"
-	case t.Kind == types.Pointer:
-		return spaceNames[t.Elem.Space] + " " + spell(t.Elem) + " *"
-	case t.Kind == types.Array:
-		return spell(t.Elem) + "[]"
-	case t.Name != "" || t.Record == nil:
-		return t.Name
-	default:
-		return "struct " + t.Record.Tag
+	if t.Kind == types.Opaque && t.Qual&(t.Qual-1) != 0 {
+		return (t.Qual & -t.Qual).String() + " " + t.Name
 	}
+	return t.Unqualified().String()
 }
 
 // String spells the overload as a prototype.

@@ -19,13 +19,13 @@ func eitherSpecial(x, y float64) bool { return zeroOrInf(x) || zeroOrInf(y) }
 func (a *arith) operator(op types.Op) BinaryFunc {
 	switch op {
 	case types.Add:
-		return a.basic(a.summing(sum))
+		return a.binary(a.summing(sum))
 	case types.Sub:
-		return a.basic(a.summing(difference))
+		return a.binary(a.summing(difference))
 	case types.Mul:
-		return a.basic(product)
+		return a.binary(product)
 	case types.Div:
-		return a.basic(a.dividing(quotient))
+		return a.binary(a.dividing(quotient))
 	default:
 		return nil
 	}
@@ -49,19 +49,9 @@ func (a *arith) dividing(f formula) formula {
 	return f
 }
 
-// basic returns f, with a short cut for ordinary exact numbers.
-func (a *arith) basic(f formula) BinaryFunc {
+func (a *arith) binary(f formula) BinaryFunc {
 	general := operands{arith: a, count: 2}.real(&f)
-	quick := a.strict && f.ulps == 0 && a.kind != types.Half
-	return func(x, y types.Lane) (types.Lane, Fault) {
-		if quick && x.Range == nil && y.Range == nil && x.Undef|y.Undef == 0 {
-			p, q := a.value(x), a.value(y)
-			if v := f.at(a.format, p, q, 0); a.ordinary(p) && a.ordinary(q) && a.ordinary(v) {
-				return types.Lane{Bits: a.encode(a.round(v, toNearest))}, NoFault
-			}
-		}
-		return general(x, y, types.Lane{})
-	}
+	return func(x, y types.Lane) (types.Lane, Fault) { return general(x, y, types.Lane{}) }
 }
 
 func (a *arith) negation() UnaryFunc {
@@ -90,21 +80,9 @@ func MulAdd(k types.Kind, negProduct, negAddend bool, env Env) TernaryFunc {
 		}
 		p, _ := mul(x, y)
 		twice, fault := add(p, z)
-		if once, ok := a.quickFMA(x, y, z); ok {
-			return Hull(k, once, twice), fault
-		}
 		once, _ := fma(x, y, z)
 		return Hull(k, once, twice), fault
 	}
-}
-
-func (a *arith) quickFMA(x, y, z types.Lane) (types.Lane, bool) {
-	if !a.strict || x.Range != nil || y.Range != nil || z.Range != nil || x.Undef|y.Undef|z.Undef != 0 {
-		return types.Lane{}, false
-	}
-	p, q, r := a.value(x), a.value(y), a.value(z)
-	v := a.fma(p, q, r)
-	return types.Lane{Bits: a.encode(a.round(v, toNearest))}, a.ordinary(p) && a.ordinary(q) && a.ordinary(r) && a.ordinary(v)
 }
 
 func (a *arith) comparison(want outcomes, yes uint64) BinaryFunc {

@@ -151,26 +151,44 @@ func (o operands) signalling(lanes [3]types.Lane) bool {
 	return false
 }
 
-// real returns f as a function with a floating-point result.
+// real returns f as a function with a floating-point result. It has a short
+// cut for exact, ordinary numbers with an ordinary result.
 func (o operands) real(f *formula) TernaryFunc {
+	quick := o.strict && o.kind != types.Half && !o.intArg && f.tolerance == nil && finite(f.ulps)
 	return func(x, y, z types.Lane) (types.Lane, Fault) {
 		if x.Undef|y.Undef|z.Undef != 0 {
 			return o.undefined(), NoFault
 		}
-		lanes := [3]types.Lane{x, y, z}
-		in, at, exact := o.read(lanes)
-		s := f.survey(o.arith, &in)
-		if !s.inside && in[0].whole && in[1].whole && in[2].whole {
-			return types.Lane{}, f.outside
+		if !quick || x.Range != nil || y.Range != nil || z.Range != nil {
+			return o.general(f, [3]types.Lane{x, y, z})
 		}
-		likely := s.first
-		if !exact {
-			likely = f.at(o.format, at[0], at[1], at[2])
+		p, q, r := o.value(x), o.value(y), o.value(z)
+		v := f.at(o.format, p, q, r)
+		switch {
+		case !o.ordinary(p) || !o.ordinary(q) || !o.ordinary(r) || !o.ordinary(v):
+		case f.picks && v == 0 || f.defined != nil && !f.defined(p, q, r):
+		case f.ulps == 0:
+			return types.Lane{Bits: o.encode(o.round(v, toNearest))}, NoFault
+		case !f.isPrescribed(p, q):
+			return o.result(o.widened(span{lo: v, hi: v}, f.ulps), v, toNearest), NoFault
 		}
-		bounds := f.bounds(o.arith, &in, s)
-		bounds.nan = bounds.nan || o.signalling(lanes)
-		return o.result(bounds, likely, toNearest), faultIf(o.kind == types.Half, Unmodelled)
+		return o.general(f, [3]types.Lane{x, y, z})
 	}
+}
+
+func (o operands) general(f *formula, lanes [3]types.Lane) (types.Lane, Fault) {
+	in, at, exact := o.read(lanes)
+	s := f.survey(o.arith, &in)
+	if !s.inside && in[0].whole && in[1].whole && in[2].whole {
+		return types.Lane{}, f.outside
+	}
+	likely := s.first
+	if !exact {
+		likely = f.at(o.format, at[0], at[1], at[2])
+	}
+	bounds := f.bounds(o.arith, &in, s)
+	bounds.nan = bounds.nan || o.signalling(lanes)
+	return o.result(bounds, likely, toNearest), faultIf(o.kind == types.Half, Unmodelled)
 }
 
 // integral returns f as a function with an integer result, times scale.

@@ -112,7 +112,7 @@ func (f *format) lowered(s span, ulps float64) float64 {
 	own := ownError * formats[types.Double].ulp(lo)
 	// Ulps double at each power of two, so the next one may reach further down.
 	if next := 2 * f.binade(lo); lo > 0 && next <= s.hi+own && next <= f.largest {
-		return min(lo-float64(ulps*f.ulp(lo)), next-float64(ulps*f.ulp(next))) - own
+		return min(lo-float64(ulps*f.ulp(lo)), next-float64(ulps*f.ulp(next))) - 2*own
 	}
 	return lo - (float64(ulps*f.ulp(math.Abs(lo)+own)) + own)
 }

@@ -22,9 +22,9 @@ func (o *Overload) Expansion() string {
 	least, most := limitNames(k)
 	return strings.NewReplacer(
 		"$TRUE", strconv.FormatInt(int64(truthOf(o.Result)), 10),
-		"$T", kindNames[k],
-		"$U", kindNames[unsignedOf(k)],
-		"$P", kindNames[max(unsignedOf(k), types.UInt)], // unsigned, and safe from promotion
+		"$T", k.String(),
+		"$U", k.Unsigned().String(),
+		"$P", max(k.Unsigned(), types.UInt).String(), // unsigned, and safe from promotion
 		"$BITS", strconv.Itoa(k.Bits()),
 		"$MIN", least,
 		"$MAX", most,
@@ -137,5 +137,5 @@ func (c conversion) plainToFloat(from, to types.Kind) string {
 		wrong, toward = above, "-INFINITY"
 	default:
 	}
-	return fmt.Sprintf("%[1]s r = a;\nif (%[2]s) r = nextafter(r, (%[1]s)%[3]s);\nreturn r;", kindNames[to], wrong, toward)
+	return fmt.Sprintf("%[1]s r = a;\nif (%[2]s) r = nextafter(r, (%[1]s)%[3]s);\nreturn r;", to.String(), wrong, toward)
 }

@@ -2,6 +2,7 @@ package builtins
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/clfuzz/clfuzz/internal/clc/types"
 )
@@ -114,7 +115,13 @@ func best(viable []candidate) *Overload {
 	return winner.overload
 }
 
+// illTyped reports whether the candidate takes a pointer only with a warning.
+func (c candidate) illTyped() bool { return slices.Max(c.ranks[:]) >= otherPointer }
+
 func (c candidate) beats(other candidate) bool {
+	if c.illTyped() != other.illTyped() {
+		return other.illTyped()
+	}
 	for i, r := range c.ranks {
 		if r > other.ranks[i] {
 			return false
@@ -177,13 +184,11 @@ func pointerRank(arg, param *types.Type) rank {
 	}
 }
 
-const anyAccess = types.ReadOnly | types.WriteOnly | types.ReadWrite
-
 func opaqueRank(arg, param *types.Type) rank {
 	if arg.Kind.IsInteger() && (param.Name == "event_t" || param.Name == "sampler_t") {
 		return converted
 	}
-	access := max(arg.Qual&anyAccess, types.ReadOnly)
+	access := max(arg.Qual&types.Access, types.ReadOnly)
 	if sameType(arg, param) && (param.Qual == 0 || param.Qual&access != 0) {
 		return identical
 	}

@@ -28,14 +28,14 @@ func groupRows() []row {
 		{names: "get_fence", class: AddressSpace, since: 200, needs: genericFeature, generic: addressCast(types.NoSpace)},
 	}
 	for _, space := range []types.Space{types.Global, types.Local, types.Private} {
-		rows = append(rows, row{names: "to_" + spaceNames[space], class: AddressSpace, since: 200, needs: genericFeature, generic: addressCast(space)})
+		rows = append(rows, row{names: "to_" + space.String(), class: AddressSpace, since: 200, needs: genericFeature, generic: addressCast(space)})
 	}
 	return append(rows, collectiveRows()...)
 }
 
 func pointerInto(space types.Space, like *types.Type, elem types.Type) *types.Type {
 	elem.Space = space
-	return &types.Type{Kind: types.Pointer, Len: like.Len, Elem: &elem}
+	return types.PointerTo(&elem, like.Len)
 }
 
 func resolvePrintf(o *Overload, args []*types.Type) *Error {
@@ -123,12 +123,7 @@ func (a *arith) combine(how string) Eval {
 		f, start = fmax, -inf
 	}
 	f.defined, f.outside = func(_, y, _ float64) bool { return !math.IsNaN(y) }, Open
-	return fold(Float(a.kind, start), a.binary(&f))
-}
-
-func (a *arith) binary(f *formula) BinaryFunc {
-	general := operands{arith: a, count: 2}.real(f)
-	return func(x, y types.Lane) (types.Lane, Fault) { return general(x, y, types.Lane{}) }
+	return fold(Float(a.kind, start), a.binary(f))
 }
 
 func (a *arith) sumInAnyOrder(dst types.Value, args []types.Value) Fault {

@@ -34,7 +34,7 @@ func conversionRows() []row {
 }
 
 func (c conversion) rows(to *types.Type, suffix string) []row {
-	name := numberName(to)
+	name := to.String()
 	r := row{
 		names: "convert_" + name + suffix, signatures: name + "(T)", lanes: []int{to.Lanes()}, class: Convert, plain: c.plain,
 		eval: func(o *Overload, env Env) Eval {
@@ -51,7 +51,7 @@ func (c conversion) rows(to *types.Type, suffix string) []row {
 // reinterpretRows starts with the row that resolves calls, which allows no
 // conversion of the operand. The rest list the types of the same size.
 func reinterpretRows(to *types.Type) []row {
-	name := numberName(to)
+	name := to.String()
 	r := row{names: "as_" + name, class: Reinterpret, eval: reinterpret, needs: kindNeeds[to.LaneKind()]}
 	rows := []row{r}
 	rows[0].generic = func(o *Overload, args []*types.Type) *Error {

@@ -1,7 +1,6 @@
 package builtins
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,16 +29,9 @@ var spaceSets = map[string][]types.Space{
 	"in":     {types.Private, types.Global, types.Local, types.Constant, types.Generic},
 }
 
-var kindNames = [...]string{
-	"void", "bool", "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float", "double",
-}
-
 const genericFeature = "__opencl_c_generic_address_space"
 
 var kindNeeds = map[types.Kind]string{types.Half: "cl_khr_fp16", types.Double: "cl_khr_fp64"}
-
-// numberName spells a scalar or vector type without its typedef or qualifiers.
-func numberName(t *types.Type) string { return kindNames[t.LaneKind()] + laneSuffix(t.Lanes()) }
 
 func laneSuffix(lanes int) string {
 	if lanes == 1 {
@@ -47,12 +39,6 @@ func laneSuffix(lanes int) string {
 	}
 	return strconv.Itoa(lanes)
 }
-
-func signedOf(k types.Kind) types.Kind {
-	return signedKinds[slices.IndexFunc(signedKinds, func(s types.Kind) bool { return s.Bits() == k.Bits() })]
-}
-
-func unsignedOf(k types.Kind) types.Kind { return signedOf(k) + 1 }
 
 // An instance is one choice of T.
 type instance struct {
@@ -132,7 +118,7 @@ func (o *Overload) complete(k types.Kind) {
 		}
 	}
 	if n := len(o.Params); o.Class.Pure() && n > 1 && o.Params[n-1].Kind == types.Pointer {
-		o.Out = types.Vec(o.Params[n-1].Elem.LaneKind(), o.Params[n-1].Elem.Lanes())
+		o.Out = o.Params[n-1].Elem.Unqualified()
 	}
 	if o.row.ulps != nil {
 		o.ULP = o.row.ulps(k)
@@ -153,7 +139,7 @@ func (in instance) choices(param string) []*types.Type {
 		elem := *in.named(words[len(words)-1])
 		elem.Space = space
 		elem.Qual = types.Const*types.Qual(bit(words[0] == "const")) | types.Volatile*types.Qual(bit(words[0] == "volatile"))
-		list = append(list, &types.Type{Kind: types.Pointer, Elem: &elem, Len: in.addressBits / 8})
+		list = append(list, types.PointerTo(&elem, in.addressBits/8))
 	}
 	return list
 }
@@ -169,12 +155,10 @@ func (in instance) named(name string) *types.Type {
 		return t
 	}
 	switch {
-	case name == "size_t" && in.addressBits == 32:
-		return &types.Type{Kind: types.UInt, Name: name}
 	case name == "size_t":
-		return &types.Type{Kind: types.ULong, Name: name}
+		return types.SizeT(in.addressBits / 8)
 	case strings.HasSuffix(name, "_t"):
-		return &types.Type{Kind: types.Opaque, Name: name}
+		return types.Lookup(name)
 	}
 	base := strings.TrimRight(name, "0123456789N")
 	kind, lanes := in.variable(base)
@@ -193,18 +177,14 @@ func (in instance) variable(name string) (types.Kind, int) {
 	case "S":
 		return in.kind, 1
 	case "U":
-		return unsignedOf(in.kind), in.lanes
+		return in.kind.Unsigned(), in.lanes
 	case "W":
 		return in.kind + 2, in.lanes
 	case "I", "R":
 		if name == "R" && in.lanes == 1 {
 			return types.Int, 1
 		}
-		return signedOf(in.kind), in.lanes
+		return in.kind.Signed(), in.lanes
 	}
-	k := slices.Index(kindNames[:], name)
-	if k < 0 {
-		panic(fmt.Sprintf("builtins: no type %q", name))
-	}
-	return types.Kind(k), 1
+	return types.Lookup(name).Kind, 1
 }
