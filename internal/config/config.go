@@ -1,0 +1,197 @@
+// Package config reads clfuzz's TOML file. It refuses what it does not
+// understand, so that a misspelt key cannot pass for a setting. Flags override the file.
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/triage"
+)
+
+// Config is the file's content. A zero value leaves the choice to the command.
+type Config struct {
+	DB      string   `toml:"db"`
+	Jobs    int      `toml:"jobs"`
+	Timeout Duration `toml:"timeout"`
+	Only    []string `toml:"only_devices"`
+	Skip    []string `toml:"skip_devices"`
+
+	Devices   []Device   `toml:"device"`
+	Compilers []Compiler `toml:"compiler"`
+	Budget    Budget     `toml:"budget"`
+	Prune     Prune      `toml:"prune"`
+	Webhook   Webhook    `toml:"webhook"`
+	Hub       Hub        `toml:"hub"`
+
+	Rules        []triage.Rule        `toml:"rule"`
+	Suppressions []triage.Suppression `toml:"suppress"`
+	// Triage is Rules and Suppressions, compiled.
+	Triage *triage.Rules `toml:"-"`
+}
+
+// A Device is a runtime, as with --icd.
+type Device struct {
+	ICD    string `toml:"icd"`
+	Name   string `toml:"name"`
+	Env    Env    `toml:"env"`
+	Label  string `toml:"label"`
+	Vendor string `toml:"vendor"`
+}
+
+// A Compiler is an offline compiler, as with --cmd.
+type Compiler struct {
+	Cmd    string `toml:"cmd"`
+	Name   string `toml:"name"`
+	Env    Env    `toml:"env"`
+	Label  string `toml:"label"`
+	Vendor string `toml:"vendor"`
+}
+
+// Env is the environment variables of one device.
+type Env map[string]string
+
+// List returns the variables as K=V, sorted.
+func (e Env) List() []string {
+	var list []string
+	for _, key := range slices.Sorted(maps.Keys(e)) {
+		list = append(list, key+"="+e[key])
+	}
+	return list
+}
+
+// Budget bounds a campaign.
+type Budget struct {
+	For   Duration `toml:"for"`
+	Cases int      `toml:"cases"`
+	// Reduce is the time for one reduction.
+	Reduce Duration `toml:"reduce"`
+	// GPUFaults and GPUWorkers are for each card.
+	GPUFaults      int  `toml:"gpu_faults"`
+	GPUWorkers     int  `toml:"gpu_workers"`
+	ReduceGPUHangs bool `toml:"reduce_gpu_hangs"`
+}
+
+// Prune says which hits of a bug are kept beside its reproducers.
+type Prune struct {
+	KeepHits int      `toml:"keep_hits"`
+	MaxAge   Duration `toml:"max_age"`
+}
+
+// Webhook is where a night's summary is posted.
+type Webhook struct {
+	URL string `toml:"url"`
+	// Format is "json", the default, "markdown" or "text".
+	Format string `toml:"format"`
+}
+
+// Hub holds the settings of "clfuzz hub" and "clfuzz agent".
+type Hub struct {
+	// URL is the NATS server that an agent joins, and that a hub uses in place of its own.
+	URL       string `toml:"url"`
+	Listen    string `toml:"listen"`
+	Dashboard string `toml:"dashboard"`
+	TokenFile string `toml:"token_file"`
+	Cert      string `toml:"cert"`
+	Key       string `toml:"key"`
+	CA        string `toml:"ca"`
+}
+
+// A Duration is written as in Go, such as "90s" or "8h", or in days, such as "30d".
+type Duration struct{ time.Duration }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (d *Duration) UnmarshalText(text []byte) error {
+	spelt, unit := string(text), time.Duration(1)
+	if days, ok := strings.CutSuffix(spelt, "d"); ok {
+		spelt, unit = days+"h", 24
+	}
+	parsed, err := time.ParseDuration(spelt)
+	if d.Duration = parsed * unit; err != nil || parsed < 0 || d.Duration/unit != parsed {
+		return fmt.Errorf(`%q is not a duration such as "90s", "8h" or "30d"`, text)
+	}
+	return nil
+}
+
+// Load reads a configuration. With no path it reads $CLFUZZ_CONFIG, or else
+// clfuzz/config.toml under $XDG_CONFIG_HOME, which need not exist.
+func Load(path string) (*Config, error) {
+	path = cmp.Or(path, os.Getenv("CLFUZZ_CONFIG"))
+	optional := path == ""
+	if optional {
+		dir, err := os.UserConfigDir()
+		if err != nil {
+			return &Config{}, nil //nolint:nilerr // with no home there is no default file
+		}
+		path = filepath.Join(dir, "clfuzz", "config.toml")
+	}
+	text, err := corpus.ReadText(path)
+	if optional && errors.Is(err, fs.ErrNotExist) {
+		return &Config{}, nil
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading the configuration: %w", err)
+	}
+	c := &Config{}
+	if err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(c); err != nil {
+		return nil, describe(path, err)
+	}
+	if err := c.finish(filepath.Dir(path)); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return c, nil
+}
+
+// describe gives a decoder's error its line and key.
+func describe(path string, err error) error {
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		var all []error
+		for _, e := range unknown.Errors {
+			line, _ := e.Position()
+			all = append(all, fmt.Errorf("%s:%d: unknown key %q; the keys there are %s", path, line, strings.Join(e.Key(), "."), keysNear(e.Key())))
+		}
+		return errors.Join(all...)
+	}
+	if e, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := e.Position()
+		return fmt.Errorf("%s:%d: %s\n%s", path, line, strings.TrimPrefix(e.Error(), "toml: "), e.String())
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}
+
+// keysNear lists the keys of the innermost known table on the way to a key.
+func keysNear(key []string) string {
+	table := reflect.TypeFor[Config]()
+	for _, part := range key {
+		inner, ok := fieldsOf(table)[part]
+		if ok && inner.Kind() == reflect.Slice {
+			inner = inner.Elem()
+		}
+		if !ok || inner.Kind() != reflect.Struct {
+			break
+		}
+		table = inner
+	}
+	return strings.Join(slices.Sorted(maps.Keys(fieldsOf(table))), ", ")
+}
+
+func fieldsOf(table reflect.Type) map[string]reflect.Type {
+	fields := map[string]reflect.Type{}
+	for f := range table.Fields() {
+		fields[cmp.Or(f.Tag.Get("toml"), strings.ToLower(f.Name))] = f.Type
+	}
+	delete(fields, "-")
+	return fields
+}
