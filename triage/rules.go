@@ -19,7 +19,7 @@ var builtinRules = sync.OnceValue(func() []rule {
 var nobodyRules = []rule{
 	{class: nobody, title: "$0", pattern: `(?i)out of (host |device )?memory|std::bad_alloc|cannot allocate memory|memory allocation of \d+ bytes failed|` +
 		`Sanitizer:? (out-of-memory|allocation-size-too-big|hard rss limit)|unable to execute command: (Killed|Terminated|Interrupt|File size)|` +
-		`no space left on device|disk quota exceeded|too many open files|resource temporarily unavailable|read-only file system|permission denied`},
+		`no space left on device|disk quota exceeded|too many open files|resource temporarily unavailable|unable to (open output|make temporary) file.*`},
 	{class: nobody, title: "$0", pattern: `error while loading shared libraries.*|symbol lookup error.*|Executable ".*" doesn't exist|cannot find (ROCm device library|libdevice)|` +
 		`ASan runtime does not come first|CommandLine Error: Option .* registered more than once|(?m:: (command )?not found$)|'.*' file not found|unsupported call to function.*`},
 	{class: nobody, title: "$0", pattern: `(?i)(local memory|stack frame size|stack size|scratch|[sv]gprs?|(scalar|vector) registers).{0,40}(exceeds? (the )?limit|limit exceeded).*|` +

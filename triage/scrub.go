@@ -8,7 +8,7 @@ import (
 	"github.com/ianlancetaylor/demangle"
 )
 
-const maxTitle = 160
+const maxTitle = 200
 
 // A substitution replaces each match of a pattern.
 type substitution struct {
@@ -77,7 +77,7 @@ func oneLine(text string) string {
 	words := strings.FieldsFunc(strings.ToValidUTF8(text, "?"), func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) })
 	line := []rune(strings.TrimRight(strings.Join(words, " "), " .:!,"))
 	if len(line) > maxTitle {
-		return string(line[:maxTitle-3]) + "..."
+		return string(line[:maxTitle-1]) + "…"
 	}
 	return string(line)
 }

@@ -27,6 +27,7 @@ func newStack(frames []drivers.Frame) stack {
 
 var (
 	libraryVersion = regexp.MustCompile(`(-[\d.]+(git|svn)?)?(\.so(\.[\w.]+)?|\.dylib|\.dll)$|-\d+$`)
+	notAName       = regexp.MustCompile(`\(anonymous namespace\)::|^decltype ?\(.*?\) `)
 	operatorName   = regexp.MustCompile(`operator(\(\)|[<>]+=?|->)`)
 	nameSuffix     = regexp.MustCompile(`(\.(cold|part|isra|constprop|llvm|lto_priv)(\.\d+)?)+$|::h[0-9a-f]{16}$|\[abi:\w+\]`)
 )
@@ -36,7 +37,7 @@ func bareName(symbol string) string {
 	if strings.HasPrefix(symbol, "_Z") || strings.HasPrefix(symbol, "_R") {
 		symbol = demangled(symbol)
 	}
-	symbol = operatorName.ReplaceAllString(strings.ReplaceAll(symbol, "(anonymous namespace)::", ""), "operator")
+	symbol = operatorName.ReplaceAllString(notAName.ReplaceAllString(symbol, ""), "operator")
 	var name strings.Builder
 	depth := 0
 	for _, c := range symbol {

@@ -164,6 +164,9 @@ func (j judge) outOfReach() string {
 	if v := corpus.LanguageVersion(j.Case.Options); len(t.Versions) > 0 && !slices.Contains(t.Versions, v) && v != 120 {
 		return "the device does not claim this version of OpenCL C"
 	}
+	if !j.Device.TakesOptions() && slices.ContainsFunc(j.Case.Options, func(o string) bool { return o != corpus.DefaultStd && o != corpus.OptDisable }) {
+		return "the command has no {options}, so it never got the case's build options"
+	}
 	return ""
 }
 
