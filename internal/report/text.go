@@ -26,10 +26,10 @@ func Plain(s string) string {
 
 var (
 	// An underscore inside a word cannot start emphasis, and names are full of them.
-	markup     = regexp.MustCompile("[\\\\`*\\[\\]|~#$!]|\\b_+|_+\\b|://|^[-+=]|^\\d+[.)] |www\\.")
+	markup     = regexp.MustCompile("[\\\\`*\\[\\]|~#$!]|\\b_+|_+\\b|://|^[-+=]+( |$)|^>|^\\d+[.)] |www\\.")
 	markupChar = regexp.MustCompile(`[^\pL\d/ ]`)
 	// The empty comment keeps a tracker from notifying whoever has that name.
-	entities = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "@", "@<!---->")
+	entities = strings.NewReplacer("&", "&amp;", "<", "&lt;", "@", "@<!---->")
 )
 
 // Escape returns s as one line of literal Markdown text, safe in a table's cell.
