@@ -174,10 +174,11 @@ func (c *checker) builtinCall(x *syntax.Call) *types.Type {
 		c.raise(x, syntax.Error{Msg: e.Message, Cure: e.Cure, Unsupported: e.Unsupported, MustReject: !e.Unsupported && !e.Missing})
 	}
 	for i, arg := range x.Args {
-		if t := arg.Info().Used; i < len(o.Params) {
-			c.assignable(arg, t, o.Params[i])
-		} else {
+		switch t := arg.Info().Used; {
+		case i >= len(o.Params):
 			c.variadicArgument(arg, t)
+		case !t.IsImage():
+			c.assignable(arg, t, o.Params[i])
 		}
 	}
 	if o.Clang {
