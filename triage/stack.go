@@ -28,14 +28,19 @@ func newStack(frames []drivers.Frame) stack {
 var (
 	libraryVersion = regexp.MustCompile(`(-[\d.]+(git|svn)?)?(\.so(\.[\w.]+)?|\.dylib|\.dll)$|-\d+$`)
 	notAName       = regexp.MustCompile(`\(anonymous namespace\)::|^decltype ?\(.*?\) `)
-	operatorName   = regexp.MustCompile(`operator(\(\)|[<>]+=?|->)`)
-	nameSuffix     = regexp.MustCompile(`(\.(cold|part|isra|constprop|llvm|lto_priv)(\.\d+)?)+$|::h[0-9a-f]{16}$|\[abi:\w+\]`)
+	// passModel matches the wrapper into which a pass's run method is often inlined.
+	passModel    = regexp.MustCompile(`^llvm::detail::PassModel<[\w:]+, ([\w:]+)`)
+	operatorName = regexp.MustCompile(`operator(\(\)|[<>]+=?|->)`)
+	nameSuffix   = regexp.MustCompile(`(\.(cold|part|isra|constprop|llvm|lto_priv)(\.\d+)?)+$|::h[0-9a-f]{16}$|\[abi:\w+\]`)
 )
 
 // bareName strips a function's result, template arguments and parameters.
 func bareName(symbol string) string {
 	if strings.HasPrefix(symbol, "_Z") || strings.HasPrefix(symbol, "_R") {
 		symbol = demangled(symbol)
+	}
+	if m := passModel.FindStringSubmatch(symbol); m != nil {
+		return m[1] + "::run"
 	}
 	symbol = operatorName.ReplaceAllString(notAName.ReplaceAllString(symbol, ""), "operator")
 	var name strings.Builder
@@ -88,8 +93,9 @@ func stackIn(log string) stack {
 				break
 			}
 			group := func(name string) string { return string(form.ExpandString(nil, "$"+name, log, at)) }
+			_, module := path.Split(group("module"))
 			offset, _ := strconv.ParseUint(group("offset"), 0, 64)
-			frames = append(frames, drivers.Frame{Module: path.Base("/" + group("module")), Offset: offset, Symbol: strings.Trim(group("symbol"), "? ")})
+			frames = append(frames, drivers.Frame{Module: module, Offset: offset, Symbol: strings.Trim(group("symbol"), "? ")})
 		}
 		if len(frames) > 0 {
 			return newStack(frames)
@@ -111,7 +117,7 @@ var (
 		`Attribute\w*|DebugLoc|IRBuilder\w*|SelectionDAG::get\w+)\b)`)
 	// manager matches the functions that run one pass after another.
 	manager   = regexp.MustCompile(`^llvm::(\w*PassManager\w*|legacy::\w+|\w+PassAdaptor|DevirtSCCRepeatedPass|ModuleInlinerWrapperPass|MachineFunctionPass)::`)
-	passEntry = regexp.MustCompile(`^(?:\w+::)*(\w+)::run(?:On\w+)?$`)
+	passEntry = regexp.MustCompile(`^([\w:]+)::run(?:On\w+|Impl)?$`)
 	// compilerCode matches the libraries and functions that only a compiler runs.
 	compilerCode = regexp.MustCompile(`^(libLLVM|libclang|libcommon.clang|libopencl-clang|libig[cd]|libnvidia-(nvvm|ptxjitcompiler|compiler|gpucomp)|libamd_comgr|libSPIRV|` +
 		`(llvm|clang|pocl|SPIRV)::|(nir|vtn|lp_build|pocl_llvm)_)`)
@@ -145,15 +151,20 @@ func (s stack) inCompiler() bool {
 		})
 }
 
-// pass is the function through which the innermost pass manager entered a pass, if it has a name.
-func (s stack) pass() string {
+// pass returns the class of the pass that the innermost pass manager is running, if
+// the stack names it, and the library that holds the pass.
+func (s stack) pass() (class, module string) {
 	end := slices.IndexFunc(s, func(f drivers.Frame) bool { return manager.MatchString(f.Symbol) })
-	for _, f := range slices.Backward(s[:max(end, 0)]) {
-		if f.Symbol != "" && !helper.MatchString(f.Symbol) {
-			return f.Symbol
+	if end <= 0 {
+		return "", ""
+	}
+	// A pass may be entered through a wrapper or two that have no names.
+	for _, f := range slices.Backward(s[max(end-3, 0):end]) {
+		if m := passEntry.FindStringSubmatch(f.Symbol); m != nil {
+			return m[1], f.Module
 		}
 	}
-	return ""
+	return "", s[end-1].Module
 }
 
 // cycle returns the frames of a recursion that fills the stack, or nil.
@@ -183,7 +194,7 @@ func named(f drivers.Frame) site {
 // unnamed tells places in a stripped library apart, at the price of holding for one build only.
 func unnamed(f drivers.Frame) site {
 	if f.Offset == 0 {
-		return site{name: strings.Trim(f.Module, "/")}
+		return site{name: f.Module}
 	}
 	sum := sha256.Sum256(fmt.Append(nil, f.Module, f.Offset))
 	return site{name: fmt.Sprintf("%s (site %x)", f.Module, sum[:2])}
@@ -192,25 +203,28 @@ func unnamed(f drivers.Frame) site {
 // reach is how many nameless frames may lie between a crash and the function that names it.
 const reach = 8
 
-// crashSite names the innermost function that says something. With a pass's
-// name at hand, a function without a name is put down to the pass.
+// crashSite names the innermost function that says something. LLVM exports so
+// much that a nameless function of its is put down to a caller, or to the pass.
 func (s stack) crashSite(pass string) site {
-	s = slices.DeleteFunc(s.cause(), func(f drivers.Frame) bool { return helper.MatchString(f.Symbol) })
+	s = slices.DeleteFunc(s.cause(), func(f drivers.Frame) bool { return helper.MatchString(f.Symbol) || f.Module+f.Symbol == "" })
 	if cycle := s.cycle(); cycle != nil {
 		return cycle.recursionSite()
 	}
 	if len(s) == 0 {
 		return site{}
 	}
+	if s[0].Offset == 0 && s[0].Symbol == "" { // an imported stack, which tells nothing of nameless frames
+		s = s[max(slices.IndexFunc(s, func(f drivers.Frame) bool { return f.Symbol != "" }), 0):]
+	}
 	for i, f := range s[:min(len(s), reach)] {
 		if manager.MatchString(f.Symbol) || i > 0 && f.Module != s[0].Module {
 			break
 		}
-		if f.Symbol != "" {
-			return named(f)
+		if at := named(f); at.name != "" && (i == 0 || at.llvm) {
+			return at
 		}
 	}
-	if pass != "" {
+	if pass != "" && compilerCode.MatchString(s[0].Module) {
 		return site{"pass " + pass, true}
 	}
 	return unnamed(s[0])
@@ -232,11 +246,14 @@ func (s stack) recursionSite() site {
 
 // hangSite names what stays on the stack all through a hang: the pass, or else the library.
 func (s stack) hangSite() site {
-	if pass := s.pass(); pass != "" {
-		return named(drivers.Frame{Symbol: pass})
+	switch class, module := s.pass(); {
+	case class != "":
+		return named(drivers.Frame{Symbol: class})
+	case module != "":
+		return site{name: "a pass of " + module}
 	}
 	if s = s.cause(); len(s) > 0 {
-		return site{name: strings.Trim(s[0].Module, "/")}
+		return site{name: s[0].Module}
 	}
 	return site{}
 }
@@ -251,8 +268,6 @@ func passAtFault(log string, s stack) string {
 			return oneLine(name)
 		}
 	}
-	if m := passEntry.FindStringSubmatch(s.pass()); m != nil {
-		return m[1]
-	}
-	return ""
+	class, _ := s.pass()
+	return class[strings.LastIndexByte(class, ':')+1:]
 }
