@@ -1,0 +1,192 @@
+package interp
+
+import (
+	"strings"
+
+	"github.com/clfuzz/clfuzz/internal/clc/builtins"
+	"github.com/clfuzz/clfuzz/internal/clc/syntax"
+	"github.com/clfuzz/clfuzz/internal/clc/types"
+)
+
+// A commutation is a set of atomic operations that give the same end in any order; 0 is none.
+type commutation uint8
+
+var commutations = map[string]commutation{"add": 1, "sub": 1, "inc": 1, "dec": 1, "and": 2, "or": 3, "xor": 4, "min": 5, "max": 6}
+
+// The values of memory_scope that cover a whole device.
+const (
+	deviceScope = 2
+	systemScope = 3
+)
+
+// An atomic is one call of an atomic function.
+type atomic struct {
+	*site
+	to       *pointee
+	commutes commutation
+}
+
+// reach checks the access to the cell, and notes whether the order of work-items could show.
+func (a *atomic) reach(it *item, p pointer) {
+	it.follow(a.to, p)
+	it.usedAtomics = true
+	if o := p.obj; o.shared && it.detectRaces {
+		e, me := *it.group.epoch(o.space), it.stamp(o.space)
+		cells := o.history.span(it.machine, o, p.off, a.size)
+		for i := range cells {
+			h := &cells[i]
+			if h.update.stamp != me && !h.update.races(e, me) && (h.update.stamp == 0 || o.space == types.Local) {
+				h.operation = a.commutes
+			} else if h.operation != a.commutes {
+				h.operation = 0
+			}
+			if h.operation == 0 && h.update.races(e, me) && it.contention == nil {
+				it.contention = a.node
+			}
+		}
+	}
+	it.touch(a.site, p, a.size, updating)
+}
+
+func (a *atomic) old(it *item, p pointer) types.Lane {
+	l := it.lane(a.site, p.obj, p.off)
+	if l.Undef != 0 {
+		it.failUndefined(a.node, "is used by an atomic operation")
+	}
+	return l
+}
+
+func (c *compiler) atomic(e *syntax.Call, o *builtins.Overload, args operands) code {
+	c.noteCall(true, true)
+	elem := o.Params[0].Elem
+	a := &atomic{site: c.newSite(e, elem), to: pointeeOf(e, elem)}
+	a.volatile = true
+	if a.commutes = commutations[o.Op]; !c.discarded[e] || elem.Kind.IsFloat() {
+		a.commutes = 0
+	} else if a.commutes != 0 {
+		// Widths never mix, and nor do signed and unsigned bounds.
+		a.commutes += commutation(a.size) << 4
+		if (o.Op == "min" || o.Op == "max") && elem.Kind.IsSigned() {
+			a.commutes += 8
+		}
+	}
+	if o.Op == "init" {
+		return void(func(it *item) {
+			p := args.pointer(it, 0)
+			it.follow(a.to, p)
+			it.storeScalar(a.site, p, args.value(it, 1)[0])
+		})
+	}
+	operation, scope := c.atomicOperation(e, o, a, args), c.atomicScope(e, o, args)
+	return code{scalar: func(it *item) types.Lane {
+		p := args.pointer(it, 0)
+		scope(it, p)
+		a.reach(it, p)
+		result := operation(it, p)
+		if it.interleave {
+			it.giveWay(preempted)
+		}
+		return result
+	}}
+}
+
+// atomicScope returns what refuses an operation whose scope leaves out work-items that can reach its cell.
+func (c *compiler) atomicScope(e *syntax.Call, o *builtins.Overload, args operands) func(*item, pointer) {
+	last := len(args) - 1
+	explicit := strings.HasSuffix(o.Name, "_explicit")
+	legacy := !explicit && !strings.Contains(o.Name, "fetch") && !strings.Contains(o.Name, "exchange") && !plainC11[o.Op]
+	c.kernel.fences = c.kernel.fences || !legacy
+	orders := 1
+	if o.Op == "compare_exchange" {
+		orders = 2
+	}
+	if !explicit || len(args) != 1+atomicOperands(o.Op)+orders+1 {
+		return func(*item, pointer) {}
+	}
+	return func(it *item, p pointer) {
+		scope := args.number(it, last)
+		oneGroup := p.obj.space == types.Local || it.groups == [3]int{1, 1, 1}
+		if scope != deviceScope && scope != systemScope && (scope != deviceScope-1 || !oneGroup) {
+			fail(NotModelled, e, "an atomic operation whose scope is narrower than the memory that it uses is not modelled")
+		}
+	}
+}
+
+// plainC11 has the operations that only C11's atomics have.
+var plainC11 = map[string]bool{"load": true, "store": true, "test_and_set": true, "clear": true}
+
+// atomicOperands counts the arguments of a C11 operation between its pointer and its order.
+func atomicOperands(op string) int {
+	switch op {
+	case "load", "test_and_set", "clear":
+		return 0
+	case "compare_exchange":
+		return 2
+	}
+	return 1
+}
+
+func (c *compiler) atomicOperation(e *syntax.Call, o *builtins.Overload, a *atomic, args operands) func(*item, pointer) types.Lane {
+	set := func(it *item, p pointer, l types.Lane) types.Lane {
+		it.setLane(a.site, p.obj, p.off, l)
+		return types.Lane{}
+	}
+	switch o.Op {
+	case "load":
+		return a.old
+	case "store":
+		return func(it *item, p pointer) types.Lane { return set(it, p, args.value(it, 1)[0]) }
+	case "clear":
+		return func(it *item, p pointer) types.Lane { return set(it, p, types.Lane{}) }
+	case "test_and_set":
+		return func(it *item, p pointer) types.Lane {
+			old := a.old(it, p)
+			set(it, p, types.Lane{Bits: 1})
+			return types.Lane{Bits: min(old.Bits, 1)}
+		}
+	case "compare_exchange":
+		return c.compareExchange(e, o, a, args)
+	}
+	eval, slot := o.Compile(c.Env), c.newLanes(2)
+	return func(it *item, p pointer) types.Lane {
+		old := it.lane(a.site, p.obj, p.off)
+		if o.Op != "xchg" {
+			old = a.old(it, p)
+		}
+		it.lanes[slot] = old
+		values := args.values(it)
+		values[0] = it.lanes[slot : slot+1]
+		if fault := eval(it.lanes[slot+1:slot+2], values); fault != builtins.NoFault {
+			failOperation(fault, e, e.Name)
+		}
+		set(it, p, it.lanes[slot+1])
+		return old
+	}
+}
+
+func (c *compiler) compareExchange(e *syntax.Call, o *builtins.Overload, a *atomic, args operands) func(*item, pointer) types.Lane {
+	elem := o.Params[1].Elem
+	to, s := pointeeOf(e, elem), c.newSite(e, elem)
+	weak := strings.Contains(o.Name, "weak")
+	return func(it *item, p pointer) types.Lane {
+		q := args.pointer(it, 1)
+		it.follow(to, q)
+		old, expected := a.old(it, p), it.loadScalar(s, q)
+		switch {
+		case expected.Undef != 0:
+			it.failUndefined(e, "is used by an atomic operation")
+		case old.Range != nil || expected.Range != nil:
+			fail(Inexact, e, "this compares the bits of an inexact floating-point value")
+		case weak && it.contention == nil:
+			it.contention = e
+		}
+		// A weak exchange may fail for no reason; the other orders make every second one do so.
+		it.spurious = weak && it.interleave && !it.spurious
+		if old.Bits != expected.Bits || it.spurious {
+			it.storeScalar(s, q, old)
+			return types.Lane{}
+		}
+		it.setLane(a.site, p.obj, p.off, args.value(it, 2)[0])
+		return types.Lane{Bits: 1}
+	}
+}

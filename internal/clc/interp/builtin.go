@@ -1,0 +1,226 @@
+package interp
+
+import (
+	"strings"
+
+	"github.com/clfuzz/clfuzz/internal/clc/builtins"
+	"github.com/clfuzz/clfuzz/internal/clc/syntax"
+	"github.com/clfuzz/clfuzz/internal/clc/types"
+)
+
+// maxOperands is the most arguments that a built-in's evaluator is given.
+const maxOperands = 8
+
+// operands are the arguments of a built-in, once they have been evaluated.
+type operands []operand
+
+// An operand is a constant, or some lanes, or a pointer if it has no lanes.
+type operand struct {
+	known       types.Value
+	slot, lanes int
+}
+
+func (a operands) value(it *item, i int) types.Value {
+	x := &a[i]
+	if x.known != nil {
+		return x.known
+	}
+	return it.lanes[x.slot : x.slot+x.lanes]
+}
+
+func (a operands) number(it *item, i int) uint64 { return a.value(it, i)[0].Bits }
+
+func (a operands) pointer(it *item, i int) pointer { return it.ptrs[a[i].slot] }
+
+// values lists the numeric operands, in room that the next built-in uses again.
+func (a operands) values(it *item) []types.Value {
+	list := it.machine.operands[:len(a)]
+	for i := range a {
+		if a[i].lanes > 0 {
+			list[i] = a.value(it, i)
+		}
+	}
+	return list
+}
+
+func (c *compiler) builtin(e *syntax.Call, o *builtins.Overload) code {
+	codes := c.arguments(e)
+	args := make(operands, len(codes))
+	var steps []action
+	for i, x := range codes {
+		if o.Class != builtins.Reinterpret {
+			x = passed(e.Args[i], x)
+		}
+		switch f, n := x.pointer, usedType(e.Args[i]).Lanes(); {
+		case x.known != nil:
+			args[i] = operand{known: x.known, lanes: n}
+		case f != nil:
+			slot := c.newPointer()
+			args[i], steps = operand{slot: slot}, append(steps, func(it *item) { it.ptrs[slot] = f(it) })
+		default:
+			args[i] = operand{slot: c.newLanes(n), lanes: n}
+			steps = append(steps, x.into(args[i].slot))
+		}
+	}
+	x := c.builtinBody(e, o, args)
+	if steps != nil {
+		x = x.after(inOrder(steps))
+	}
+	return x
+}
+
+func (c *compiler) builtinBody(e *syntax.Call, o *builtins.Overload, args operands) code {
+	switch o.Class {
+	case builtins.Load:
+		return c.vload(e, o, args)
+	case builtins.Store:
+		return c.vstore(e, o, args)
+	case builtins.Atomic:
+		return c.atomic(e, o, args)
+	case builtins.WorkItem:
+		return c.workItem(e, args)
+	case builtins.Barrier:
+		return c.barrier(e, args)
+	case builtins.Fence:
+		c.kernel.fences = true
+		return void(nothing)
+	case builtins.AsyncCopy:
+		return c.asyncCopy(e, args)
+	case builtins.Wait:
+		return c.wait(e, args)
+	case builtins.Prefetch:
+		return void(nothing)
+	case builtins.Printf:
+		return printf(e)
+	case builtins.WorkGroup:
+		return c.workGroup(e, o, args)
+	case builtins.AddressSpace:
+		return c.addressSpace(e, args)
+	}
+	if eval := o.Compile(c.Env); o.Class.Pure() && eval != nil {
+		return c.pure(e, o, eval, args)
+	}
+	return c.unmodelled(e)
+}
+
+func (c *compiler) unmodelled(e *syntax.Call) code {
+	return c.placeholder(e.Info().Type).after(func(*item) { fail(NotModelled, e, "the reference does not model %s", e.Name) })
+}
+
+func (c *compiler) pure(e *syntax.Call, o *builtins.Overload, eval builtins.Eval, args operands) code {
+	n, extra := o.Result.Lanes(), 0
+	if o.Out != nil {
+		extra = o.Out.Lanes()
+	}
+	slot := c.newLanes(n + extra)
+	compute := func(it *item) {
+		if fault := eval(it.lanes[slot:slot+n+extra], args.values(it)); fault != builtins.NoFault {
+			failOperation(fault, e, e.Name)
+		}
+	}
+	if o.Out == nil {
+		return slots(slot, n).after(compute)
+	}
+	c.noteCall(false, true)
+	last := len(args) - 1
+	p := through(e, pointerSlot(args[last].slot), usedType(e.Args[last]).Elem)
+	p.node, p.t = e, o.Out
+	return slots(slot, n).after(inOrder([]action{compute, c.store(p, slots(slot+n, extra)).discard()}))
+}
+
+// vectorAccess returns the site of a vload or vstore, and what checks the place that its offset and pointer name.
+func (c *compiler) vectorAccess(e *syntax.Call, access builtins.Access, args operands) (*site, func(*item) pointer) {
+	elem := types.Of(access.Kind)
+	s, to := c.newSite(e, elem), pointeeOf(e, types.ArrayOf(elem, access.Lanes))
+	s.indirect, to.align = true, access.Align
+	if access.Kind == types.Half {
+		s.class, to.class = charClass, charClass
+	}
+	last, step := len(args)-1, access.Stride*elem.Size()
+	return s, func(it *item) pointer {
+		p := args.pointer(it, last)
+		p.off += it.count(e, args.value(it, last-1)[0], false) * step
+		it.follow(to, p)
+		return p
+	}
+}
+
+func (c *compiler) vload(e *syntax.Call, o *builtins.Overload, args operands) code {
+	c.noteCall(true, false)
+	s, address := c.vectorAccess(e, o.Access, args)
+	eval, n := o.Compile(c.Env), o.Access.Lanes
+	raw, result := c.newLanes(n), c.newLanes(n)
+	return slots(result, n).after(func(it *item) {
+		values := append(it.machine.operands[:0], it.lanes[raw:raw+n])
+		it.loadVector(s, address(it), values[0])
+		if fault := eval(it.lanes[result:result+n], values); fault != builtins.NoFault {
+			failOperation(fault, e, e.Name)
+		}
+	})
+}
+
+func (c *compiler) vstore(e *syntax.Call, o *builtins.Overload, args operands) code {
+	c.noteCall(false, true)
+	s, address := c.vectorAccess(e, o.Access, args)
+	eval, n := o.Compile(c.Env), o.Access.Lanes
+	raw := c.newLanes(n)
+	return void(func(it *item) {
+		v := it.lanes[raw : raw+n]
+		if fault := eval(v, args[:1].values(it)); fault != builtins.NoFault {
+			failOperation(fault, e, e.Name)
+		}
+		it.storeVector(s, address(it), v)
+	})
+}
+
+var spaceFunctions = map[string]types.Space{"to_global": types.Global, "to_local": types.Local, "to_private": types.Private}
+
+func (c *compiler) addressSpace(e *syntax.Call, args operands) code {
+	space, ok := spaceFunctions[e.Name]
+	if !ok {
+		return c.unmodelled(e)
+	}
+	return code{pointer: func(it *item) pointer {
+		p := args.pointer(it, 0)
+		if it.mustBeValid(e, p); p.obj.space != space {
+			return null
+		}
+		return p
+	}}
+}
+
+// printf changes no buffer. Whether it succeeds is up to the device.
+func printf(e *syntax.Call) code {
+	format, ok := e.Args[0].(*syntax.Literal)
+	return code{scalar: func(it *item) types.Lane {
+		if !ok || !formatFits(string(format.Bytes), e.Args[1:]) {
+			fail(NotModelled, e, "the arguments of this printf do not plainly fit its format")
+		}
+		it.warn(e, "what printf prints is not compared")
+		return undefinedLane(types.Int)
+	}}
+}
+
+// formatFits reports whether each conversion of a format has an argument of its class and lane count.
+func formatFits(format string, args []syntax.Expr) bool {
+	for _, spec := range strings.Split(strings.ReplaceAll(format, "%%", ""), "%")[1:] {
+		end := strings.IndexAny(spec, "diouxXcfFeEgGaAsp")
+		if end < 0 || len(args) == 0 || strings.Trim(spec[:end], "-+ #0123456789.vhl") != "" {
+			return false
+		}
+		t := usedType(args[0])
+		_, text := args[0].(*syntax.Literal)
+		fits := t.LaneKind().IsInteger()
+		switch verb := spec[end]; {
+		case verb == 's' || verb == 'p':
+			fits = t.Kind == types.Pointer && (text || verb == 'p')
+		case strings.ContainsRune("fFeEgGaA", rune(verb)):
+			fits = t.LaneKind().IsFloat()
+		}
+		if !fits || strings.Contains(spec[:end], "v") != (t.Kind == types.Vector) {
+			return false
+		}
+		args = args[1:]
+	}
+	return true
+}

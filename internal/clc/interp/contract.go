@@ -1,0 +1,141 @@
+package interp
+
+import (
+	"math"
+	"strings"
+
+	"github.com/clfuzz/clfuzz/internal/clc/builtins"
+	"github.com/clfuzz/clfuzz/internal/clc/syntax"
+	"github.com/clfuzz/clfuzz/internal/clc/types"
+)
+
+// Unless FP_CONTRACT is off, a product and a sum in one expression may be rounded once or twice.
+
+// contraction returns whether contraction is allowed after a pragma.
+func contraction(p *syntax.Pragma, before bool) bool {
+	if setting, ok := strings.CutPrefix(p.Text, "OPENCL FP_CONTRACT "); ok {
+		return setting != "OFF"
+	}
+	return before || strings.Contains(strings.ToLower(p.Text), "contract")
+}
+
+// contractionAt returns whether contraction is allowed where fn starts.
+func contractionAt(file *syntax.File, fn *syntax.Func) bool {
+	allowed := true
+	for _, d := range file.Decls {
+		if p, ok := d.(*syntax.Pragma); ok {
+			allowed = contraction(p, allowed)
+		} else if d == syntax.Stmt(fn) {
+			break
+		}
+	}
+	return allowed
+}
+
+func (c *compiler) fusible(op types.Op, t *types.Type) bool {
+	return (op == types.Add || op == types.Sub) && t.LaneKind().IsFloat() && (c.contract || c.AlwaysContract)
+}
+
+// A term is one operand of a sum: a value, or the two factors of a product.
+type term []code
+
+func (c *compiler) term(e syntax.Expr) term {
+	t := usedType(e)
+	if product, ok := e.(*syntax.Binary); ok && product.Op == types.Mul && e.Info().Type.Unqualified() == t.Unqualified() {
+		return term{c.value(product.X), c.value(product.Y)}
+	}
+	c.markNearSum(e)
+	return term{c.value(e)}
+}
+
+// markNearSum finds the products that e may hand on unchanged, or negated.
+func (c *compiler) markNearSum(e syntax.Expr) {
+	if !e.Info().Type.LaneKind().IsFloat() {
+		return
+	}
+	var next []syntax.Expr
+	switch e := e.(type) {
+	case *syntax.Binary:
+		if e.Op == types.Comma {
+			next = append(next, e.Y)
+		}
+		c.nearSum[e] = e.Op == types.Mul
+	case *syntax.Unary:
+		next = append(next, e.X)
+	case *syntax.Cast:
+		next = append(next, e.X)
+	case *syntax.Member:
+		next = append(next, e.X)
+	case *syntax.Index:
+		next = append(next, e.X)
+	case *syntax.Cond:
+		next = append(next, e.Then, e.Else)
+	case *syntax.VectorLit:
+		next = e.Elems
+	}
+	for _, x := range next {
+		c.markNearSum(x)
+	}
+}
+
+// looseProduct multiplies into a range that also holds the unrounded product.
+func (c *compiler) looseProduct(k types.Kind) builtins.BinaryFunc {
+	multiply, residue := builtins.Binary(types.Mul, types.Of(k), c.Env), builtins.MulAdd(k, false, true, c.Env)
+	return func(x, y types.Lane) (types.Lane, builtins.Fault) {
+		p, fault := multiply(x, y)
+		if fault != builtins.NoFault || p.Undef != 0 {
+			return p, fault
+		}
+		if r, _ := residue(x, y, p); r.Range == nil && builtins.FloatValue(k, r.Bits) == 0 {
+			return p, fault
+		}
+		lo, hi := builtins.FloatValue(k, p.Bits), builtins.FloatValue(k, p.Bits)
+		if p.Range != nil {
+			lo, hi = p.Range.Lo, p.Range.Hi
+		}
+		if lo <= hi {
+			p = builtins.Hull(k, builtins.Hull(k, p, neighbour(k, lo, -1)), neighbour(k, hi, 1))
+		}
+		return p, fault
+	}
+}
+
+// neighbour is the number of kind k next to v, in the direction of sign.
+func neighbour(k types.Kind, v, sign float64) types.Lane {
+	if v == 0 {
+		v = math.Copysign(0, sign)
+	}
+	l := builtins.Float(k, v)
+	switch outward := math.Signbit(v) == (sign < 0); {
+	case !outward:
+		l.Bits--
+	case !math.IsInf(v, 0):
+		l.Bits++
+	}
+	return l
+}
+
+// sum compiles x op y, where op is + or -.
+func (c *compiler) sum(at syntax.Expr, op types.Op, t *types.Type, x, y term) code {
+	c.unordered(at, append(addresses(x), addresses(y)...)...)
+	k, minus := t.LaneKind(), op == types.Sub
+	left, right := builtins.MulAdd(k, false, minus, c.Env), builtins.MulAdd(k, minus, false, c.Env)
+	switch {
+	case len(x) == 1 && len(y) == 1:
+		return c.map2(at, op, t, x[0], y[0])
+	case len(y) == 1:
+		return c.map3(at, t, x[0], x[1], y[0], left)
+	case len(x) == 1:
+		return c.map3(at, t, x[0], y[0], y[1], func(z, a, b types.Lane) (types.Lane, builtins.Fault) { return right(a, b, z) })
+	}
+	// Either product may be the one that is fused.
+	factors, steps := []code{x[0], x[1], y[0], y[1]}, make([]action, 4)
+	for i, f := range factors {
+		steps[i], factors[i] = c.hold(f, t)
+	}
+	first := c.map3(at, t, factors[0], factors[1], c.map2(at, types.Mul, t, factors[2], factors[3]), left)
+	second := c.map3(at, t, factors[2], factors[3], c.map2(at, types.Mul, t, factors[0], factors[1]), right)
+	return c.map3(at, t, first, second, factors[0], func(a, b, _ types.Lane) (types.Lane, builtins.Fault) {
+		return builtins.Hull(k, a, b), builtins.NoFault
+	}).after(inOrder(steps))
+}

@@ -1,0 +1,138 @@
+package interp
+
+import (
+	"fmt"
+
+	"github.com/clfuzz/clfuzz/internal/clc/builtins"
+	"github.com/clfuzz/clfuzz/internal/clc/syntax"
+)
+
+// Kind classifies a Fault.
+type Kind string
+
+// The faults of a kernel.
+const (
+	Uninitialised Kind = "uninitialised"
+	OutOfBounds   Kind = "out-of-bounds"
+	NullAccess    Kind = "null"
+	Misaligned    Kind = "misaligned"
+	Dangling      Kind = "dangling"
+	Aliasing      Kind = "aliasing"
+	Restrict      Kind = "restrict"
+	ConstWrite    Kind = "const-write"
+	Arithmetic    Kind = "arithmetic"
+	Unsequenced   Kind = "unsequenced"
+	Race          Kind = "race"
+	Divergence    Kind = "divergence"
+	Recursion     Kind = "recursion"
+	MissingReturn Kind = "missing-return"
+	Ambiguous     Kind = "ambiguous"
+)
+
+// The reasons why a kernel cannot be judged.
+const (
+	Inexact     Kind = "inexact"
+	NotModelled Kind = "not-modelled"
+	Budget      Kind = "budget"
+	Canceled    Kind = "canceled"
+)
+
+// A Note is a remark about one place in the source.
+type Note struct {
+	Node syntax.Node // may be nil
+	Text string
+}
+
+// A Fault is what ended a run.
+type Fault struct {
+	Kind Kind
+	Note
+	// Related points at the other places involved.
+	Related []Note
+	// Arg is the kernel argument whose memory was overrun, or -1.
+	Arg int
+	// Reach is the size that Arg would need, or the negative offset that was reached.
+	Reach int64
+}
+
+// Faultf returns a fault with a formatted message.
+func Faultf(kind Kind, at syntax.Node, format string, args ...any) *Fault {
+	return &Fault{Kind: kind, Note: Note{at, fmt.Sprintf(format, args...)}, Arg: -1}
+}
+
+// fail unwinds to the catch in Compile or Run.
+func fail(kind Kind, at syntax.Node, format string, args ...any) {
+	panic(Faultf(kind, at, format, args...))
+}
+
+func catch(fault **Fault) {
+	switch r := recover().(type) {
+	case nil:
+	case *Fault:
+		*fault = r
+	default:
+		panic(r)
+	}
+}
+
+func (f *Fault) with(at syntax.Node, text string) *Fault {
+	if at != nil {
+		f.Related = append(f.Related, Note{at, text})
+	}
+	return f
+}
+
+// failOperation reports the fault of an operator, conversion or built-in.
+func failOperation(f builtins.Fault, at syntax.Node, what string) {
+	kind := NotModelled
+	if f.Undefined() {
+		kind = Arithmetic
+	} else if f == builtins.Inexact {
+		kind = Inexact
+	}
+	fail(kind, at, "%s in %s", f, what)
+}
+
+// undefinedUse is the fault of using, as opposed to copying, undefined bits.
+func (m *machine) undefinedUse(at, origin syntax.Node, use string) *Fault {
+	if origin == nil && m.exposure != nil {
+		return Faultf(Ambiguous, at, "the numeric value of an address, which differs between devices, %s", use).
+			with(m.exposure, "an address was first turned into a number here")
+	}
+	return Faultf(Uninitialised, at, "an uninitialised value %s", use).
+		with(origin, "uninitialised data was first read here")
+}
+
+func (it *item) failUndefined(at syntax.Node, use string) {
+	panic(it.undefinedUse(at, it.origin(), use))
+}
+
+// origin is the likeliest source of the undefined bits that the work-item holds.
+func (it *item) origin() syntax.Node {
+	if it.undefinedRead != nil {
+		return it.undefinedRead
+	}
+	return it.firstUndefined
+}
+
+// sawUndefined notes a read of undefined bits, which is no fault by itself.
+func (it *item) sawUndefined(at syntax.Node) {
+	if it.undefinedRead != nil || it.exposure != nil {
+		return
+	}
+	it.undefinedRead = at
+	if it.firstUndefined == nil {
+		it.firstUndefined = at
+		it.warn(at, "this reads an uninitialised value, though nothing depends on it")
+	}
+}
+
+// warn keeps the first place at which each warning arises.
+func (m *machine) warn(at syntax.Node, text string) {
+	for _, w := range m.warnings {
+		if w.Text == text {
+			return
+		}
+	}
+	m.warnings = append(m.warnings, Note{at, text})
+}

@@ -1,0 +1,111 @@
+// Package interp runs checked OpenCL C kernels and reports whatever the language
+// leaves open. A run that ends without a Fault has the one right answer, up to
+// the free bits and floating-point ranges of its buffers.
+//
+// A kernel is compiled once to closures. OpenCL C has no recursion, so every
+// variable and temporary has a fixed slot in its work-item. Scalars, vectors and
+// pointers whose address is never taken live in those slots. All else lives in
+// objects, whose bytes know whether they are initialised and who touched them last.
+package interp
+
+import (
+	"slices"
+
+	"github.com/clfuzz/clfuzz/internal/clc/builtins"
+	"github.com/clfuzz/clfuzz/internal/clc/check"
+	"github.com/clfuzz/clfuzz/internal/clc/syntax"
+	"github.com/clfuzz/clfuzz/internal/clc/types"
+)
+
+// Config holds what must be known when a kernel is compiled.
+type Config struct {
+	Env builtins.Env
+	// AlwaysContract lets a*b+c fuse whatever FP_CONTRACT says.
+	AlwaysContract bool
+	// Trace compiles in the probes that fill a Trace.
+	Trace bool
+}
+
+// A Kernel is a compiled entry point with all that it calls. Runs do not change it.
+type Kernel struct {
+	source *syntax.Func
+	entry  func(*item)
+
+	// What each work-item, group and run must allocate.
+	lanes, pointers           int
+	privates, locals, statics []*blueprint
+	// startup initialises the statics, each after those that it names.
+	startup []func(*item)
+
+	restrictParams []int
+
+	sites  []*site
+	probes probes
+
+	meets      bool // work-items wait for one another
+	usesGroups bool // it can tell how the index space is cut into groups
+	punning    bool // some object may be reached through another type than its own
+	fences     bool // it may order memory by means that are not modelled
+}
+
+// UsesGroups reports whether the kernel can tell one work-group size from another.
+func (k *Kernel) UsesGroups() bool { return k.usesGroups || k.meets || len(k.locals) > 0 }
+
+// KeepsState reports whether one launch can leave something behind for the next.
+func (k *Kernel) KeepsState() bool {
+	return slices.ContainsFunc(k.statics, func(b *blueprint) bool { return !b.readOnly })
+}
+
+// Footprint is the size in bytes of the variables that the kernel keeps in an
+// address space: for one work-item if private, and for one group if local.
+func (k *Kernel) Footprint(space types.Space) int {
+	total := 0
+	for _, b := range slices.Concat(k.privates, k.locals, k.statics) {
+		if b.space == space && !b.temporary {
+			total += b.size
+		}
+	}
+	return total
+}
+
+// A compiler turns one kernel into closures.
+type compiler struct {
+	Config
+	program   *check.Program
+	kernel    *Kernel
+	functions map[*syntax.Func]*function
+	variables map[*syntax.Symbol]*variable
+	layouts   map[*types.Record]*layout
+	// discarded holds the calls and increments whose value nobody reads.
+	discarded map[syntax.Expr]bool
+	// nearSum holds the products that reach a sum by a detour, such as ?:.
+	nearSum map[syntax.Expr]bool
+	folder  item // evaluates constant operations
+	marks   uint64
+	*body
+}
+
+// Compile prepares a kernel of p for running. It fails on faults that need no
+// run to show, such as recursion.
+func Compile(p *check.Program, kernel *syntax.Func, cfg Config) (k *Kernel, fault *Fault) {
+	defer catch(&fault)
+	c := &compiler{
+		Config:    cfg,
+		program:   p,
+		kernel:    &Kernel{source: kernel, sites: []*site{{}}},
+		functions: map[*syntax.Func]*function{},
+		variables: map[*syntax.Symbol]*variable{},
+		layouts:   map[*types.Record]*layout{},
+		discarded: map[syntax.Expr]bool{},
+		nearSum:   map[syntax.Expr]bool{},
+		folder:    item{machine: &machine{}},
+		body:      &body{scope: &scope{}},
+	}
+	if cfg.Trace {
+		c.kernel.probes = probes{counterOf: map[syntax.Node]int{}, constants: map[syntax.Expr]types.Value{}}
+	}
+	c.kernel.entry = c.entry(kernel)
+	return c.kernel, nil
+}
+
+func parameters(fn *syntax.Func) []*syntax.TypeName { return fn.Decl.Derived[0].Params }

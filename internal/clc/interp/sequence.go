@@ -1,0 +1,163 @@
+package interp
+
+import (
+	"slices"
+
+	"github.com/clfuzz/clfuzz/internal/clc/syntax"
+)
+
+// Operands may be evaluated in any order, so none may write what another touches.
+// For variables in slots that is decided while compiling. For memory, the
+// compiler only learns whether it could happen, and if so has the run watch.
+
+// A use is a read or write of some lanes of a variable, or of memory if that is nil.
+type use struct {
+	variable *variable
+	lanes    uint16
+	// settled is set for a write that a sequence point has completed.
+	settled bool
+}
+
+const allLanes = 0xffff
+
+// control is what a jump out of a statement expression is taken to write.
+var control = &variable{}
+
+func (u use) meets(v use) bool { return u.variable == v.variable && u.lanes&v.lanes != 0 }
+
+// A footprint is the part of a function's reads and writes that one expression makes.
+type footprint struct{ reads, writes extent }
+
+// noteCall notes the effects on memory of a function, which are complete when it returns.
+func (c *compiler) noteCall(loads, stores bool) {
+	if loads {
+		c.reads = append(c.reads, use{lanes: allLanes})
+	}
+	if stores {
+		c.writes = append(c.writes, use{lanes: allLanes, settled: true})
+	}
+}
+
+// here is the empty footprint at which the next expression's starts.
+func (c *compiler) here() footprint {
+	return footprint{extent{len(c.reads), len(c.reads)}, extent{len(c.writes), len(c.writes)}}
+}
+
+func (c *compiler) since(f footprint) footprint {
+	f.reads.end, f.writes.end = len(c.reads), len(c.writes)
+	return f
+}
+
+func (c *compiler) readsOf(f footprint) []use { return c.reads[f.reads.start:f.reads.end] }
+
+func (c *compiler) writesOf(f footprint) []use { return c.writes[f.writes.start:f.writes.end] }
+
+// settle puts a sequence point after all that was compiled since f.
+func (c *compiler) settle(f footprint) {
+	for i := f.writes.start; i < len(c.writes); i++ {
+		c.writes[i].settled = true
+	}
+}
+
+// clashes finds a variable that one operand writes and another uses, and tells whether memory may be so used.
+func (c *compiler) clashes(operands []*code) (v *variable, memory bool) {
+	for _, x := range operands {
+		for _, w := range c.writesOf(x.footprint) {
+			if w.variable == nil && memory {
+				continue
+			}
+			clash := slices.ContainsFunc(operands, func(y *code) bool {
+				if w.variable == control {
+					return y != x && len(c.writesOf(y.footprint)) > 0
+				}
+				return y != x && (slices.ContainsFunc(c.readsOf(y.footprint), w.meets) ||
+					slices.ContainsFunc(c.writesOf(y.footprint), w.meets))
+			})
+			if clash && w.variable != nil {
+				return w.variable, memory
+			}
+			memory = memory || clash
+		}
+	}
+	return nil, memory
+}
+
+// unordered guards operands that the caller will evaluate in the order given.
+func (c *compiler) unordered(at syntax.Node, operands ...*code) {
+	v, memory := c.clashes(operands)
+	if v != nil {
+		*operands[0] = operands[0].after(failUnsequenced(at, v))
+	}
+	if !memory {
+		return
+	}
+	*operands[0] = operands[0].after(func(it *item) { it.openRegion(at, false) })
+	for _, x := range operands[1:] {
+		*x = x.after((*item).nextOperand)
+	}
+	last := operands[len(operands)-1]
+	*last = last.then((*item).closeRegion)
+}
+
+func failUnsequenced(at syntax.Node, v *variable) action {
+	return func(*item) {
+		if v == control {
+			fail(Unsequenced, at, "unsequenced side effect: one operand may jump away before or after another has its effect")
+		}
+		fail(Unsequenced, at, "unsequenced side effect: '%s' is changed, and also used or changed, with no order between the two", v.name)
+	}
+}
+
+// pending reports whether f may leave unfinished a write that meets w.
+func (c *compiler) pending(w use, f footprint) bool {
+	return slices.ContainsFunc(c.writesOf(f), func(u use) bool { return !u.settled && u.meets(w) })
+}
+
+// A region is an expression whose operands are being watched. Accesses are
+// stamped with a clock that ticks between operands: those from start up to
+// current were made by the operands that are done.
+type region struct {
+	node           syntax.Node
+	start, current uint64
+	// storing is set for the store of an assignment, which only earlier writes can clash with.
+	storing bool
+}
+
+type stamps struct{ read, write uint64 }
+
+func (it *item) openRegion(at syntax.Node, storing bool) {
+	it.clock++
+	it.watching++
+	it.regions = append(it.regions, region{at, it.clock, it.clock, storing})
+}
+
+func (it *item) nextOperand() {
+	it.clock++
+	it.regions[len(it.regions)-1].current = it.clock
+}
+
+func (it *item) closeRegion() {
+	it.watching--
+	it.regions = it.regions[:len(it.regions)-1]
+}
+
+func (it *item) checkSequence(s *site, p pointer, n int, how mode) {
+	cells := p.obj.sequence.span(it.machine, p.obj, p.off, n)
+	for i := range cells {
+		was := &cells[i]
+		readBefore := false
+		for _, r := range it.regions {
+			read := !r.storing && was.read >= r.start && was.read < r.current
+			if was.write >= r.start && was.write < r.current || read && how != reading {
+				f := Faultf(Unsequenced, r.node, "unsequenced side effect: one operand changes %s and another uses or changes it, and either may come first", p.obj.name)
+				panic(f.with(s.node, "one of the accesses is here"))
+			}
+			readBefore = readBefore || read
+		}
+		if how != reading {
+			was.write = it.clock
+		} else if !readBefore {
+			was.read = it.clock
+		}
+	}
+}

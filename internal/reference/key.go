@@ -1,0 +1,123 @@
+package reference
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/clc/syntax"
+)
+
+// A concern is a part of a Target that a program can depend on.
+type concern uint8
+
+const (
+	onFloats concern = 1 << iota
+	onLoops
+	onLocal
+	onConstant
+	onAtomics
+	onEverything
+)
+
+// fragments gives the concern of any word that contains one of them.
+var fragments = map[concern][]string{
+	onFloats:   {"float", "double", "half", "FLT_", "DBL_", "HALF_", "M_", "NAN", "INFINITY", "HUGE_VAL", "MAXFLOAT", "nan"},
+	onLoops:    {"for", "while", "goto"},
+	onLocal:    {"local"},
+	onConstant: {"constant", "static"},
+	onAtomics:  {"atom_"},
+	onEverything: {
+		"include", "cl_", "image", "sampler", "sub_group", "amd_", "arm_", "intel_", "qcom_", "pipe", "bitfield_", "bit_reverse", "dot_",
+		"__OPENCL", "__opencl", "__IMAGE", "__EMBEDDED", "__has_", "__builtin", "CL_VERSION", "EXTENSION",
+	},
+}
+
+func concernsOf(text string) concern {
+	var all concern
+	seen := map[string]bool{}
+	for _, token := range syntax.Tokenize(text) {
+		word := text[token.Start:token.End]
+		switch {
+		case token.Kind == syntax.CommentToken:
+		case word == "##" || word == "%:%:" || token.Kind == syntax.OtherToken || strings.Contains(word, `\`):
+			return onEverything // words can be made that the text does not show
+		case token.Kind == syntax.StringToken:
+			all |= onConstant
+		case token.Kind == syntax.NumberToken && isFloatLiteral(word):
+			all |= onFloats
+		case token.Kind == syntax.WordToken && !seen[word]:
+			seen[word] = true
+			all |= concernsOfWord(word)
+		}
+	}
+	return all
+}
+
+func isFloatLiteral(word string) bool {
+	if strings.HasPrefix(word, "0x") || strings.HasPrefix(word, "0X") {
+		return strings.ContainsAny(word, ".pP")
+	}
+	return strings.ContainsAny(word, ".eE")
+}
+
+func concernsOfWord(word string) concern {
+	var all concern
+	if len(word) < 3 {
+		return 0
+	}
+	for c, list := range fragments {
+		if slices.ContainsFunc(list, func(fragment string) bool { return strings.Contains(word, fragment) }) {
+			all |= c
+		}
+	}
+	return all
+}
+
+// Key describes the parts of a Target that can change the judgement of c:
+// targets with one key share a judgement. It only scans the text.
+func Key(c *corpus.Case, t corpus.Target) string {
+	version := corpus.LanguageVersion(c.Options)
+	on := concernsOf(c.Source)
+	for i, option := range c.Options {
+		if strings.HasPrefix(option, "-D") || i > 0 && c.Options[i-1] == "-D" {
+			on |= concernsOf(option)
+		}
+	}
+	if on&onEverything != 0 || t.Embedded || slices.Contains(c.Options, exactDivide) {
+		return fmt.Sprint(t)
+	}
+	key := corpus.Target{AddressBits: t.AddressBits, MaxGroupSize: min(t.MaxGroupSize, 1)}
+	if slices.Contains(t.Versions, version) {
+		key.Versions = []int{version}
+	}
+	key.Extensions = slices.DeleteFunc(slices.Sorted(slices.Values(t.Extensions)), func(name string) bool { return !on.covers(name, version) })
+	key.Denormals = t.Denormals && on&onFloats != 0
+	if on&onLoops != 0 {
+		key.MaxIterations = t.MaxIterations
+	}
+	if on&onLocal != 0 {
+		key.LocalMemory = t.LocalMemory
+	}
+	if on&onConstant != 0 {
+		key.ConstantMemory = t.ConstantMemory
+	}
+	if slices.ContainsFunc(c.Tests, func(test corpus.Test) bool { return test.Launch.Local == [3]int{} || !groupFits(test.Launch.Local, t) }) {
+		key.MaxGroupSize, key.MaxItemSizes = t.MaxGroupSize, t.MaxItemSizes
+	}
+	return fmt.Sprint(key)
+}
+
+// covers reports whether an extension can matter to a program that does not name it.
+func (on concern) covers(extension string, version int) bool {
+	switch {
+	case strings.HasPrefix(extension, "__opencl_c_"):
+		return version >= 200
+	case strings.HasSuffix(extension, "_atomics"):
+		return on&onAtomics != 0 || version >= 200
+	case strings.HasSuffix(extension, "_fp64") || strings.HasSuffix(extension, "_fp16"):
+		return on&onFloats != 0
+	}
+	return extension == "cl_khr_byte_addressable_store" && version < 110
+}

@@ -1,0 +1,78 @@
+package reference
+
+import (
+	"bytes"
+	"math"
+	"slices"
+
+	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/clc/interp"
+)
+
+func outputsOf(test corpus.Test, buffers []*interp.Buffer) []corpus.Output {
+	var outputs []corpus.Output
+	for i, b := range buffers {
+		if b == nil {
+			continue
+		}
+		o := corpus.Output{Arg: i, Type: test.Args[i].Type, Data: b.Data, Free: b.Free}
+		if b.Ranges != nil {
+			o.Ranges = make(map[int]corpus.Range, len(b.Ranges))
+		}
+		for at, r := range b.Ranges {
+			o.Ranges[at] = corpus.Range{Scalar: scalars[r.Kind], Lo: r.Lo, Hi: r.Hi, NaN: r.NaN}
+		}
+		outputs = append(outputs, o)
+	}
+	return outputs
+}
+
+// checkWant finds a claim of the header that no right compiler can meet.
+func checkWant(test corpus.Test, outputs []corpus.Output) *interp.Fault {
+	for _, want := range test.Want {
+		i := slices.IndexFunc(outputs, func(o corpus.Output) bool { return o.Arg == want.Arg })
+		if i < 0 || test.ExpectFail {
+			continue
+		}
+		if misses := want.Misses(outputs[i]); len(misses) > 0 {
+			m := misses[0]
+			f := interp.Faultf(WrongWant, nil, "arg_out is wrong at %s: the file expects %s, but the kernel computes %s", m.Place(), m.Want, m.Got)
+			f.Arg = want.Arg
+			return f
+		}
+	}
+	return nil
+}
+
+// FillWant makes each test of c claim what an OK judgement allows, in a form
+// that a right compiler passes under piglit's runner. It leaves out the buffers
+// that have no such form, and those that the kernel does not change unless no other is left.
+func FillWant(c *corpus.Case, j corpus.Judgement) {
+	claims := make([][]corpus.Output, min(len(j.Outputs), len(c.Tests)))
+	for i := range claims {
+		all := slices.DeleteFunc(slices.Clone(j.Outputs[i]), isOpen)
+		claims[i] = slices.DeleteFunc(slices.Clone(all), func(o corpus.Output) bool {
+			in := c.Tests[i].Args[o.Arg]
+			return !in.Unset && o.Ranges == nil && bytes.Equal(o.Data, in.Data)
+		})
+		if len(claims[i]) == 0 {
+			claims[i] = all[:min(len(all), 1)]
+		}
+	}
+	c.Expect(claims)
+}
+
+// isOpen reports whether some scalar of o may hold anything, or more than a tolerance can say.
+func isOpen(o corpus.Output) bool {
+	for at, free := range o.Free {
+		if padding := o.Type.Lanes == 3 && at%o.Type.Size() >= 3*o.Type.Scalar.Size(); free != 0 && !padding {
+			return true
+		}
+	}
+	for _, r := range o.Ranges {
+		if r.Scalar != o.Type.Scalar || r.Lo < r.Hi && (math.IsInf(r.Lo, 0) || math.IsInf(r.Hi, 0)) || r.Lo <= r.Hi && r.NaN {
+			return true
+		}
+	}
+	return false
+}
