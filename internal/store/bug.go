@@ -1,0 +1,204 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/clfuzz/clfuzz/corpus"
+)
+
+// A Bug is one row of the list.
+type Bug struct {
+	ID        string         `json:"id"`
+	Vendor    string         `json:"vendor"`
+	Family    string         `json:"device"`
+	Kind      corpus.Verdict `json:"kind"`
+	Title     string         `json:"title"`
+	Signature string         `json:"signature"`
+	// Signatures are its own and its aliases'. Only Known and Bug fill it.
+	Signatures []string `json:"signatures,omitempty"`
+	// Link is the same for one LLVM bug under several vendors.
+	Link   string `json:"link,omitempty"`
+	Advice string `json:"advice,omitempty"`
+
+	Status      Status `json:"status"`
+	URL         string `json:"url,omitempty"`
+	DuplicateOf string `json:"duplicate_of,omitempty"`
+	FixedIn     string `json:"fixed_in,omitempty"`
+
+	Hits    int64     `json:"hits"` // its duplicates' included
+	First   time.Time `json:"first_seen"`
+	Last    time.Time `json:"last_seen"`
+	Changed time.Time `json:"changed"` // when it got its status
+
+	Reduced  bool   `json:"reduced"`
+	Disputed bool   `json:"disputed"`
+	Unsorted bool   `json:"unsorted"`
+	Cure     string `json:"cure,omitempty"`
+	CureAll  bool   `json:"cure_all,omitempty"`
+}
+
+// Kinds lists the kinds of bug.
+func Kinds() []corpus.Verdict {
+	return []corpus.Verdict{corpus.WrongCode, corpus.Crash, corpus.Hang, corpus.RejectsValid, corpus.AcceptsInvalid, corpus.CompileError}
+}
+
+const selectBugs = `SELECT id, vendor, family, kind, title, signature, link, advice, status, url, iif(root = id, '', root), fixed_in,
+	hits, first, last, changed, reduced, class = 'disputed', class = 'unsorted', cure, cure_all FROM bugs`
+
+func (b *Bug) fields() args {
+	return args{
+		&b.ID, &b.Vendor, &b.Family, &b.Kind, &b.Title, &b.Signature, &b.Link, &b.Advice, &b.Status, &b.URL, &b.DuplicateOf, &b.FixedIn,
+		&b.Hits, moment{&b.First}, moment{&b.Last}, moment{&b.Changed}, &b.Reduced, &b.Disputed, &b.Unsorted, &b.Cure, &b.CureAll,
+	}
+}
+
+// resolve returns the one signature whose id starts with prefix.
+func (t *tx) resolve(prefix string) (string, error) {
+	ids, err := collect(t, single[string], "SELECT id FROM bugs WHERE id >= ?1 AND id < ?1 || 'g' AND ?1 != '' ORDER BY id LIMIT 4", strings.ToLower(prefix))
+	switch {
+	case err != nil:
+		return "", err
+	case len(ids) == 0:
+		return "", fmt.Errorf("%w: %.40q; `clfuzz bugs` lists them", ErrNoBug, prefix)
+	case len(ids) > 1:
+		return "", fmt.Errorf("%w: %q is ambiguous, as it starts %s; give more of the id", ErrNoBug, prefix, strings.Join(ids, ", "))
+	}
+	return ids[0], nil
+}
+
+// bug returns the row that shows a signature.
+func (t *tx) bug(prefix string) (b Bug, err error) {
+	id, err := t.resolve(prefix)
+	if err != nil {
+		return b, err
+	}
+	if err := t.scan(selectBugs+" WHERE id = (SELECT owner FROM bugs WHERE id = ?)", args{id}, b.fields()...); err != nil {
+		return b, err
+	}
+	b.Signatures, err = collect(t, single[string], "SELECT signature FROM bugs WHERE owner = ?1 ORDER BY id != ?1, first, id", b.ID)
+	return b, err
+}
+
+// Bug returns a bug by its id, an alias's id, or the start of either.
+func (s *Store) Bug(ctx context.Context, id string) (Bug, error) {
+	return view(ctx, s, func(t *tx) (Bug, error) { return t.bug(id) })
+}
+
+// Known returns a family's bugs, oldest first. Duplicates are among them, since they keep their cures.
+func (s *Store) Known(ctx context.Context, family string) ([]Bug, error) {
+	return view(ctx, s, func(t *tx) ([]Bug, error) {
+		bugs, err := collect(t, (*Bug).fields, selectBugs+" WHERE family = ? AND class NOT IN ('alias', 'unsorted') ORDER BY first, id", family)
+		if err != nil {
+			return nil, err
+		}
+		var owner, signature string
+		aliases := map[string][]string{}
+		err = t.each("SELECT owner, signature FROM bugs WHERE family = ? AND class = 'alias' ORDER BY first, id", args{family}, args{&owner, &signature}, func() error {
+			aliases[owner] = append(aliases[owner], signature)
+			return nil
+		})
+		for i, b := range bugs {
+			bugs[i].Signatures = append([]string{b.Signature}, aliases[b.ID]...)
+		}
+		return bugs, err
+	})
+}
+
+// A Query chooses bugs. The zero value chooses all but duplicates and unsorted rows, newest first.
+type Query struct {
+	Text                 string // words that must all occur in its titles, signatures, ids, names or notes
+	Vendor, Family, Link string // whole
+	Kind                 corpus.Verdict
+	Status               Status
+	Unsorted             bool      // the unsorted rows too
+	Disputed             bool      // only the disputed
+	Since                time.Time // only those that got their status since
+	Sort                 string    // one of Sorts
+	Offset, Limit        int
+}
+
+var sorts = map[string]string{
+	"newest":  "first DESC, id DESC",
+	"oldest":  "first, id",
+	"seen":    "last DESC, id DESC",
+	"changed": "changed DESC, id DESC",
+	"hits":    "hits DESC, id DESC",
+	"title":   "title, id",
+}
+
+// Sorts lists the orders that a Query can ask for.
+func Sorts() []string { return []string{"newest", "oldest", "seen", "changed", "hits", "title"} }
+
+const maxSearchWords = 20
+
+func (q Query) check() error {
+	for _, choice := range []struct {
+		name, value string
+		allowed     domain
+	}{
+		{"kind", string(q.Kind), oneOf(Kinds()...)},
+		{"status", string(q.Status), oneOf(append(Statuses(), AnyOpen)...)},
+		{"order", q.Sort, oneOf(Sorts()...)},
+	} {
+		if _, err := choice.allowed.bind(choice.value); err != nil && choice.value != "" {
+			return fmt.Errorf("%w for the %s: %w", ErrBadValue, choice.name, err)
+		}
+	}
+	if len(strings.Fields(q.Text)) > maxSearchWords {
+		return fmt.Errorf("%w: a search may have %d words at most", ErrBadValue, maxSearchWords)
+	}
+	return nil
+}
+
+func (q Query) classes() []class {
+	switch {
+	case q.Status == Duplicate:
+		return []class{classDuplicate}
+	case q.Disputed:
+		return []class{classDisputed}
+	case q.Unsorted:
+		return []class{classBug, classDisputed, classUnsorted}
+	}
+	return []class{classBug, classDisputed}
+}
+
+func (q Query) condition() (condition string, parameters args) {
+	and := func(wanted bool, clause string, values ...any) {
+		if wanted {
+			condition, parameters = condition+" AND "+clause, append(parameters, values...)
+		}
+	}
+	and(q.Vendor != "", "vendor = ?", q.Vendor)
+	and(q.Family != "", "family = ?", q.Family)
+	and(q.Link != "", "link = ?", q.Link)
+	and(q.Kind != "", "kind = ?", q.Kind)
+	and(q.Status == AnyOpen, "status IN (?, ?, ?, ?)", New, Confirmed, Reported, CameBack)
+	and(q.Status != AnyOpen && q.Status != "", "status = ?", q.Status)
+	and(!q.Since.IsZero(), "changed >= ?", micros(q.Since))
+	for word := range strings.FieldsSeq(strings.ToLower(q.Text)) {
+		and(true, "instr(words, ?)", word)
+	}
+	return condition, parameters
+}
+
+// Bugs returns the bugs that a query chooses.
+func (s *Store) Bugs(ctx context.Context, q Query) ([]Bug, error) {
+	if err := q.check(); err != nil {
+		return nil, err
+	}
+	// One select for each class lets SQLite merge them from an index, and stop at the limit.
+	var selects []string
+	var parameters args
+	condition, values := q.condition()
+	for _, c := range q.classes() {
+		selects = append(selects, selectBugs+" WHERE class = ?"+condition)
+		parameters = slices.Concat(parameters, args{c}, values)
+	}
+	query := strings.Join(selects, " UNION ALL ") + " ORDER BY " + sorts[cmp.Or(q.Sort, "newest")] + " LIMIT ? OFFSET ?"
+	return list(ctx, s, (*Bug).fields, query, append(parameters, orAll(q.Limit), q.Offset)...)
+}

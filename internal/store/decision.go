@@ -1,0 +1,161 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Field is what an event is about.
+type Field string
+
+// The fields. Notes add up; of the others, the latest holds.
+const (
+	FieldStatus    Field = "status"
+	FieldURL       Field = "url" // of the report in the vendor's tracker
+	FieldNote      Field = "note"
+	FieldDuplicate Field = "duplicate" // the id of the original, or "" for a bug that stands alone
+	// FieldAlias is a duplicate that clfuzz found by itself. It gives way to FieldDuplicate.
+	FieldAlias Field = "alias"
+)
+
+// An Event is one step in a bug's history.
+type Event struct {
+	At    time.Time `json:"at"`
+	Bug   string    `json:"bug,omitempty"` // the signature that it was said of
+	Field Field     `json:"field"`
+	Value string    `json:"value"`
+	// Build is the build whose result changed the status. It is empty if a person did.
+	Build string `json:"build,omitempty"`
+}
+
+// A Change is what a person says of a bug. A nil field is left as it is.
+type Change struct {
+	Status *Status `json:"status"`
+	URL    *string `json:"url"`
+	Note   *string `json:"note"`
+	// DuplicateOf is the original's id. An empty one parts the bug, or an alias, from its original.
+	DuplicateOf *string `json:"duplicate_of"`
+}
+
+func checkDecision(field Field, value string) error {
+	switch {
+	case len(value) > maxProse:
+		return fmt.Errorf("%w: a %s may have %d bytes at most", ErrBadValue, field, maxProse)
+	case field == FieldStatus && !slices.Contains(Choices(), Status(value)):
+		return fmt.Errorf("%w: the status %.40q is none of %s", ErrBadValue, value, strings.Join(oneOf(Choices()...).values, ", "))
+	case field == FieldNote && strings.TrimSpace(value) == "":
+		return fmt.Errorf("%w: the note is empty", ErrBadValue)
+	case field == FieldURL && value != "":
+		if u, err := url.Parse(value); err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http" {
+			return fmt.Errorf("%w: the link %.80q is not an http or https address", ErrBadValue, value)
+		}
+	}
+	return nil
+}
+
+// Update makes all of a change, or none of it, and returns the bug as it then
+// stands. Giving a duplicate a status parts it from its original.
+func (s *Store) Update(ctx context.Context, bugID string, c Change) (bug Bug, err error) {
+	err = s.write(ctx, func(t *tx) error {
+		id, err := t.resolve(bugID)
+		if err != nil {
+			return err
+		}
+		if err := t.update(id, c); err != nil {
+			return err
+		}
+		if err := t.settle(); err != nil {
+			return err
+		}
+		bug, err = t.bug(id)
+		return err
+	})
+	return bug, err
+}
+
+func (t *tx) update(id string, c Change) error {
+	bug, err := t.bug(id)
+	switch {
+	case err != nil:
+		return err
+	case bug.Unsorted:
+		return fmt.Errorf("%w: %s holds hits that wait to be sorted, and is no bug", ErrBadValue, id)
+	case c.DuplicateOf != nil && *c.DuplicateOf != "":
+		err = t.duplicate(bug.ID, *c.DuplicateOf)
+	case c.DuplicateOf != nil:
+		err = t.decide(id, FieldDuplicate, "")
+	case c.Status != nil && bug.Status == Duplicate:
+		err = t.decide(bug.ID, FieldDuplicate, "")
+	}
+	for _, d := range []struct {
+		field Field
+		value *string
+	}{{FieldStatus, (*string)(c.Status)}, {FieldURL, c.URL}, {FieldNote, c.Note}} {
+		if err == nil && d.value != nil {
+			err = t.decide(bug.ID, d.field, *d.value)
+		}
+	}
+	return err
+}
+
+func (t *tx) duplicate(id, ofID string) error {
+	of, err := t.bug(ofID)
+	if err != nil {
+		return err
+	}
+	g, err := t.cluster(id)
+	if err != nil {
+		return err
+	}
+	if of.Unsorted || slices.Contains(g.chain(of.ID), id) {
+		return fmt.Errorf("%w: %s cannot be a duplicate of %s, which is itself, a duplicate of it, or unsorted", ErrBadValue, id, of.ID)
+	}
+	return t.decide(id, FieldDuplicate, of.ID)
+}
+
+// decide stores a decision, after every earlier one even if another machine's clock runs ahead.
+func (t *tx) decide(id string, field Field, value string) error {
+	if err := checkDecision(field, value); err != nil {
+		return err
+	}
+	var latest time.Time
+	err := t.scan("SELECT max(at) FROM decisions WHERE bug = ?1 OR bug IN "+members, args{id}, moment{&latest})
+	if err != nil {
+		return err
+	}
+	return t.put(decisions.fact(id, stamp(after(latest)), string(field), value))
+}
+
+// Alias makes one row of two that turned out to be one bug. The older keeps its
+// id, and what a person has decided about duplicates stands.
+func (s *Store) Alias(ctx context.Context, bugID, ofID string) error {
+	return s.write(ctx, func(t *tx) error { return t.alias(bugID, ofID) })
+}
+
+func (t *tx) alias(oneID, otherID string) error {
+	if err := t.settle(); err != nil {
+		return err
+	}
+	younger, err := t.bug(oneID)
+	if err != nil {
+		return err
+	}
+	older, err := t.bug(otherID)
+	switch {
+	case err != nil || younger.ID == older.ID:
+		return err
+	case younger.Unsorted || older.Unsorted || younger.Family != older.Family:
+		return fmt.Errorf("%w: %s and %s are not two bugs of one family", ErrBadValue, younger.ID, older.ID)
+	case younger.First.Before(older.First):
+		younger, older = older, younger
+	}
+	g, err := t.cluster(younger.ID)
+	if err != nil || g.chosen[younger.ID] || slices.Contains(g.chain(older.ID), younger.ID) {
+		return err
+	}
+	return t.decide(younger.ID, FieldAlias, older.ID)
+}

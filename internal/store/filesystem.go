@@ -1,0 +1,32 @@
+package store
+
+import (
+	"slices"
+
+	"golang.org/x/sys/unix"
+)
+
+// sharedFileSystems are those that several machines may mount at once. A
+// write-ahead log needs shared memory, which machines do not have between them.
+var sharedFileSystems = []uint32{
+	unix.NFS_SUPER_MAGIC, unix.SMB_SUPER_MAGIC, unix.SMB2_SUPER_MAGIC, unix.CIFS_SUPER_MAGIC,
+	unix.CEPH_SUPER_MAGIC, unix.AFS_SUPER_MAGIC, unix.AFS_FS_MAGIC, unix.V9FS_MAGIC, unix.OCFS2_SUPER_MAGIC,
+	unix.FUSE_SUPER_MAGIC, // sshfs, GlusterFS and others
+	0x0bd00bd0,            // Lustre
+	0x47504653,            // GPFS
+	0x19830326,            // BeeGFS
+	0xaad7aaea,            // PanFS
+	0x01161970,            // GFS2
+}
+
+// statfs is replaced by tests, which cannot mount anything.
+var statfs = unix.Statfs
+
+// journalMode is the fastest mode that is safe where the file lies.
+func journalMode(path string) string {
+	var info unix.Statfs_t
+	if statfs(path, &info) != nil || slices.Contains(sharedFileSystems, uint32(info.Type)) {
+		return "DELETE"
+	}
+	return "WAL"
+}

@@ -1,0 +1,267 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/clfuzz/clfuzz/corpus"
+)
+
+// A Scope is the part of a store that is passed on.
+type Scope int
+
+// The scopes, widest first.
+const (
+	Everything Scope = iota
+	// Knowledge is the bugs with their reproducers, results and statuses, and
+	// the suspects. It holds no hit, count or campaign.
+	Knowledge
+)
+
+func (s Scope) tables() []*table {
+	return slices.DeleteFunc(slices.Clone(tables), func(t *table) bool { return t.scope < s })
+}
+
+const (
+	// MaxDelta bounds a delta, leaving room in a NATS message of the default size.
+	MaxDelta = 900 << 10
+	// maxInflated bounds the blobs of a delta, once unpacked.
+	maxInflated = 32 << 20
+	// batchRows bounds a transaction, so that a merge lets other writers in.
+	batchRows = 2000
+)
+
+// A record is a fact as it travels: its table's name and then its cells, with
+// each blob in place of its id, in base 64.
+type record []string
+
+// Merge joins another store's facts into this one. The other is not changed.
+func (s *Store) Merge(ctx context.Context, path string) error {
+	return s.absorb(ctx, path, Everything)
+}
+
+// Inherit takes the Knowledge of another store.
+func (s *Store) Inherit(ctx context.Context, path string) error {
+	return s.absorb(ctx, path, Knowledge)
+}
+
+func (s *Store) absorb(ctx context.Context, path string, scope Scope) (err error) {
+	mine, _ := os.Stat(s.path)
+	if theirs, err := os.Stat(path); err == nil && os.SameFile(mine, theirs) {
+		return nil
+	}
+	source, err := OpenExisting(ctx, path)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, source.Close()) }()
+	if err := cmp.Or(source.verify(ctx), s.verify(ctx)); err != nil {
+		return err
+	}
+	var failure error // of this store, which must not be put down to the source
+	err = source.read(ctx, func(t *tx) error {
+		return t.batches(scope, func(batch []record) error {
+			facts, err := decode(batch, scope, 2*maxBlob+maxInflated)
+			if err != nil {
+				return damaged(err)
+			}
+			failure = s.join(ctx, scope, facts)
+			return failure
+		})
+	})
+	return cmp.Or(failure, err)
+}
+
+// batches passes every fact in the scope to f.
+func (t *tx) batches(scope Scope, f func([]record) error) error {
+	var batch []record
+	inflated := 0
+	for _, table := range scope.tables() {
+		err := t.facts(table, "true", nil, func(_ int64, row fact) error {
+			r, size, err := t.encode(row)
+			batch, inflated = append(batch, r), inflated+size
+			if err == nil && (len(batch) == batchRows || inflated > maxInflated) {
+				err = f(batch)
+				batch, inflated = nil, 0
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return f(batch)
+}
+
+// facts reads the rows of a table that meet a condition, without their blobs.
+func (t *tx) facts(table *table, condition string, parameters args, f func(seq int64, row fact) error) error {
+	var seq int64
+	cells, into := make([]string, len(table.columns)), args{&seq}
+	for i := range cells {
+		into = append(into, &cells[i])
+	}
+	query := fmt.Sprintf("SELECT seq, %s FROM %s WHERE %s", strings.Join(table.columns, ", "), table.name, condition)
+	return t.each(query, parameters, into, func() error { return f(seq, fact{table: table, cells: slices.Clone(cells)}) })
+}
+
+func (t *tx) encode(f fact) (r record, inflated int, err error) {
+	r = record{f.table.name}
+	for i, cell := range f.cells {
+		if f.table.domains[i].blob && cell != "" {
+			b, err := t.blob(cell)
+			if err != nil {
+				return nil, 0, err
+			}
+			cell, inflated = base64.StdEncoding.EncodeToString(b.data), inflated+b.size
+		}
+		r = append(r, cell)
+	}
+	return r, inflated, nil
+}
+
+// decode checks records that anyone may have written. Their blobs may unpack to room bytes in all.
+func decode(records []record, scope Scope, room int) ([]fact, error) {
+	allowed := scope.tables()
+	facts := make([]fact, len(records))
+	for n, r := range records {
+		i := slices.IndexFunc(allowed, func(t *table) bool { return len(r) == 1+len(t.columns) && r[0] == t.name })
+		if i < 0 {
+			return nil, fmt.Errorf("row %d fits no table", n)
+		}
+		facts[n] = fact{table: allowed[i], cells: r[1:]}
+		if err := facts[n].takeBlobs(&room); err != nil {
+			return nil, fmt.Errorf("row %d: %w", n, err)
+		}
+		if _, err := facts[n].bind(); err != nil {
+			return nil, fmt.Errorf("row %d: %w", n, err)
+		}
+	}
+	return facts, nil
+}
+
+// takeBlobs replaces each blob among the cells by its id.
+func (f *fact) takeBlobs(room *int) error {
+	for i, column := range f.table.columns {
+		if !f.table.domains[i].blob || column == "source" && f.cells[i] == "" {
+			continue
+		}
+		data, err := base64.StdEncoding.DecodeString(f.cells[i])
+		if err != nil {
+			return err
+		}
+		var b blob
+		if limit := min(*room, maxBlob); column == "source" {
+			b, err = unpack(data, limit, new(corpus.Case))
+		} else {
+			b, err = unpack(data, limit, new(Reduction))
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", column, err)
+		}
+		f.cells[i], f.blobs = b.id, append(f.blobs, b)
+		*room -= b.size
+	}
+	return nil
+}
+
+func (s *Store) join(ctx context.Context, scope Scope, facts []fact) error {
+	return s.write(ctx, func(t *tx) error {
+		t.quiet = scope == Knowledge
+		return t.put(facts...)
+	})
+}
+
+// Apply joins a delta that Changes made, or refuses all of it with ErrBadDelta.
+// What comes in as Knowledge is not sent on by Changes.
+func (s *Store) Apply(ctx context.Context, scope Scope, delta []byte) error {
+	if len(delta) > MaxDelta {
+		return fmt.Errorf("%w: it has %d bytes, and the limit is %d", ErrBadDelta, len(delta), MaxDelta)
+	}
+	var records []record
+	if err := json.Unmarshal(delta, &records); err != nil {
+		return fmt.Errorf("%w: %w", ErrBadDelta, err)
+	}
+	facts, err := decode(records, scope, maxInflated)
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrBadDelta, err)
+	}
+	return s.join(ctx, scope, facts)
+}
+
+// Changes returns the first facts that have changed since cursor, which starts
+// at 0, and the cursor to go on from. The delta is nil when there are none.
+// A case that would not fit in a delta by itself is left out; its bug and its
+// count are not.
+func (s *Store) Changes(ctx context.Context, scope Scope, cursor int64) (delta []byte, next int64, err error) {
+	err = s.read(ctx, func(t *tx) error {
+		changes, err := t.changes(scope, cursor)
+		if next = cursor; err == nil && len(changes) > 0 {
+			delta, next, err = t.fill(changes)
+		}
+		return err
+	})
+	return delta, next, err
+}
+
+type change struct {
+	seq int64
+	fact
+}
+
+// changes returns the first batchRows changes after cursor, in order.
+func (t *tx) changes(scope Scope, cursor int64) ([]change, error) {
+	var all []change
+	for _, table := range scope.tables() {
+		err := t.facts(table, "seq > ? ORDER BY seq LIMIT ?", args{max(cursor, 0), batchRows}, func(seq int64, f fact) error {
+			all = append(all, change{seq, f})
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	slices.SortFunc(all, func(a, b change) int { return cmp.Compare(a.seq, b.seq) })
+	return all[:min(len(all), batchRows)], nil
+}
+
+// fill makes a delta of as many changes as fit.
+func (t *tx) fill(changes []change) (delta []byte, last int64, err error) {
+	records := []json.RawMessage{}
+	size, inflated := len("[]"), 0
+	for _, c := range changes {
+		r, unpacked, err := t.encode(c.fact)
+		if err != nil {
+			return nil, 0, err
+		}
+		text, err := json.Marshal(r)
+		if err != nil {
+			return nil, 0, err
+		}
+		if size+len(text)+1 <= MaxDelta && inflated+unpacked <= maxInflated {
+			records, size, inflated = append(records, text), size+len(text)+1, inflated+unpacked
+		} else if len(records) > 0 {
+			break
+		}
+		last = c.seq
+	}
+	delta, err = json.Marshal(records)
+	return delta, last, err
+}
+
+// Cursor returns a bookmark of this file's own, or 0 if it was never set.
+func (s *Store) Cursor(ctx context.Context, name string) (n int64, err error) {
+	err = s.read(ctx, func(t *tx) error { return t.scan("SELECT value FROM cursors WHERE name = ?", args{name}, &n) })
+	return n, err
+}
+
+// SetCursor sets a bookmark.
+func (s *Store) SetCursor(ctx context.Context, name string, n int64) error {
+	return s.write(ctx, func(t *tx) error { return t.exec("REPLACE INTO cursors VALUES (?, ?)", name, n) })
+}

@@ -1,0 +1,153 @@
+package store
+
+import (
+	"strings"
+	"time"
+)
+
+// A class says in which lists a row of the table bugs is shown.
+type class string
+
+const (
+	classBug       class = "bug"
+	classDisputed  class = "disputed"
+	classDuplicate class = "duplicate"
+	classUnsorted  class = "unsorted"
+	classAlias     class = "alias" // in none
+)
+
+// settle brings the summaries of the bugs whose facts have changed up to date.
+func (t *tx) settle() error {
+	builds := map[string][]Build{} // by family
+	for id := range t.dirty {
+		g, err := t.cluster(id)
+		if err != nil {
+			return err
+		}
+		for _, n := range g.nodes {
+			if builds[n.Family] == nil {
+				if builds[n.Family], err = t.builds(n.Family); err != nil {
+					return err
+				}
+			}
+			if err := t.trim(n); err != nil {
+				return err
+			}
+			if err := t.summarise(g, n.ID, builds[n.Family]); err != nil {
+				return err
+			}
+			delete(t.dirty, n.ID)
+		}
+		delete(t.dirty, id)
+	}
+	return nil
+}
+
+// trim bounds a signature's sample. Taking the smallest gives the same sample
+// in whatever order the hits arrive.
+func (t *tx) trim(n node) error {
+	if n.Unsorted {
+		return t.exec("DELETE FROM hits WHERE bug = ? AND EXISTS (SELECT 1 FROM sorted AS s WHERE (s.bug, s.id) = (hits.bug, hits.id))", n.ID)
+	}
+	return t.exec("DELETE FROM hits WHERE bug = ?1 AND id NOT IN (SELECT id FROM hits WHERE bug = ?1 ORDER BY size, id LIMIT ?2)", n.ID, sampleSize)
+}
+
+func (t *tx) summarise(g *cluster, id string, builds []Build) error {
+	ids := g.members(id)
+	b := g.total(id, ids)
+	results, err := t.trials(ids)
+	if err != nil {
+		return err
+	}
+	l := replay(b.First, builds, results, g.decisions(id))
+	b.Status, b.Changed, b.FixedIn = l.status, l.changed, l.fixedBy()
+	c := g.class(b)
+	if c == classDuplicate {
+		b.Status = Duplicate
+	}
+	words, err := t.words(g, b, ids)
+	if err != nil {
+		return err
+	}
+	if err := t.exec("DELETE FROM bugs WHERE id = ?", id); err != nil {
+		return err
+	}
+	return t.exec("INSERT INTO bugs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		id, g.owner(id), g.root(id), c, b.Vendor, b.Family, b.Kind, b.Status,
+		b.Hits, micros(b.First), micros(b.Last), micros(b.Changed), b.Reduced,
+		words, b.Title, b.Signature, b.Link, b.Advice, b.URL, b.FixedIn, b.Cure, b.CureAll)
+}
+
+// total adds up a row's members.
+func (g *cluster) total(id string, ids []string) Bug {
+	own := g.nodes[id]
+	b, size := own.Bug, own.size
+	b.Hits = 0
+	for _, member := range ids {
+		n := g.nodes[member]
+		b.Hits, b.Last = b.Hits+n.Hits, latest(b.Last, n.Last)
+		if n.Family == b.Family && n.Reduced && (!b.Reduced || n.size < size) {
+			b.Reduced, b.Cure, b.CureAll, size = true, n.Cure, n.CureAll, n.size
+		}
+	}
+	// Two machines may have sorted the same hit.
+	b.Hits, b.Last = max(b.Hits, 0), latest(b.Last, b.First)
+	for _, d := range g.decisions(id) {
+		if d.Field == FieldURL {
+			b.URL = d.Value
+		}
+		if d.Field == FieldStatus {
+			b.Disputed = false // someone has looked
+		}
+	}
+	return b
+}
+
+func (g *cluster) class(b Bug) class {
+	switch {
+	case b.Unsorted:
+		return classUnsorted
+	case g.owner(b.ID) != b.ID:
+		return classAlias
+	case g.root(b.ID) != b.ID:
+		return classDuplicate
+	case b.Disputed:
+		return classDisputed
+	}
+	return classBug
+}
+
+// words is what a search looks through, in lower case.
+func (t *tx) words(g *cluster, b Bug, ids []string) (string, error) {
+	words, err := t.titles(ids)
+	words = append(words, b.Vendor, b.Family, string(b.Kind), b.URL)
+	for _, id := range ids {
+		words = append(words, id, g.nodes[id].Signature)
+	}
+	for _, d := range g.decisions(b.ID) {
+		if d.Field == FieldNote {
+			words = append(words, d.Value)
+		}
+	}
+	// Each word once: titles and signatures mostly repeat one another.
+	var text strings.Builder
+	seen := map[string]bool{}
+	for word := range strings.FieldsSeq(strings.ToLower(strings.Join(words, " "))) {
+		if !seen[word] {
+			seen[word] = true
+			text.WriteString(word + " ")
+		}
+	}
+	return text.String(), err
+}
+
+func (t *tx) titles(ids []string) ([]string, error) {
+	return collect(t, single[string], "SELECT DISTINCT title FROM titles WHERE bug IN "+among+" ORDER BY title", set(ids))
+}
+
+func latest(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
