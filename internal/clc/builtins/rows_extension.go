@@ -92,11 +92,11 @@ func overflowRows() []row {
 	var rows []row
 	for name, op := range map[string]func(z, x, y *big.Int) *big.Int{"add": (*big.Int).Add, "sub": (*big.Int).Sub, "mul": (*big.Int).Mul} {
 		r := clangRow(name+"_overflow", "", Integer, overflowEval(op))
-		r.generic, r.op = resolveOverflow, name
+		r.generic, r.op, r.plain = resolveOverflow, name, plainOverflow
 		rows = append(rows, r)
 		for pattern, k := range map[string]string{"s%": "int", "u%": "uint", "s%l": "long", "u%l": "ulong"} {
 			typed := clangRow(strings.Replace(pattern, "%", name, 1)+"_overflow", "bool("+k+","+k+",own*"+k+")", Integer, r.eval)
-			typed.op = name
+			typed.op, typed.plain = name, plainOverflow
 			rows = append(rows, typed)
 		}
 	}
@@ -133,4 +133,14 @@ func overflowEval(op func(z, x, y *big.Int) *big.Int) func(*Overload, Env) Eval 
 			return NoFault
 		}
 	}
+}
+
+// plainOverflow computes in 64 bits, which is enough if every operand has 32.
+// The volatile keeps optimisers from seeing the same check again.
+func plainOverflow(o *Overload) string {
+	if max(o.Params[0].Kind, o.Params[1].Kind, o.Out.Kind) > types.UInt || o.Params[0].Kind == types.Bool {
+		return ""
+	}
+	operator := map[string]string{"add": "+", "sub": "-", "mul": "*"}[o.Op]
+	return "volatile long v = (ulong)a " + operator + " (ulong)b;\n*c = v;\nreturn *c != v;"
 }

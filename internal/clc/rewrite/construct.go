@@ -1,0 +1,173 @@
+package rewrite
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/clfuzz/clfuzz/internal/clc/builtins"
+	"github.com/clfuzz/clfuzz/internal/clc/syntax"
+	"github.com/clfuzz/clfuzz/internal/clc/types"
+)
+
+// commonplace lists constructs from the most telling to the least. Whatever is
+// not here, which is most built-ins, tells more than any of them.
+var commonplace = strings.Fields(`
+	barrier atomic convert_sat convert_rounded vload vstore shuffle select clamp min max convert as
+	goto switch union division rotation multiplication shift swizzle initialiser copy struct
+	conditional logical comparison conversion loop bitwise sum variable call branch`)
+
+func precedence(construct string) int { return slices.Index(commonplace, construct) }
+
+var operatorNames = map[types.Op]string{
+	types.Mul: "multiplication", types.Div: "division", types.Rem: "division",
+	types.Add: "sum", types.Sub: "sum", types.Neg: "sum", types.Shl: "shift", types.Shr: "shift",
+	types.Lt: "comparison", types.Gt: "comparison", types.Le: "comparison", types.Ge: "comparison",
+	types.Eq: "comparison", types.Ne: "comparison",
+	types.And: "bitwise", types.Xor: "bitwise", types.Or: "bitwise", types.Compl: "bitwise",
+	types.LogAnd: "logical", types.LogOr: "logical", types.Not: "logical",
+}
+
+// classOf names a family of types. Widths, signedness and lanes are left out,
+// since one fault in a compiler mostly shows in several.
+func classOf(t *types.Type) string {
+	if t.LaneKind().IsFloat() {
+		return "float"
+	}
+	return "integer"
+}
+
+// overloadOf returns the built-in that a checked call names, or nil.
+func overloadOf(call *syntax.Call, addressBits int) *builtins.Overload {
+	if call.Symbol != nil {
+		return nil
+	}
+	args := make([]*types.Type, len(call.Args))
+	for i, arg := range call.Args {
+		args[i] = cmp.Or(arg.Info().Used, arg.Info().Type)
+	}
+	o, err := builtins.Resolve(call.Name, args, builtins.Dialect{Version: 300, AddressBits: addressBits, Has: func(string) bool { return true }})
+	if err != nil {
+		return nil
+	}
+	return o
+}
+
+// builtinConstruct names o's family, with the class of its operands where that tells families apart.
+func builtinConstruct(o *builtins.Overload) string {
+	switch o.Class {
+	case builtins.Convert:
+		name := "convert"
+		if strings.Contains(o.Name, "_sat") {
+			name += "_sat"
+		} else if strings.Contains(o.Name, "_rt") && (o.Params[0].LaneKind().IsFloat() || o.Result.LaneKind().IsFloat()) {
+			name += "_rounded"
+		}
+		return name + " " + classOf(o.Params[0]) + " to " + classOf(o.Result)
+	case builtins.Load, builtins.Store:
+		name := "vstore"
+		if o.Class == builtins.Load {
+			name = "vload"
+		}
+		if strings.Contains(o.Name, "_half") {
+			return name + " half"
+		}
+		return name
+	case builtins.Reinterpret:
+		return "as"
+	case builtins.Shuffle:
+		return "shuffle"
+	case builtins.Barrier:
+		return "barrier"
+	case builtins.Atomic:
+		return "atomic " + o.Op
+	}
+	switch {
+	case o.Clang && o.Out != nil:
+		return "overflow"
+	case !o.Class.Pure() || len(o.Params) == 0 || o.Name == "select" || o.Name == "bitselect":
+		return o.Name
+	default:
+		return o.Name + " " + classOf(o.Params[0])
+	}
+}
+
+// operation names what n does to numbers, as "shift integer", with the
+// operands that it reads. It returns "" for any other node.
+func operation(n syntax.Node, addressBits int) (what string, operands []syntax.Expr) {
+	var name string
+	switch n := n.(type) {
+	case *syntax.Unary:
+		name, operands = operatorNames[n.Op], []syntax.Expr{n.X}
+	case *syntax.Binary:
+		name, operands = operatorNames[n.Op], []syntax.Expr{n.X, n.Y}
+	case *syntax.Assign:
+		name, operands = operatorNames[n.Op], []syntax.Expr{n.Y}
+	case *syntax.Cond:
+		name, operands = "conditional", []syntax.Expr{n.Then, n.Else, n.If}
+	case *syntax.Cast:
+		name, operands = "conversion", []syntax.Expr{n.X}
+	case *syntax.Call:
+		if o := overloadOf(n, addressBits); o != nil && o.Class.Pure() {
+			return builtinConstruct(o), n.Args
+		}
+	}
+	if name == "" || !isNumber(operands[0].Info().Used) {
+		return "", nil
+	}
+	return name + " " + classOf(operands[0].Info().Used), operands
+}
+
+// isNumber reports whether a helper can take and return a value of type t, which may be nil.
+func isNumber(t *types.Type) bool { return t != nil && t.IsNumeric() && t.LaneKind() != types.Half }
+
+// Constructs names what a checked file uses, the most telling first, in the
+// words of the sites' keys.
+func Constructs(file *syntax.File, addressBits int) []string {
+	found := map[string]bool{}
+	syntax.Inspect(file, func(n syntax.Node) bool {
+		if what := constructOf(n, addressBits); what != "" {
+			found[what] = true
+		}
+		return !mustStayConstant(n)
+	})
+	return slices.SortedFunc(maps.Keys(found), func(a, b string) int {
+		first, _, _ := strings.Cut(a, " ")
+		second, _, _ := strings.Cut(b, " ")
+		return cmp.Or(cmp.Compare(precedence(first), precedence(second)), cmp.Compare(a, b))
+	})
+}
+
+func constructOf(n syntax.Node, addressBits int) string {
+	switch n := n.(type) {
+	case *syntax.Goto:
+		return "goto"
+	case *syntax.Switch:
+		return "switch"
+	case *syntax.For, *syntax.While:
+		return "loop"
+	case *syntax.If:
+		return "branch"
+	case *syntax.InitList:
+		return "initialiser"
+	case *syntax.Member:
+		if n.Lanes != nil {
+			return "swizzle"
+		}
+		if t := n.X.Info().Type; t.Kind == types.Union || n.Arrow && t.Elem.Kind == types.Union {
+			return "union"
+		}
+		return "struct"
+	case *syntax.Call:
+		o := overloadOf(n, addressBits)
+		if o == nil {
+			return "call"
+		}
+		if o.Class != builtins.WorkItem {
+			return builtinConstruct(o)
+		}
+	}
+	what, _ := operation(n, addressBits)
+	return what
+}
