@@ -1,0 +1,350 @@
+package reducer
+
+import (
+	"slices"
+
+	"github.com/clfuzz/clfuzz/internal/clc/check"
+	"github.com/clfuzz/clfuzz/internal/clc/syntax"
+	"github.com/clfuzz/clfuzz/internal/clc/types"
+)
+
+// A chore is an edit that keeps the meaning and that any compiler would make for itself,
+// such as dropping dead code. Chores hardly ever lose a failure, so each candidate gets
+// those that its own edits bring about for no test of their own.
+
+// allChores lists the chores that t has left undone.
+func (t *tree) allChores() []edit {
+	if !t.idle {
+		t.chores, t.idle = t.choresBut(nil), true
+	}
+	return t.chores
+}
+
+func choreEdits(_ *reduction, v *version) []edit { return v.tree.allChores() }
+
+// choresBut lists the chores at the nodes that are not spared, dead code first.
+func (t *tree) choresBut(spared map[key]bool) []edit {
+	l := t.newLiveness()
+	var edits []edit
+	dead := make([]bool, len(t.nodes))
+	for _, n := range l.dead(spared) {
+		edits = append(edits, t.removal(n, 0))
+		dead[t.places[atomOf(n)]] = true
+	}
+	c := &chorer{liveness: l, gotos: map[string]bool{}, passed: t.passedRecords()}
+	for g := range each[*syntax.Goto](t.nodes) {
+		c.gotos[g.Label] = true
+	}
+	for i := 0; i < len(t.nodes); i++ {
+		if dead[i] {
+			i = t.ends[i] - 1
+		} else if e, ok := c.chore(t.nodes[i]); ok && !spared[key{at: e.at, variant: 1}] {
+			e.variant = 1
+			edits = append(edits, e)
+		}
+	}
+	return edits
+}
+
+type chorer struct {
+	*liveness
+	gotos  map[string]bool
+	passed map[*types.Record]bool // the records whose layout the host knows
+}
+
+func (c *chorer) chore(n syntax.Node) (edit, bool) {
+	switch n := n.(type) {
+	case *syntax.Func:
+		return c.dropResult(n)
+	case *syntax.TypeName:
+		return c.dropUnusedParam(n)
+	case *syntax.Declarator:
+		return c.dropUnusedDeclarator(n)
+	case *syntax.InitItem:
+		return c.dropZeroItem(n)
+	case syntax.Stmt:
+		return c.simplifyStmt(n)
+	case syntax.Expr:
+		if c.typed() {
+			return c.simplifyExpr(n)
+		}
+	}
+	return edit{}, false
+}
+
+// dropResult makes a function void if no caller wants its result.
+func (c *chorer) dropResult(fn *syntax.Func) (edit, bool) {
+	calls := c.uses[fn.Decl.Symbol]
+	if fn.Spec.Name == "void" && len(fn.Decl.Derived) == 1 || len(calls) == 0 ||
+		slices.ContainsFunc(calls, func(x syntax.Expr) bool { return !is[*syntax.ExprStmt](c.parent(x)) }) {
+		return edit{}, false
+	}
+	return c.voiding(fn)
+}
+
+func (t *tree) voiding(fn *syntax.Func) (edit, bool) {
+	if definesType(fn.Spec) {
+		return edit{}, false
+	}
+	return t.touch(fn, 0, func(d *draft) {
+		void := func(spec *syntax.Spec, x *syntax.Declarator) {
+			*spec = syntax.Spec{Span: spec.Span, Storage: spec.Storage, Attrs: spec.Attrs, Name: "void"}
+			x.Derived = x.Derived[:1]
+		}
+		void(twin(d, fn.Spec), twin(d, fn.Decl))
+		for _, x := range t.prototypes(fn) {
+			void(twin(d, t.parent(x).(*syntax.Decl).Spec), twin(d, x))
+		}
+		for ret := range each[*syntax.Return](t.within(fn)) {
+			d.at(ret, func(c *syntax.Cursor) {
+				if r := c.Node().(*syntax.Return); r.X != nil {
+					c.InsertBefore(&syntax.ExprStmt{X: r.X})
+					r.X = nil
+				}
+			})
+		}
+	}), true
+}
+
+func (c *chorer) dropUnusedParam(p *syntax.TypeName) (edit, bool) {
+	fn, i := c.paramIndex(p)
+	if fn == nil || len(c.uses[p.Decl.Symbol]) > 0 {
+		return edit{}, false
+	}
+	for call := range c.calls(fn) {
+		if i >= len(call.Args) || !c.isPure(call.Args[i]) {
+			return edit{}, false
+		}
+	}
+	return c.paramRemoval(fn, i), true
+}
+
+// dropUnusedDeclarator drops a field that is never named, and a prototype that comes too late to matter.
+func (c *chorer) dropUnusedDeclarator(x *syntax.Declarator) (edit, bool) {
+	if f, ok := c.fieldDeclared(x); ok {
+		unused := len(c.fields[f]) == 0 && !c.passed[f.record] && x.Name != c.keptField(f.record)
+		return c.fieldRemoval(x, f), unused
+	}
+	if isPrototype(x) && x.Symbol != nil && is[*syntax.Decl](c.parent(x)) {
+		fn, ok := x.Symbol.Decl.(*syntax.Func)
+		uses := c.uses[x.Symbol]
+		return c.removal(x, 0), ok && (len(uses) == 0 || c.extent(fn).from < c.extent(uses[0]).from)
+	}
+	return edit{}, false
+}
+
+// keptField names the field that keeps a record from becoming empty, if none is used.
+func (t *tree) keptField(r *types.Record) string {
+	smallest := r.Fields[0]
+	for _, f := range r.Fields {
+		if len(t.fields[field{r, f.Name}]) > 0 {
+			return ""
+		}
+		if f.Type.Size() < smallest.Type.Size() {
+			smallest = f
+		}
+	}
+	return smallest.Name
+}
+
+// dropZeroItem drops the zeros that end an initialiser.
+func (c *chorer) dropZeroItem(item *syntax.InitItem) (edit, bool) {
+	list := c.parent(item).(*syntax.InitList)
+	n := len(list.Items)
+	if item != list.Items[n-1] {
+		return edit{}, false
+	}
+	if x, ok := c.parent(list).(*syntax.Declarator); ok && derives(x, types.Array) && x.Derived[0].Len == nil {
+		return edit{}, false
+	}
+	for n > 1 && c.isZeros(list.Items[n-1].Value) {
+		n--
+	}
+	e := c.edit(item, 0, func(d *draft) {
+		for _, zero := range list.Items[n:] {
+			d.remove(zero)
+		}
+	})
+	return e, n < len(list.Items) && typeOf(list).Kind != types.Vector
+}
+
+func (t *tree) isZeros(x syntax.Expr) bool {
+	return t.isConstant(x) && !slices.ContainsFunc(t.within(x), func(n syntax.Node) bool {
+		l, ok := n.(*syntax.Literal)
+		return ok && (l.Bits != 0 || l.Kind == syntax.StringLit || l.Info().Type == nil) || is[*syntax.Unary](n) || is[*syntax.Binary](n)
+	})
+}
+
+func (c *chorer) simplifyStmt(s syntax.Stmt) (edit, bool) {
+	up := c.parent(s)
+	switch s := s.(type) {
+	case *syntax.Block:
+		if is[*syntax.Block](up) && !slices.ContainsFunc(s.List, func(s syntax.Stmt) bool { return is[*syntax.Pragma](s) }) {
+			return c.touch(s, 0, func(d *draft) {
+				d.at(s, func(c *syntax.Cursor) { d.splice(c, c.Node().(*syntax.Block).List) })
+			}), true
+		}
+		if branch, ok := up.(*syntax.If); ok && branch.Else == s && len(s.List) == 0 {
+			return c.removal(s, 0), true
+		}
+		return c.unbracing(s)
+	case *syntax.Labeled:
+		return c.unwrapping(s, s.Body, 0), !c.gotos[s.Label]
+	case *syntax.If:
+		return c.simplifyIf(s)
+	case *syntax.Return:
+		b, ok := up.(*syntax.Block)
+		return c.removal(s, 0), ok && s.X == nil && is[*syntax.Func](c.parent(b)) && b.List[len(b.List)-1] == s
+	}
+	return edit{}, false
+}
+
+// unbracing drops the braces around a lone statement.
+func (c *chorer) unbracing(b *syntax.Block) (edit, bool) {
+	up := c.parent(b)
+	if len(b.List) != 1 || !is[*syntax.If](up) && !isLoop(up) {
+		return edit{}, false
+	}
+	switch b.List[0].(type) {
+	case *syntax.Decl, *syntax.Pragma, *syntax.Block:
+		return edit{}, false
+	}
+	return c.touch(b, 0, func(d *draft) {
+		replace(d, b, func(b *syntax.Block) syntax.Stmt {
+			if len(b.List) != 1 || is[*syntax.Decl](b.List[0]) {
+				return nil
+			}
+			return b.List[0]
+		})
+	}), true
+}
+
+func (c *chorer) simplifyIf(s *syntax.If) (edit, bool) {
+	if bits, ok := literalBits(s.Cond); ok && !c.hasLabel(s) {
+		switch {
+		case bits != 0:
+			return c.unwrapping(s, s.Then, 0), true
+		case s.Else != nil:
+			return c.unwrapping(s, s.Else, 0), true
+		}
+		return c.removal(s, 0), true
+	}
+	return c.touch(s, 0, func(d *draft) {
+		d.at(s, func(c *syntax.Cursor) {
+			if s := c.Node().(*syntax.If); s.Else != nil {
+				s.Cond, s.Then, s.Else = &syntax.Unary{Op: types.Not, X: s.Cond}, s.Else, nil
+			}
+		})
+	}), isEmpty(s.Then) && s.Else != nil && !isEmpty(s.Else)
+}
+
+func (t *tree) hasLabel(s syntax.Node) bool {
+	return slices.ContainsFunc(t.within(s), func(n syntax.Node) bool { return is[*syntax.Labeled](n) || is[*syntax.Case](n) })
+}
+
+func (c *chorer) simplifyExpr(x syntax.Expr) (edit, bool) {
+	if e, ok := c.folding(x); ok {
+		return e, true
+	}
+	if i := c.sameOperand(x); i >= 0 {
+		e := c.edit(x, 0, func(d *draft) { replace(d, x, func(x syntax.Expr) syntax.Expr { return operands(x)[i] }) })
+		e.kept = c.extent(operands(x)[i])
+		return e, true
+	}
+	if undoesAddress(x) {
+		return c.touch(x, 0, func(d *draft) { replace(d, x, withoutAddress) }), true
+	}
+	return edit{}, false
+}
+
+// maxFolded bounds the size of an expression that is looked at for folding, to keep that linear.
+const maxFolded = 200
+
+// folding puts a constant expression's value in its place, if that is shorter.
+func (c *chorer) folding(x syntax.Expr) (edit, bool) {
+	if size := c.size(x); size < 2 || size > maxFolded || !c.isNumber(x) || !c.isConstant(x) {
+		return edit{}, false
+	}
+	value, ok := check.Const(x)
+	if !ok || !isExact(value) {
+		return edit{}, false
+	}
+	t, up := typeOf(x), c.parent(x)
+	shorter := syntax.CountTokens(syntax.Print(constant(t, value, up))) < syntax.CountTokens(syntax.Print(x))
+	return c.edit(x, 0, func(d *draft) { d.put(x, constant(t, value, up)) }), shorter
+}
+
+// identities holds the right operand with which an operator changes no integer.
+var identities = map[types.Op]uint64{
+	types.Add: 0, types.Sub: 0, types.Or: 0, types.Xor: 0, types.Shl: 0, types.Shr: 0, types.Mul: 1, types.Div: 1,
+}
+
+// sameOperand returns which of x's operands has its very type and value, or -1.
+func (c *chorer) sameOperand(x syntax.Expr) int {
+	i := -1
+	switch x := x.(type) {
+	case *syntax.Cast:
+		i = 0
+	case *syntax.Unary:
+		if x.Op == types.Plus {
+			i = 0
+		}
+	case *syntax.Cond:
+		if bits, ok := literalBits(x.If); ok {
+			i = 2 - int(min(bits, 1))
+		}
+	case *syntax.Binary:
+		i = c.sameSide(x)
+	}
+	if i < 0 {
+		return -1
+	}
+	from, to := typeOf(operands(x)[i]), typeOf(x)
+	if from.IsNumeric() && to.IsNumeric() && plain(from) == plain(to) || types.Identical(from.Unqualified(), to.Unqualified()) {
+		return i
+	}
+	return -1
+}
+
+func (c *chorer) sameSide(x *syntax.Binary) int {
+	if x.Op == types.Comma && c.isPure(x.X) {
+		return 1
+	}
+	identity, ok := identities[x.Op]
+	if !ok || typeOf(x).LaneKind().IsFloat() {
+		return -1
+	}
+	if bits, ok := literalBits(x.Y); ok && bits == identity {
+		return 0
+	}
+	commutes := x.Op == types.Add || x.Op == types.Or || x.Op == types.Xor || x.Op == types.Mul
+	if bits, ok := literalBits(x.X); ok && bits == identity && commutes {
+		return 1
+	}
+	return -1
+}
+
+func undoesAddress(x syntax.Expr) bool {
+	switch x := x.(type) {
+	case *syntax.Unary:
+		return x.Op == types.Deref && isUnary(x.X, types.Addr) || x.Op == types.Addr && isUnary(x.X, types.Deref)
+	case *syntax.Member:
+		return x.Arrow && isUnary(x.X, types.Addr) || !x.Arrow && isUnary(x.X, types.Deref) && fieldOf(x).record != nil
+	case *syntax.Index:
+		return isUnary(x.X, types.Addr) && isZero(x.Index)
+	}
+	return false
+}
+
+// withoutAddress turns *&x into x, (&x)->f into x.f, and so on.
+func withoutAddress(x syntax.Expr) syntax.Expr {
+	if !undoesAddress(x) {
+		return nil
+	}
+	inner := operands(x)[0].(*syntax.Unary).X
+	if m, ok := x.(*syntax.Member); ok {
+		m.X, m.Arrow = inner, !m.Arrow
+		return nil
+	}
+	return inner
+}

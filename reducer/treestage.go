@@ -1,0 +1,183 @@
+package reducer
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/clc/syntax"
+	"github.com/clfuzz/clfuzz/internal/clc/types"
+	"github.com/clfuzz/clfuzz/internal/reference"
+)
+
+var (
+	testPass    = &pass{doing: "dropping tests", edits: testEdits, manner: rewriting, risk: 0.5}
+	launchPass  = &pass{doing: "shrinking the launch", edits: launchEdits, manner: rewriting, risk: 0.5}
+	chorePass   = &pass{doing: "dropping dead code", edits: choreEdits, manner: cutting}
+	cutPass     = &pass{doing: "dropping statements", edits: cutEdits, manner: cutting, heeds: hoisting | feeding}
+	barePass    = &pass{doing: "dropping uses", edits: cutEdits, manner: cuttingBare, bare: true, patience: 3}
+	hoistPass   = &pass{doing: "hoisting operands", edits: hoistEdits, manner: hoisting, heeds: cutting | feeding}
+	feedPass    = &pass{doing: "passing values in", edits: feedEdits, manner: feeding}
+	fixPass     = &pass{doing: "making constants", edits: fixEdits, manner: fixing, heeds: feeding}
+	declPass    = &pass{doing: "dropping variables", edits: declarationEdits, manner: fixing, heeds: feeding | cutting | hoisting}
+	inlinePass  = &pass{doing: "inlining calls", edits: inlineEdits, manner: rewriting, risk: 0.1}
+	promotePass = &pass{doing: "launching a helper", edits: promoteEdits, manner: hoisting, heeds: cuttingBare, patience: 2}
+	forwardPass = &pass{doing: "inlining variables", edits: forwardEdits, manner: rewriting, risk: 0.12}
+	flattenPass = &pass{doing: "flattening aggregates", edits: flattenEdits, manner: rewriting, risk: 0.2}
+	trimPass    = &pass{doing: "dropping qualifiers", edits: trimEdits, manner: rewriting, risk: 0.1}
+	lanePass    = &pass{doing: "narrowing vectors", edits: laneEdits, manner: rewriting, risk: 0.5}
+	kindPass    = &pass{doing: "simplifying types", edits: kindEdits, manner: rewriting, risk: 0.5}
+	retypePass  = &pass{doing: "simplifying types", edits: retypeEdits, manner: rewriting, risk: 0.25}
+	literalPass = &pass{doing: "simplifying constants", edits: literalEdits, manner: rewriting, risk: 0.25, patience: 8}
+	optionPass  = &pass{doing: "dropping build options", edits: optionEdits, manner: rewriting, risk: 0.1}
+	inputPass   = &pass{doing: "clearing inputs", edits: inputEdits, manner: rewriting, risk: 0.25, patience: 3}
+	bufferPass  = &pass{doing: "trimming buffers", edits: bufferEdits, manner: rewriting, risk: 0.1, patience: 1}
+)
+
+// treePasses orders the passes. A wrong answer often needs particular values, so there
+// the passes that keep values go first; a crash is as likely to be in code that is not used.
+func (r *reduction) treePasses() []*pass {
+	first := []*pass{testPass, launchPass, chorePass, cutPass, barePass, hoistPass, inlinePass, promotePass, feedPass}
+	if r.Strictness == Defined {
+		first = []*pass{testPass, launchPass, chorePass, feedPass, cutPass, inlinePass, hoistPass}
+	}
+	return append(first, forwardPass, fixPass, declPass, flattenPass, lanePass, trimPass,
+		kindPass, retypePass, optionPass, literalPass, inputPass, bufferPass)
+}
+
+// reduceTree shrinks the best version as a tree, and reports whether the failure survived printing.
+func (r *reduction) reduceTree() bool {
+	base := r.parse()
+	if base == nil || !r.open(base) {
+		return false
+	}
+	for again := true; again; again = r.define() {
+		r.newSearch(stage{passes: r.treePasses(), build: func(p *pass, edits []edit) *version {
+			if p.bare {
+				return r.buildTree(r.best, edits, noChores)
+			}
+			return r.buildTree(r.best, edits, newChores)
+		}}).run()
+	}
+	if !r.KeepNames {
+		r.try(r.buildTree(r.best, []edit{{apply: rename}}, noChores), "renaming")
+	}
+	return true
+}
+
+// parse returns the best version as a tree, preprocessed but otherwise unchanged; nil if it has none.
+func (r *reduction) parse() *version {
+	if !r.best.parses || r.stopped() {
+		return nil
+	}
+	file, err := reference.Parse(r.best.c, r.Target, reference.Options{})
+	if err != nil {
+		return nil
+	}
+	file.Sources = nil
+	c := *r.best.c
+	c.Options = r.withoutOptions(c.Options, isForPreprocessor)
+	d := &draft{tree: &tree{file: forgetPlaces(file)}, r: r, c: &c}
+	d.check()
+	return d.finish(0, false)
+}
+
+// open makes the first moves, each of which is likely to drop a great deal at once.
+func (r *reduction) open(base *version) bool {
+	for _, v := range r.slices(base) {
+		if v != nil && (r.try(r.withoutUnrun(v), "slicing") || r.try(v, "slicing")) {
+			return true
+		}
+	}
+	return r.try(r.withoutUnrun(base), "dropping what never ran") ||
+		r.try(r.buildTree(base, nil, allChores), "dropping dead code") ||
+		r.try(base, "preprocessing")
+}
+
+func (r *reduction) withoutUnrun(v *version) *version {
+	edits := v.tree.unrunEdits()
+	if len(edits) == 0 {
+		return nil
+	}
+	return r.buildTree(v, edits, allChores)
+}
+
+// define tries to mend the undefined behaviour of the best version, and reports whether it did.
+func (r *reduction) define() bool {
+	if r.Strictness != Valid || r.best.judgement.Verdict != corpus.Undefined || r.stopped() {
+		return false
+	}
+	d := r.newDraft(r.best)
+	d.check()
+	v := d.finish(maxCures, false)
+	return v != nil && v.judgement.Verdict == corpus.OK && r.try(v, "making it defined")
+}
+
+// The most faults mended in one candidate: of those that its edits caused, and of the input's own.
+const (
+	maxRepairs = 8
+	maxCures   = 32
+)
+
+// A tidiness says which chores a candidate gets.
+type tidiness uint8
+
+const (
+	noChores tidiness = iota
+	newChores
+	allChores
+)
+
+// buildTree returns base after some edits, or nil if the reference refuses that.
+func (r *reduction) buildTree(base *version, edits []edit, chores tidiness) *version {
+	d := r.newDraft(base)
+	if !d.commit(edits) || base.tree.hasKernel() && !d.hasKernel() {
+		return nil
+	}
+	if chores != noChores && !d.tidy(chores == allChores) {
+		return r.buildTree(base, edits, noChores)
+	}
+	repairs := 0
+	if r.Strictness != Anything && r.best.judgement.Verdict == corpus.OK {
+		repairs = maxRepairs
+	}
+	if v := d.finish(repairs, chores != noChores); v != nil && r.admits(v) {
+		return v
+	}
+	return nil
+}
+
+// detail measures what the count of tokens misses.
+func (d *draft) detail() int {
+	sum := 16 * len(d.c.Options)
+	for _, n := range d.nodes {
+		if t := typeIn(n); t != nil {
+			sum += typeCost(t)
+		}
+		switch n := n.(type) {
+		case *syntax.Literal:
+			sum += literalCost(n.Text)
+		case *syntax.Name:
+			sum += 64 // a constant of any length is simpler
+		case *syntax.Assign:
+			if n.Op != types.NoOp {
+				sum++
+			}
+		}
+	}
+	for _, test := range d.c.Tests {
+		sum += 64 + test.Launch.Dims + 8*bits.Len(uint(items(test.Launch)))
+		if test.Launch.Offset != [3]int{} {
+			sum++
+		}
+		for _, arg := range test.Args {
+			if arg.Kind == corpus.Buffer {
+				sum += 64 + len(arg.Data)/max(arg.Type.Size(), 1)
+			}
+			if slices.ContainsFunc(arg.Data, func(b byte) bool { return b != 0 }) {
+				sum++
+			}
+		}
+	}
+	return sum
+}
