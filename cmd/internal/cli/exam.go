@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/diagnose"
+)
+
+const (
+	shownMismatches = 4
+	detailWidth     = 110
+)
+
+// PrintExam writes a table by device, and then the answer in plain words.
+func PrintExam(w io.Writer, e *diagnose.Exam) {
+	for _, warning := range e.Judgement.Warnings {
+		fmt.Fprintln(w, "warning:", Plain(warning))
+	}
+	if len(e.Rows) > 0 {
+		table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+		fmt.Fprintln(table, "DEVICE\tVERDICT\t")
+		for _, row := range e.Rows {
+			details := Details(row, e.Judgement.Verdict)
+			fmt.Fprintf(table, "%s\t%s\t%s\n", Cell(row.Device.Info().ID), row.Result.Verdict, Cell(details[0]))
+			for _, line := range details[1:] {
+				fmt.Fprintf(table, "\t\t%s\n", Cell(line))
+			}
+		}
+		_ = table.Flush()
+		fmt.Fprintln(w)
+	}
+	fmt.Fprintf(w, "%s: %s\n", e.Verdict, Plain(e.Message))
+}
+
+// Details says, in one line or more, what stands behind a device's verdict.
+// It does not repeat what the reference said of the kernel.
+func Details(row diagnose.Row, reference corpus.Verdict) []string {
+	result := row.Result
+	if !row.Failed() {
+		if result.Verdict == reference && result.Message == row.Judgement.Message && row.Err == nil {
+			return []string{string(row.Outcome.Status)}
+		}
+		return []string{result.Message}
+	}
+	var lines []string
+	for _, m := range result.Mismatches[:min(len(result.Mismatches), shownMismatches)] {
+		if len(row.Case.Tests) > 1 {
+			test := row.Case.Tests[m.Test]
+			lines = append(lines, cmp.Or(test.Name, test.Kernel)+": "+m.String())
+		} else {
+			lines = append(lines, m.String())
+		}
+	}
+	switch {
+	case len(lines) == 0:
+		lines = append(lines, result.Title)
+	case len(lines) < len(result.Mismatches):
+		lines = append(lines, "and more")
+	}
+	if row.Attempts > row.Repeats {
+		lines = append(lines, fmt.Sprintf("flaky: it came back in %d of %d tries", row.Repeats, row.Attempts))
+	}
+	if row.Flipped != nil {
+		with := "with"
+		if slices.Contains(row.Case.Options, corpus.OptDisable) {
+			with = "without"
+		}
+		lines = append(lines, fmt.Sprintf("%s %s: %s", with, corpus.OptDisable, row.Flipped.Result.Verdict))
+	}
+	return lines
+}
+
+// Cell is the first line of foreign text, fit for a table at a terminal.
+func Cell(text string) string {
+	line, _, _ := strings.Cut(Plain(text), "\n")
+	runes := []rune(strings.ReplaceAll(line, "\t", " "))
+	if len(runes) > detailWidth {
+		return string(runes[:detailWidth-1]) + "…"
+	}
+	return string(runes)
+}

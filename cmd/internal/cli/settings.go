@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/clfuzz/clfuzz/internal/config"
+	"github.com/clfuzz/clfuzz/internal/launch"
+	"github.com/clfuzz/clfuzz/internal/store"
+)
+
+// Settings holds the flags that several commands share. A command adds the
+// groups that apply to it; flags win over the configuration file.
+type Settings struct {
+	DB      string
+	JSON    bool
+	Jobs    int
+	Timeout time.Duration
+
+	configPath string
+	config     *config.Config
+
+	keep, skip, icds, commands, env []string
+	label, vendor                   string
+	runUnchecked                    bool
+
+	options, defines, includes []string
+	launch                     launch.Flags
+}
+
+// JSONFlag adds --json.
+func (s *Settings) JSONFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&s.JSON, "json", false, "print one JSON value on stdout, and all else on stderr")
+}
+
+// Out is where a command's prose goes.
+func (s *Settings) Out(cmd *cobra.Command) io.Writer {
+	if s.JSON {
+		return cmd.ErrOrStderr()
+	}
+	return cmd.OutOrStdout()
+}
+
+// StoreFlags adds --db and --config.
+func (s *Settings) StoreFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&s.DB, "db", "", "the store's `file` (default clfuzz/clfuzz.db under XDG_DATA_HOME)")
+	s.configFlag(cmd)
+}
+
+func (s *Settings) configFlag(cmd *cobra.Command) {
+	if cmd.Flags().Lookup("config") == nil {
+		cmd.Flags().StringVar(&s.configPath, "config", "", "the configuration `file` (default clfuzz/config.toml under XDG_CONFIG_HOME)")
+	}
+}
+
+// Config reads the configuration file, once.
+func (s *Settings) Config() (*config.Config, error) {
+	var err error
+	if s.config == nil {
+		s.config, err = config.Load(s.configPath)
+	}
+	return s.config, err
+}
+
+// StorePath is the store that the flags and the configuration name.
+func (s *Settings) StorePath() (string, error) {
+	conf, err := s.Config()
+	if err != nil {
+		return "", err
+	}
+	if path := cmp.Or(s.DB, conf.DB); path != "" {
+		return path, nil
+	}
+	return store.DefaultPath()
+}
+
+// OpenStore opens the store, and creates it if need be.
+func (s *Settings) OpenStore(ctx context.Context) (*store.Store, error) {
+	path, err := s.StorePath()
+	if err != nil {
+		return nil, err
+	}
+	st, err := store.Open(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := st.Resign(ctx, s.config.Triage); err != nil {
+		_ = st.Close()
+		return nil, err
+	}
+	return st, nil
+}

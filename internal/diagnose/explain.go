@@ -1,0 +1,73 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/clfuzz/clfuzz/corpus"
+)
+
+var failurePhrases = map[corpus.Verdict]string{
+	corpus.WrongCode:      "The answer is wrong on",
+	corpus.Crash:          "The compiler crashes on",
+	corpus.Hang:           "The compiler or its code hangs on",
+	corpus.RejectsValid:   "Valid code is refused by",
+	corpus.AcceptsInvalid: "Invalid code is accepted by",
+}
+
+// explain answers "is it my kernel or the compiler?" in plain words.
+func (e *Exam) explain() string {
+	var lines []string
+	for _, verdict := range failureOrder {
+		if ids := e.devices(func(r Row) bool { return r.Result.Verdict == verdict }); ids != "" {
+			lines = append(lines, fmt.Sprintf("%s %s.", failurePhrases[verdict], ids))
+		}
+	}
+	blamed := len(lines) > 0
+	if blamed {
+		lines[0] = "It is the compiler. " + lines[0]
+	}
+	if e.devices(func(r Row) bool { return r.Result.Disputed }) != "" {
+		lines = append(lines, "This is disputed: three or more families agree with one another and none with the reference, which may itself be wrong.")
+	}
+	lines = append(lines, e.explainKernel(blamed))
+	if e.devices(func(r Row) bool { return r.Result.Voted }) != "" {
+		lines = append(lines, "The devices' outputs were put to a vote instead.")
+	}
+	if ids := e.devices(func(r Row) bool { return r.Result.Verdict == corpus.NotRun }); ids != "" {
+		lines = append(lines, "On "+ids+" the kernel was built but not run, since the reference has not shown it to be defined; --run-unchecked runs it anyway.")
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (e *Exam) explainKernel(compilerBlamed bool) string {
+	j := e.Judgement
+	whose := "It is the kernel"
+	if compilerBlamed {
+		whose = "The kernel is at fault too"
+	}
+	switch {
+	case j.Verdict == corpus.Invalid:
+		return whose + ": it is invalid.\n" + j.Message
+	case j.Verdict == corpus.Undefined:
+		return whose + ": its behaviour is undefined.\n" + j.Message
+	case j.Verdict != corpus.OK:
+		return "The reference cannot judge this kernel: " + j.Message
+	case len(e.Case.Tests) == 0:
+		return "The program is valid; nothing was run."
+	case compilerBlamed || !slices.ContainsFunc(e.Rows, func(r Row) bool { return r.Result.Verdict == corpus.OK }):
+		return "The kernel is valid, and the reference found no undefined behaviour with these inputs."
+	}
+	return "The kernel is valid, the reference found no undefined behaviour with these inputs, and no device gets it wrong."
+}
+
+func (e *Exam) devices(keep func(Row) bool) string {
+	var ids []string
+	for _, row := range e.Rows {
+		if keep(row) {
+			ids = append(ids, row.Device.Info().ID)
+		}
+	}
+	return strings.Join(ids, ", ")
+}

@@ -1,0 +1,125 @@
+// Package diagnose takes one case to real devices: it runs it, confirms a
+// failure, reduces it, finds its workaround and stores the result. It serves
+// check, reduce, recheck and the campaign.
+package diagnose
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/drivers"
+	"github.com/clfuzz/clfuzz/internal/launch"
+	"github.com/clfuzz/clfuzz/internal/reference"
+	"github.com/clfuzz/clfuzz/internal/store"
+	"github.com/clfuzz/clfuzz/triage"
+)
+
+// A Lab is a set of devices and the terms on which they are used.
+// Its methods may be called from several goroutines.
+type Lab struct {
+	Devices []drivers.Device
+	// Jobs is how many compilers one call may run at once.
+	Jobs int
+	// Timeout bounds a run; zero follows each device's measured speed.
+	Timeout time.Duration
+	// Patience is how long a hang is given before it counts; zero is a minute.
+	Patience time.Duration
+	// RunUnchecked lets a GPU run what the reference has not shown to be defined.
+	RunUnchecked bool
+	Triage       *triage.Rules
+}
+
+// A Trial is one case on one device.
+type Trial struct {
+	Device    drivers.Device
+	Case      *corpus.Case
+	Judgement corpus.Judgement
+	Outcome   drivers.Outcome
+	Result    triage.Result
+	// The failure came back in Repeats of Attempts fresh processes.
+	Repeats, Attempts int
+	// voters are the devices whose vote the verdict rests on, if it does.
+	voters []drivers.Device
+}
+
+// Failed reports whether the trial shows a fault of the compiler's.
+func (t Trial) Failed() bool { return t.Result.Verdict.BlamesCompiler() }
+
+// Run is the trial as triage sees it.
+func (t Trial) Run() triage.Run {
+	return triage.Run{Case: t.Case, Judgement: t.Judgement, Device: t.Device.Info(), Outcome: t.Outcome}
+}
+
+// Hit is a failed trial as the store keeps it.
+func (t Trial) Hit() store.Hit {
+	return store.Hit{
+		Device: t.Device.Info(), Identity: t.Result.Identity, Evidence: t.Run().Evidence(t.Result.Verdict),
+		Case: t.Case, Mismatches: t.Result.Mismatches,
+		Reference: t.Judgement.Verdict, ReferenceMessage: t.Judgement.Message,
+		Voted: t.Result.Voted, Disputed: t.Result.Disputed, Repeats: t.Repeats, Attempts: t.Attempts,
+	}
+}
+
+// Judge asks the reference about c, and does not hold guessed buffers against the kernel.
+func Judge(ctx context.Context, c *corpus.Case, target corpus.Target) *reference.Result {
+	result := reference.Judge(ctx, c, target, reference.Options{})
+	if launch.Overran(c, result.Fault) {
+		result.Verdict = corpus.Unsupported
+		result.Message = "the kernel overran a buffer whose size clfuzz guessed, which may be no fault of the kernel's; " +
+			"give the real inputs with --arg, --global and --local\n" + result.Message
+	}
+	return result
+}
+
+// Try judges c for d's target, runs it there, and says whose fault the outcome is.
+func (l *Lab) Try(ctx context.Context, d drivers.Device, c *corpus.Case) (Trial, error) {
+	return l.Run(ctx, d, Judge(ctx, c, d.Info().Target).Judgement, drivers.Job{Case: c})
+}
+
+// Run is Try for a case that has been judged already.
+func (l *Lab) Run(ctx context.Context, d drivers.Device, j corpus.Judgement, job drivers.Job) (Trial, error) {
+	info := d.Info()
+	if info.GPU && j.Verdict != corpus.OK && !l.RunUnchecked {
+		job.BuildOnly = true
+	}
+	if job.Timeout == 0 || l.Timeout != 0 && !job.Fresh && l.Timeout < job.Timeout {
+		job.Timeout = l.Timeout
+	}
+	t := Trial{Device: d, Case: job.Case, Judgement: j}
+	var err error
+	if t.Outcome, err = d.Run(ctx, job); err != nil {
+		return t, fmt.Errorf("%s: %w", info.ID, err)
+	}
+	t.Result = l.Triage.Judge(t.Run())
+	return t, nil
+}
+
+// rerun runs another job under the terms of t: if t's verdict rests on a vote
+// and the reference cannot judge the job's case, the same devices vote again.
+func (l *Lab) rerun(ctx context.Context, t Trial, j corpus.Judgement, job drivers.Job) (Trial, error) {
+	again, err := l.Run(ctx, t.Device, j, job)
+	if err != nil || t.voters == nil || j.Verdict != corpus.Unsupported || again.Outcome.Status != drivers.Ran {
+		return again, err
+	}
+	runs := []triage.Run{again.Run()}
+	for _, voter := range t.voters {
+		vote, err := l.Run(ctx, voter, j, drivers.Job{Case: job.Case})
+		if err != nil {
+			return again, err
+		}
+		runs = append(runs, vote.Run())
+	}
+	again.Result, again.voters = l.Triage.Compare(runs)[0], t.voters
+	return again, nil
+}
+
+// toggleOptimiser returns c with -cl-opt-disable added, or taken away if it had it.
+func toggleOptimiser(c *corpus.Case) *corpus.Case {
+	toggled := *c
+	if toggled.Options = corpus.WithoutOption(c.Options, corpus.OptDisable); len(toggled.Options) == len(c.Options) {
+		toggled.Options = corpus.WithOption(c.Options, corpus.OptDisable)
+	}
+	return &toggled
+}
