@@ -1,0 +1,247 @@
+package generator
+
+import (
+	"slices"
+)
+
+// A Feature names one part of the language, or one family of idioms, that a
+// case may be made with or without.
+type Feature string
+
+// Features lists every feature, sorted.
+func Features() []Feature {
+	var all featureSet
+	for f := range featureTable {
+		all.add(feature(f))
+	}
+	return all.names()
+}
+
+// A feature is an index into featureTable.
+type feature uint8
+
+// A theme is a group of features that a case may favour over the others.
+type theme uint8
+
+const (
+	basics theme = iota // never favoured and never held back
+	shapes              // decided by the shape, so that the members of a pack agree
+	barriers
+	idioms
+	aggregates
+	pointers
+	vectors
+	floats
+	control
+)
+
+// favourites follows how often bug reports blame each theme.
+var favourites = []theme{
+	barriers, barriers, barriers, idioms, idioms, idioms, idioms,
+	aggregates, aggregates, pointers, pointers, vectors, vectors, floats, floats, control,
+}
+
+type featureInfo struct {
+	name    Feature
+	theme   theme
+	percent int // chance of being in a swarm, before themes and weights
+	needs   []feature
+}
+
+// featureTable lists each feature after those that it needs. Recipes record
+// positions in it, so any change to it is a new Version.
+var featureTable = []featureInfo{{}}
+
+// always is the feature of rules that no swarm leaves out.
+const always feature = 0
+
+func define(name Feature, t theme, percent int, needs ...feature) feature {
+	featureTable = append(featureTable, featureInfo{name, t, percent, needs})
+	return feature(len(featureTable) - 1)
+}
+
+var (
+	fCL20        = define("opencl-2.0", shapes, 12)
+	fCL30        = define("opencl-3.0", shapes, 10)
+	fLaunch2D    = define("launch-2d", shapes, 12)
+	fLaunch3D    = define("launch-3d", shapes, 6)
+	fLaunchWide  = define("launch-wide", shapes, 4)
+	fOffset      = define("launch-offset", shapes, 6)
+	fOptions     = define("option-harmless", shapes, 8)
+	fMathOptions = define("option-fast-math", shapes, 4)
+	fExactDivide = define("option-exact-divide", shapes, 5)
+
+	fInt8       = define("int8", basics, 45)
+	fInt16      = define("int16", basics, 45)
+	fInt64      = define("int64", basics, 50)
+	fBool       = define("bool", basics, 25)
+	fDivide     = define("divide", basics, 40)
+	fTernary    = define("ternary", basics, 70)
+	fLogical    = define("logical", basics, 55)
+	fBranch     = define("branch", basics, 85)
+	fLoop       = define("loop", basics, 70)
+	fHelper     = define("helper", basics, 40)
+	fValueArg   = define("value-argument", basics, 40)
+	fConstArgs  = define("constant-operands", basics, 30)
+	fInteger    = define("builtin-integer", basics, 55)
+	fSaturating = define("builtin-saturating", basics, 35)
+	fMulHi      = define("builtin-multiply", basics, 35)
+	fBitCount   = define("builtin-bits", basics, 40)
+	fRelational = define("builtin-relational", basics, 30)
+	fWorkItem   = define("builtin-work-item", basics, 20)
+	fConvert    = define("convert", basics, 35)
+	fConvertSat = define("convert-saturating", basics, 30)
+	fAs         = define("reinterpret", basics, 20)
+
+	fWhile       = define("loop-while", control, 45, fLoop)
+	fBreak       = define("break-continue", control, 45, fLoop)
+	fUnroll      = define("unroll-hint", control, 20, fLoop)
+	fSwitch      = define("switch", control, 30)
+	fGoto        = define("goto", control, 25)
+	fReturn      = define("early-return", control, 30)
+	fSideEffect  = define("side-effect", control, 25)
+	fAttribute   = define("attribute", control, 20)
+	fNoInline    = define("inline-attribute", control, 20, fHelper)
+	fKernelCall  = define("kernel-call", control, 10)
+	fEnum        = define("enum-sizeof", control, 15)
+	fPrintf      = define("printf", control, 2)
+	fFence       = define("fence", control, 6)
+	fAtomic      = define("atomic", control, 20)
+	fAtomic64    = define("atomic-64", control, 10, fAtomic, fInt64)
+	fAtomicC11   = define("atomic-c11", control, 50)
+	fChain       = define("idiom-chain", idioms, 45)
+	fByteSwap    = define("idiom-byte-swap", idioms, 20)
+	fRotate      = define("idiom-rotate", idioms, 30)
+	fSelect      = define("idiom-select", idioms, 30)
+	fOverflow    = define("idiom-overflow", idioms, 25)
+	fSaturate    = define("idiom-saturate", idioms, 25)
+	fCount       = define("idiom-bit-count", idioms, 20)
+	fBitField    = define("idiom-bit-field", idioms, 30)
+	fCarry       = define("idiom-carry", idioms, 30)
+	fIdentity    = define("idiom-identity", idioms, 30)
+	fMinMax      = define("idiom-min-max", idioms, 30)
+	fLanes       = define("idiom-lanes", idioms, 25)
+	fHash        = define("idiom-hash", idioms, 20)
+	fRangeCheck  = define("idiom-range-check", idioms, 30)
+	fCountLoop   = define("idiom-count-loop", idioms, 20, fLoop)
+	fArray       = define("private-array", aggregates, 35)
+	fArrayInit   = define("private-array-init", aggregates, 25, fArray)
+	fArrayLoop   = define("idiom-array-loop", aggregates, 25, fLoop, fArray)
+	fIndex       = define("dynamic-index", basics, 80)
+	fStruct      = define("struct", aggregates, 35)
+	fUnion       = define("union", aggregates, 20)
+	fPacked      = define("struct-packed", aggregates, 15, fStruct)
+	fDesignator  = define("designator", aggregates, 15, fStruct)
+	fByValue     = define("struct-by-value", aggregates, 25, fStruct, fHelper)
+	fStructInput = define("struct-buffer", aggregates, 12, fStruct)
+	fTable       = define("constant-table", aggregates, 25)
+	fPtrTable    = define("constant-pointer-table", aggregates, 6, fTable)
+	fGlobalVar   = define("global-variable", aggregates, 50)
+
+	fPointer     = define("pointer", pointers, 30)
+	fPtrSelect   = define("pointer-select", pointers, 15, fPointer)
+	fPtrWalk     = define("pointer-walk", pointers, 15, fPointer, fLoop)
+	fPtrPtr      = define("pointer-to-pointer", pointers, 10, fPointer)
+	fPtrBytes    = define("pointer-bytes", pointers, 12, fPointer, fInt8)
+	fPtrParam    = define("pointer-parameter", pointers, 25, fHelper)
+	fGlobalRow   = define("global-pointer", pointers, 25)
+	fLocalRow    = define("local-pointer", pointers, 15)
+	fConstantArg = define("constant-argument", pointers, 15)
+	fRestrict    = define("restrict", pointers, 20)
+	fVolatile    = define("volatile", pointers, 15)
+	fGeneric     = define("generic-pointer", pointers, 60, fPointer)
+	fVload       = define("vload", pointers, 18)
+	fVstore      = define("vstore", pointers, 18)
+
+	fVector     = define("vector", vectors, 35)
+	fVector3    = define("vector-3", vectors, 20, fVector)
+	fVectorWide = define("vector-wide", vectors, 15, fVector)
+	fSwizzle    = define("swizzle-store", vectors, 25, fVector)
+	fShuffle    = define("builtin-shuffle", vectors, 15, fVector)
+	fAsLanes    = define("reinterpret-lanes", vectors, 15, fVector)
+
+	fFloat     = define("float", floats, 25)
+	fDouble    = define("double", floats, 15, fFloat)
+	fSpecial   = define("float-special", floats, 20, fFloat)
+	fDenormal  = define("float-denormal", floats, 6, fFloat)
+	fContract  = define("float-contract", floats, 6, fFloat)
+	fFloatDiv  = define("float-divide", floats, 10, fFloat)
+	fHalf      = define("half-storage", floats, 10, fFloat)
+	fMath      = define("builtin-math", floats, 18, fFloat)
+	fCommon    = define("builtin-common", floats, 8, fFloat)
+	fGeometric = define("builtin-geometric", floats, 5, fFloat)
+
+	fBarrier       = define("barrier", barriers, 12)
+	fBarrierBranch = define("barrier-branch", barriers, 14, fBarrier, fBranch)
+	fBarrierLoop   = define("barrier-loop", barriers, 14, fBarrier, fLoop)
+	fBarrierHelper = define("barrier-helper", barriers, 8, fBarrier, fHelper)
+	fBarrierExit   = define("barrier-exit", barriers, 8, fBarrier)
+	fBarrierChain  = define("barrier-chain", barriers, 1, fBarrierBranch)
+	fExchange      = define("exchange", barriers, 14, fBarrier)
+	fGlobalShare   = define("exchange-global", barriers, 6, fExchange)
+	fReduction     = define("reduction", barriers, 10, fBarrierLoop)
+	fScan          = define("scan", barriers, 6, fBarrierLoop)
+	fLocalAtomic   = define("atomic-local", barriers, 6, fBarrier)
+	fAsyncCopy     = define("async-copy", barriers, 4, fBarrier)
+	fCollective    = define("builtin-work-group", barriers, 30, fBarrier)
+)
+
+// A featureSet has one bit for each feature.
+type featureSet [2]uint64
+
+func (s *featureSet) add(fs ...feature) {
+	for _, f := range fs {
+		s[f/64] |= 1 << (f % 64)
+	}
+}
+
+func (s *featureSet) has(f feature) bool { return s[f/64]>>(f%64)&1 != 0 }
+
+func (s *featureSet) names() []Feature {
+	var names []Feature
+	for f, info := range featureTable {
+		if feature(f) != always && s.has(feature(f)) {
+			names = append(names, info.name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// addDependents adds each feature that needs one in the set.
+func (s *featureSet) addDependents() {
+	for f, info := range featureTable {
+		if slices.ContainsFunc(info.needs, s.has) {
+			s.add(feature(f))
+		}
+	}
+}
+
+// addNeeds adds each feature that one in the set needs.
+func (s *featureSet) addNeeds() {
+	for f, info := range slices.Backward(featureTable) {
+		if s.has(feature(f)) {
+			s.add(info.needs...)
+		}
+	}
+}
+
+// on reports whether f is in the case's swarm.
+func (g *gen) on(f feature) bool { return g.swarm.has(f) }
+
+// maybe decides whether to use f here, and if so records that the kernel does.
+func (g *gen) maybe(f feature, percent int) bool {
+	if !g.on(f) || !g.percent(percent) {
+		return false
+	}
+	g.used.add(f)
+	return true
+}
+
+// uses is maybe without the chance.
+func (g *gen) uses(f feature) bool {
+	if g.on(f) {
+		g.used.add(f)
+	}
+	return g.on(f)
+}

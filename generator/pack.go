@@ -1,0 +1,254 @@
+package generator
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/clc/syntax"
+	"github.com/clfuzz/clfuzz/internal/clc/types"
+)
+
+// MaxPack is the most cases that a Pack takes.
+const MaxPack = 32
+
+// A Pack is several cases in one kernel, so that they pay a compiler's fixed
+// costs once. The launch gains a third dimension, along which each member has
+// work-groups of its own. No work-item runs two members, so barriers, early
+// returns and limits on iterations mean what they did, and a pack is defined
+// whenever its members are.
+type Pack struct {
+	Case *corpus.Case
+	// Judgement has no Outputs: Split the run's buffers, and judge each member's.
+	Judgement corpus.Judgement
+
+	members []*Result
+	offsets [][]int // of each member's arguments, in the pack's buffer for their address space
+}
+
+// The pack's own arguments. Each holds those of all members, one after another.
+const (
+	packGlobal = iota
+	packConstant
+)
+
+var (
+	packNames = [...]string{packGlobal: "memory", packConstant: "tables"}
+	// packUnit is as strictly aligned as anything that a member has.
+	packUnit = types.Vec(types.UInt, 16)
+)
+
+const (
+	packAlign = 128
+	packLocal = "scratch"
+)
+
+// A packer builds a Pack's source and arguments.
+type packer struct {
+	Pack
+	pragmas    map[string]bool
+	decls      []syntax.Stmt
+	arms       []syntax.Stmt
+	data       [2][]byte
+	localBytes int
+}
+
+// NewPack joins valid cases that were made with equal Options and a Shape.
+func NewPack(members []*Result) (*Pack, error) {
+	if err := checkMembers(members); err != nil {
+		return nil, err
+	}
+	first := members[0].Case
+	p := &packer{pragmas: map[string]bool{}}
+	p.members = members
+	p.Case = &corpus.Case{Options: slices.Clone(first.Options), Requires: corpus.Requirements{MinVersion: first.Requires.MinVersion}}
+	p.Judgement = corpus.Judgement{Verdict: corpus.OK, WellTyped: true, Portable: true}
+	for i, m := range members {
+		if err := p.add(i, m); err != nil {
+			return nil, fmt.Errorf("packing case %d: %w", i, err)
+		}
+	}
+	p.finish(first.Tests[0].Launch)
+	return &p.Pack, nil
+}
+
+func checkMembers(members []*Result) error {
+	if len(members) == 0 || len(members) > MaxPack {
+		return fmt.Errorf("a pack takes 1 to %d cases, not %d", MaxPack, len(members))
+	}
+	for _, m := range members {
+		if m.shape == 0 || len(m.Case.Tests) != 1 {
+			return errors.New("only valid cases that were generated with a Shape can be packed")
+		}
+		if first := members[0].Case; m.Case.Tests[0].Launch != first.Tests[0].Launch || !slices.Equal(m.Case.Options, first.Options) {
+			return errors.New("the cases of a pack must have one launch and the same build options")
+		}
+	}
+	return nil
+}
+
+func (p *packer) add(i int, m *Result) error {
+	config := &syntax.Config{}
+	if err := config.SetOptions(m.Case.Options); err != nil {
+		return err
+	}
+	f, err := syntax.Parse("member.cl", m.Case.Source, config)
+	if err != nil {
+		return err
+	}
+	rename(f, "_"+strconv.Itoa(i))
+	for _, decl := range f.Decls {
+		if pragma, ok := decl.(*syntax.Pragma); ok {
+			// One member's FP_CONTRACT OFF only narrows the answers that the others allow.
+			p.pragmas[pragma.Text] = true
+		} else if k, ok := decl.(*syntax.Func); ok && k.Decl.Name == kernelName {
+			body := append(p.bind(k, m.Case.Tests[0].Args), p.moveLocals(k.Body.List)...)
+			p.arms = append(p.arms, &syntax.Case{Value: num(i), Body: block(body...)}, &syntax.Break{})
+		} else {
+			p.decls = append(p.decls, decl)
+		}
+	}
+	requires := &p.Case.Requires
+	requires.Extensions = slices.Compact(slices.Sorted(slices.Values(append(requires.Extensions, m.Case.Requires.Extensions...))))
+	p.Judgement.Portable = p.Judgement.Portable && m.Judgement.Portable
+	p.Judgement.Iterations = max(p.Judgement.Iterations, m.Judgement.Iterations)
+	return nil
+}
+
+// rename gives a suffix to every name that the file declares, but for its kernel's.
+func rename(f *syntax.File, suffix string) {
+	declared := map[string]bool{}
+	var uses []*string
+	syntax.Inspect(f, func(n syntax.Node) bool {
+		var name *string
+		declares := true
+		switch n := n.(type) {
+		case *syntax.Declarator:
+			name = &n.Name
+		case *syntax.Enumerator:
+			name = &n.Name
+		case *syntax.RecordSpec:
+			name = &n.Tag
+		case *syntax.Labeled:
+			name = &n.Label
+		case *syntax.Goto:
+			name = &n.Label
+		case *syntax.Name:
+			name, declares = &n.Name, false
+		case *syntax.Call:
+			name, declares = &n.Name, false
+		case *syntax.Member: // no variable is named like a swizzle
+			name, declares = &n.Name, false
+		case *syntax.Designator:
+			name, declares = &n.Field, false
+		default:
+			return true
+		}
+		declared[*name] = declared[*name] || declares && *name != "" && *name != kernelName
+		uses = append(uses, name)
+		return true
+	})
+	for _, name := range uses {
+		if declared[*name] {
+			*name += suffix
+		}
+	}
+}
+
+// bind returns declarations that stand for a member's parameters.
+func (p *packer) bind(kernel *syntax.Func, args []corpus.Arg) []syntax.Stmt {
+	var decls []syntax.Stmt
+	var offsets []int
+	for i, param := range kernel.Decl.Derived[0].Params {
+		which := when(param.Spec.Space == types.Constant, packConstant, packGlobal)
+		offset := len(p.data[which])
+		p.data[which] = append(append(p.data[which], args[i].Data...), make([]byte, -len(args[i].Data)&(packAlign-1))...)
+		offsets = append(offsets, when(which == packGlobal && args[i].Kind == corpus.Buffer, offset, -1))
+		if args[i].Kind == corpus.Value {
+			spec := *param.Spec
+			spec.Space = types.Global
+			param.Decl.Init = unary(types.Deref, pointerAt(&spec, packNames[which], offset))
+		} else {
+			param.Decl.Init = pointerAt(param.Spec, packNames[which], offset)
+		}
+		decls = append(decls, &syntax.Decl{Spec: param.Spec, Decls: []*syntax.Declarator{param.Decl}})
+	}
+	p.offsets = append(p.offsets, offsets)
+	return decls
+}
+
+func pointerAt(to *syntax.Spec, base string, offset int) syntax.Expr {
+	pointer := &syntax.TypeName{Spec: to, Decl: &syntax.Declarator{Derived: []*syntax.Derived{{Kind: types.Pointer}}}}
+	return &syntax.Cast{To: pointer, X: plus(syntax.Ident(base), offset/packUnit.Size())}
+}
+
+// moveLocals turns a member's local arrays, which only a kernel's outermost
+// block may declare, into pointers into one that all members share.
+func (p *packer) moveLocals(body []syntax.Stmt) []syntax.Stmt {
+	offset := 0
+	for _, s := range body {
+		decl, ok := s.(*syntax.Decl)
+		if !ok || decl.Spec.Space != types.Local || decl.Decls[0].Derived[0].Kind != types.Array {
+			continue
+		}
+		d := decl.Decls[0]
+		n, _ := strconv.Atoi(d.Derived[0].Len.(*syntax.Literal).Text)
+		d.Derived, d.Init = []*syntax.Derived{{Kind: types.Pointer}}, pointerAt(decl.Spec, packLocal, offset)
+		offset += (n*types.Lookup(decl.Spec.Name).Size() + packAlign - 1) &^ (packAlign - 1)
+	}
+	p.localBytes = max(p.localBytes, offset)
+	return body
+}
+
+func (p *packer) finish(launch corpus.Launch) {
+	launch.Dims, launch.Global[2] = 3, len(p.members)
+	test := corpus.Test{Name: "pack", Kernel: kernelName, Launch: launch}
+	var params []*syntax.TypeName
+	for i, data := range p.data {
+		if len(data) > 0 {
+			params = append(params, syntax.TypeNameOf(pointerTo(packUnit, 0, when(i == packGlobal, types.Global, types.Constant)), packNames[i]))
+			test.Args = append(test.Args, corpus.Arg{Kind: corpus.Buffer, Type: corpus.Type{Scalar: corpus.UInt, Lanes: packUnit.Len}, Data: data})
+		}
+	}
+	body := block()
+	if p.localBytes > 0 {
+		scratch := types.ArrayOf(packUnit, p.localBytes/packUnit.Size()).Qualified(0, types.Local)
+		decl := syntax.Declare(scratch, packLocal, nil)
+		decl.Decls[0].Attrs = []*syntax.Attr{attribute("aligned", num(packAlign))}
+		body.List = append(body.List, decl)
+	}
+	body.List = append(body.List, &syntax.Switch{Tag: call("get_group_id", num(2)), Body: block(p.arms...)})
+	kernel := function(types.Of(types.Void), kernelName, params, body)
+	kernel.Spec.Storage = syntax.Kernel
+	var decls []syntax.Stmt
+	for _, text := range slices.Sorted(maps.Keys(p.pragmas)) {
+		decls = append(decls, &syntax.Pragma{Text: text})
+	}
+	p.Case.Source = syntax.Print(&syntax.File{Decls: append(append(decls, p.decls...), kernel)})
+	p.Case.Tests = []corpus.Test{test}
+}
+
+// Split turns the buffers that a run of the pack left into those that each
+// member's own run would have. Both are indexed by test and then by argument.
+func (p *Pack) Split(buffers [][][]byte) ([][][][]byte, error) {
+	if len(buffers) != 1 || len(buffers[0]) == 0 || len(buffers[0][packGlobal]) != len(p.Case.Tests[0].Args[packGlobal].Data) {
+		return nil, errors.New("these are not the buffers of a run of this pack")
+	}
+	split := make([][][][]byte, len(p.members))
+	for i, m := range p.members {
+		args := m.Case.Tests[0].Args
+		own := make([][]byte, len(args))
+		for j, arg := range args {
+			if offset := p.offsets[i][j]; offset >= 0 {
+				own[j] = buffers[0][packGlobal][offset:][:len(arg.Data):len(arg.Data)]
+			} else if arg.Kind == corpus.Buffer {
+				own[j] = slices.Clone(arg.Data) // constant memory
+			}
+		}
+		split[i] = [][][]byte{own}
+	}
+	return split, nil
+}

@@ -1,0 +1,218 @@
+package generator
+
+import (
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/clfuzz/clfuzz/corpus"
+)
+
+// A recipe is all that decides a case. Options boil down to one, and a case's
+// notes record it, so that neither weights nor a whole Target need be kept.
+type recipe struct {
+	seed  uint64
+	data  []byte // choices to use before the seed's
+	shape uint64
+	// swarm is what the case is built from. Features that are in neither set
+	// may still turn up, as the 64-bit half of a 32-bit carry does.
+	swarm, banned featureSet
+	version       int
+	maxGroup      int
+	addressBits   int
+	denormals     bool
+	invalid       bool
+}
+
+// extensionOf gives the extension that a feature needs in every version.
+var extensionOf = map[feature]string{fDouble: "cl_khr_fp64", fAtomic64: "cl_khr_int64_extended_atomics"}
+
+// optionalIn30 gives the features that came with 2.0, and the macro that says that a 3.0 device has kept each.
+var optionalIn30 = map[feature]string{
+	fGeneric:    "__opencl_c_generic_address_space",
+	fGlobalVar:  "__opencl_c_program_scope_global_variables",
+	fCollective: "__opencl_c_work_group_collective_functions",
+	fAtomicC11:  "__opencl_c_atomic_scope_device",
+}
+
+// widestGroup is the most work-items that a group ever has.
+const widestGroup = 64
+
+func newRecipe(seed uint64, data []byte, o Options) (recipe, error) {
+	t := o.Target
+	r := recipe{
+		seed: seed, shape: o.Shape, invalid: o.Invalid,
+		maxGroup: widestGroup, addressBits: t.AddressBits, denormals: t.Denormals,
+	}
+	for _, limit := range []int{t.MaxGroupSize, t.MaxItemSizes[0], t.MaxItemSizes[1]} {
+		if limit > 0 {
+			r.maxGroup = min(r.maxGroup, limit)
+		}
+	}
+	if err := r.banByName(o); err != nil {
+		return r, err
+	}
+	r.banByTarget(t)
+	c := newChoices(seed, swarmStream, data)
+	shaper := c
+	if o.Shape != 0 {
+		shaper = newChoices(o.Shape, shapeStream, nil)
+	}
+	r.draw(shaper, o.Weights, func(t theme) int { return when(t == shapes, 100, 0) })
+	r.settleVersion(t)
+	favourite, density := pick(c, favourites), oneOf(c, 25, 50, 50, 90)
+	r.draw(c, o.Weights, func(t theme) int {
+		switch t {
+		case shapes:
+			return 0
+		case basics:
+			return 100
+		case favourite:
+			return 250
+		default:
+			return density
+		}
+	})
+	r.swarm.add(always)
+	r.swarm.addNeeds()
+	r.data = c.data
+	return r, nil
+}
+
+func when[T any](cond bool, yes, no T) T {
+	if cond {
+		return yes
+	}
+	return no
+}
+
+func (r *recipe) banByName(o Options) error {
+	for _, name := range o.Off {
+		f := slices.IndexFunc(featureTable, func(info featureInfo) bool { return info.name == name })
+		if f <= 0 {
+			return fmt.Errorf("the generator has no feature %q", name)
+		}
+		r.banned.add(feature(f))
+	}
+	return nil
+}
+
+func (r *recipe) banByTarget(t corpus.Target) {
+	supported := map[feature]bool{
+		fCL20:        slices.Contains(t.Versions, 200),
+		fCL30:        slices.Contains(t.Versions, 300),
+		fExactDivide: t.ExactDivide,
+		fDenormal:    t.Denormals,
+		fFloat:       !t.Embedded, // which may round towards zero and lack infinities
+		fInt64:       !t.Embedded || t.Has("cles_khr_int64"),
+		fLaunch3D:    r.shape == 0 && t.MaxItemSizes[2] != 1, // a pack takes the third dimension for itself
+	}
+	for f, extension := range extensionOf {
+		supported[f] = t.Has(extension)
+	}
+	for f, ok := range supported {
+		if !ok {
+			r.banned.add(f)
+		}
+	}
+}
+
+// settleVersion chooses the language version, and bans what it and the build options rule out.
+func (r *recipe) settleVersion(t corpus.Target) {
+	switch {
+	case r.swarm.has(fCL20):
+		r.version = 200
+	case r.swarm.has(fCL30):
+		r.version = 300
+	case len(t.Versions) == 0 || slices.Contains(t.Versions, 120):
+		r.version = 120
+	default:
+		r.version = 110
+		r.banned.add(fPrintf, fOptions)
+	}
+	for f, macro := range optionalIn30 {
+		if r.version < 200 || r.version == 300 && !t.Has(macro) {
+			r.banned.add(f)
+		}
+	}
+	if r.swarm.has(fMathOptions) {
+		r.banned.add(fFloat)
+	}
+	if r.banned.has(fInt64) {
+		r.banned.add(fDouble) // comparing vectors of double gives vectors of long
+	}
+	r.banned.addDependents()
+}
+
+// draw adds features to the swarm. scale is in percent.
+func (r *recipe) draw(c *choices, weights map[Feature]float64, scale func(theme) int) {
+	for f, info := range featureTable {
+		chance := float64(info.percent*scale(info.theme)) / 100
+		if chance == 0 {
+			continue
+		}
+		if w, ok := weights[info.name]; ok {
+			chance *= w
+		}
+		if float64(c.below(250)) < 2.5*chance && !r.banned.has(feature(f)) {
+			r.swarm.add(feature(f))
+		}
+	}
+}
+
+// target returns a Target that judges the recipe's case as the one that it was made for did.
+func (r *recipe) target() corpus.Target {
+	t := corpus.DefaultTarget()
+	t.AddressBits, t.Denormals = r.addressBits, r.denormals
+	t.Extensions = append(t.Extensions, optionalIn30[fCollective], optionalIn30[fAtomicC11])
+	return t
+}
+
+const recipeFormat = "swarm=%x:%x banned=%x:%x shape=%d std=%d group=%d bits=%d denormals=%t invalid=%t"
+
+func (r *recipe) notes() map[string]string {
+	notes := map[string]string{
+		"generator": strconv.Itoa(Version),
+		"seed":      strconv.FormatUint(r.seed, 10),
+		"recipe": fmt.Sprintf(recipeFormat, r.swarm[1], r.swarm[0], r.banned[1], r.banned[0],
+			r.shape, r.version, r.maxGroup, r.addressBits, r.denormals, r.invalid),
+	}
+	if len(r.data) > 0 {
+		notes["choices"] = hex.EncodeToString(r.data)
+	}
+	return notes
+}
+
+func parseRecipe(notes map[string]string) (recipe, error) {
+	var r recipe
+	switch version := notes["generator"]; version {
+	case strconv.Itoa(Version):
+	case "":
+		return r, errors.New("the case does not say that the generator made it")
+	default:
+		return r, fmt.Errorf("the case was made by generator %s, and this is generator %d", version, Version)
+	}
+	var seedErr, dataErr error
+	r.seed, seedErr = strconv.ParseUint(notes["seed"], 10, 64)
+	r.data, dataErr = hex.DecodeString(notes["choices"])
+	_, err := fmt.Sscanf(notes["recipe"], recipeFormat, &r.swarm[1], &r.swarm[0], &r.banned[1], &r.banned[0],
+		&r.shape, &r.version, &r.maxGroup, &r.addressBits, &r.denormals, &r.invalid)
+	if err := errors.Join(seedErr, dataErr, err); err != nil {
+		return r, fmt.Errorf("the case's notes are damaged: %w", err)
+	}
+	if !r.consistent() {
+		return r, errors.New("the case's notes are damaged: the generator never writes such a recipe")
+	}
+	return r, nil
+}
+
+func (r *recipe) consistent() bool {
+	swarm, banned := r.swarm, r.banned
+	swarm.add(always)
+	swarm.addNeeds()
+	banned.addDependents()
+	return swarm == r.swarm && banned == r.banned && swarm[0]&banned[0]|swarm[1]&banned[1] == 0 &&
+		r.maxGroup >= 1 && r.maxGroup <= widestGroup && slices.Contains([]int{110, 120, 200, 300}, r.version)
+}
