@@ -14,6 +14,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #include "_cgo_export.h" // and so host.h
@@ -39,9 +40,9 @@ static pthread_key_t signal_stack_key;
 
 static int hosting(void) { return host_pid && host_pid == getpid(); }
 
-// write_record lets only the first thread through. The stack is walked last,
+// begin_record lets only the first thread through. The stack is walked after it,
 // straight into the file, because the walk may itself fault in generated code.
-static void write_record(int number, int external) {
+static void begin_record(int number, int external) {
 	static int taken;
 	while (__atomic_exchange_n(&taken, 1, __ATOMIC_SEQ_CST))
 		pause();
@@ -52,12 +53,28 @@ static void write_record(int number, int external) {
 	off_t end = sizeof *record;
 	for (ssize_t n; (n = read(maps, text, sizeof text)) > 0 && pwrite(record_fd, text, n, end) == n;)
 		end += n;
-	backtrace((void **)record->frames, MAX_FRAMES);
+}
+
+// undo_wild_call steps back from a call to an address that holds no code, where no walk can start.
+static void undo_wild_call(void *address, mcontext_t *m) {
+#if defined(__x86_64__)
+	if (m->gregs[REG_RIP] == (greg_t)address) {
+		m->gregs[REG_RIP] = *(greg_t *)m->gregs[REG_RSP] - 1;
+		m->gregs[REG_RSP] += sizeof(greg_t);
+	}
+#elif defined(__aarch64__)
+	if (m->pc == (uintptr_t)address)
+		m->pc = m->regs[30] - 4;
+#endif
 }
 
 static void on_fatal_signal(int number, siginfo_t *info, void *context) {
-	if (hosting())
-		write_record(number, info->si_code <= 0 && info->si_pid != host_pid);
+	if (hosting()) {
+		begin_record(number, info->si_code <= 0 && info->si_pid != host_pid);
+		if (number == SIGSEGV && info->si_code > 0)
+			undo_wild_call(info->si_addr, &((ucontext_t *)context)->uc_mcontext);
+		backtrace((void **)record->frames, MAX_FRAMES);
+	}
 	_exit(128 + number);
 }
 
@@ -65,7 +82,8 @@ static void on_fatal_signal(int number, siginfo_t *info, void *context) {
 void exit(int status) {
 	if (hosting()) {
 		pthread_sigmask(SIG_BLOCK, &fatal, NULL);
-		write_record(0, 0);
+		begin_record(0, 0);
+		backtrace((void **)record->frames, MAX_FRAMES);
 	} else {
 		NEXT(exit)(status);
 	}

@@ -76,6 +76,7 @@ func TestFaults(t *testing.T) {
 	for _, tt := range []struct{ words, want, frame, log string }{
 		{"FAKE_SEGV", "died build SIGSEGV", "fake_segv", ""},
 		{"FAKE_SEGV FAKE_HANDLERS FAKE_THREAD", "died build SIGSEGV", "fake_segv", ""},
+		{"FAKE_NULL_CALL", "died build SIGSEGV", "fake_compile", ""},
 		{"FAKE_ABORT FAKE_HANDLERS", "died build SIGABRT", "fake_compile", "Assertion"},
 		{"FAKE_EXIT", "died build 8", "fake_compile", "giving up"},
 		{"FAKE_OVERFLOW", "died build SIGSEGV", "fake_recurse", ""},

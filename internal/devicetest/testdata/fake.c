@@ -56,6 +56,8 @@ void *fake_compile(void *unused) {
 			printf("line %d of a flood, which goes on and on and on\n", i);
 	if (asked("FAKE_SEGV"))
 		fake_segv();
+	if (asked("FAKE_NULL_CALL"))
+		((void (*)(void))unused)();
 	if (asked("FAKE_ABORT"))
 		fputs("fake.c:1: fake_compile: Assertion `0' failed.\n", stderr), abort();
 	if (asked("FAKE_EXIT"))
