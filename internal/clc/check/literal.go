@@ -67,7 +67,9 @@ func (c *checker) charLiteral(x *syntax.Literal) *types.Type {
 
 func (c *checker) intLiteral(x *syntax.Literal) *types.Type {
 	n, err := syntax.ParseInteger(x.Text)
-	if err != nil {
+	if errors.Is(err, strconv.ErrRange) {
+		c.refuse(x, "the constant is too large for any integer type")
+	} else if err != nil {
 		c.badNumber(x, err.Error())
 	}
 	if n.Base == 2 {

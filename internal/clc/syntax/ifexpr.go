@@ -188,7 +188,7 @@ func (e *ifParser) primary() ifValue {
 	case t.kind == NumberToken:
 		n, err := ParseInteger(t.text)
 		if err != nil {
-			e.fail(t.span(), "%v", err)
+			e.refuse(t.span(), "%v", err)
 		}
 		return ifValue{n.Value, n.Unsigned || int64(n.Value) < 0}
 	case t.kind == CharToken:

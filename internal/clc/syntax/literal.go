@@ -16,7 +16,7 @@ type Integer struct {
 	Longs    int // how many times the suffix has L
 }
 
-// ParseInteger reads an integer constant.
+// ParseInteger reads an integer constant. For one of over 64 bits the error is strconv.ErrRange.
 func ParseInteger(text string) (Integer, error) {
 	n := Integer{Base: 10}
 	end := len(text)
@@ -43,7 +43,7 @@ func ParseInteger(text string) (Integer, error) {
 	n.Value, err = strconv.ParseUint(digits, n.Base, 64)
 	switch {
 	case errors.Is(err, strconv.ErrRange):
-		return n, fmt.Errorf("the constant %.40s is too large for any integer type", text)
+		return n, fmt.Errorf("%.40s: %w", text, strconv.ErrRange)
 	case err != nil || len(suffix) > n.Longs+1 || n.Longs > 2 || n.Longs == 2 && longs[0] != longs[1]:
 		return n, fmt.Errorf("'%.40s' is not a valid integer constant", text)
 	}

@@ -1,0 +1,115 @@
+package check_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/clfuzz/clfuzz/internal/clc/check"
+	"github.com/clfuzz/clfuzz/internal/clc/syntax"
+)
+
+var (
+	full      = flag.Bool("full", false, "compare with clang on everything, not on a sample")
+	clangName = flag.String("clang", "clang-15", "the clang to compare with")
+)
+
+var extensions = []string{
+	"cl_khr_fp64", "cl_khr_fp16", "cl_khr_byte_addressable_store", "cl_khr_3d_image_writes",
+	"cl_khr_global_int32_base_atomics", "cl_khr_global_int32_extended_atomics",
+	"cl_khr_local_int32_base_atomics", "cl_khr_local_int32_extended_atomics",
+	"cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics",
+}
+
+func config(t testing.TB, options ...string) *syntax.Config {
+	t.Helper()
+	c := &syntax.Config{Extensions: extensions, Images: true, ReadFile: syntax.ReadFile}
+	if err := c.SetOptions(options); err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+// clang returns the command that checks files for the device that config describes.
+func clang(t testing.TB, args ...string) *exec.Cmd {
+	t.Helper()
+	if _, err := exec.LookPath(*clangName); err != nil {
+		t.Skipf("%s is not installed", *clangName)
+	}
+	return exec.CommandContext(t.Context(), *clangName, append([]string{
+		"-fsyntax-only", "-fno-crash-diagnostics", "-fno-caret-diagnostics", "-target", "spir64", "-cl-std=CL1.2",
+		"-D__OPENCL_VERSION__=120", "-Xclang", "-cl-ext=-all,+" + strings.Join(extensions, ",+"),
+	}, args...)...)
+}
+
+var clangError = regexp.MustCompile(`(?m)^(\d+)\.cl:\d+:\d+: (?:fatal )?error: .*`)
+
+// clangErrors returns clang's first error for each text, or "" for one that it accepts.
+func clangErrors(t testing.TB, texts []string, options ...string) []string {
+	t.Helper()
+	cmd := clang(t, options...)
+	cmd.Dir = t.TempDir()
+	for i, text := range texts {
+		name := fmt.Sprintf("%d.cl", i)
+		if err := os.WriteFile(filepath.Join(cmd.Dir, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		cmd.Args = append(cmd.Args, name)
+	}
+	log, err := cmd.CombinedOutput()
+	matches := clangError.FindAllStringSubmatch(string(log), -1)
+	if err != nil && len(matches) == 0 {
+		t.Fatalf("%v: %.2000s", err, log)
+	}
+	errs := make([]string, len(texts))
+	for _, m := range slices.Backward(matches) {
+		var i int
+		if _, err := fmt.Sscan(m[1], &i); err != nil {
+			t.Fatal(err)
+		}
+		errs[i] = m[0]
+	}
+	return errs
+}
+
+// installed lists the files of a package that the tests unpack, and skips the test if there are none.
+func installed(t testing.TB, name, pattern string) []string {
+	t.Helper()
+	cache, _ := os.UserCacheDir()
+	paths, _ := filepath.Glob(filepath.Join(cache, "clfuzz-test", name, pattern))
+	if len(paths) == 0 {
+		t.Skipf("%s is not unpacked; make test does that", name)
+	}
+	return paths
+}
+
+func read(t testing.TB, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+// roundTrip prints a program, and makes sure that the text gives the same tree.
+func roundTrip(t testing.TB, p *check.Program, c *syntax.Config) string {
+	t.Helper()
+	text := syntax.Print(p.File)
+	bare := *c
+	bare.Macros = nil
+	again, err := check.Source("printed.cl", text, &bare)
+	if err != nil {
+		t.Fatalf("what was printed does not check: %v", err)
+	}
+	if !syntax.Equal(p.File, again.File) {
+		t.Fatalf("what was printed gives another tree:\n%.3000s", text)
+	}
+	return text
+}
