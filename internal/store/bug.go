@@ -111,7 +111,7 @@ func (s *Store) Known(ctx context.Context, family string) ([]Bug, error) {
 
 // A Query chooses bugs. The zero value chooses all but duplicates and unsorted rows, newest first.
 type Query struct {
-	Text                 string // words that must all occur in its titles, signatures, ids, names or notes
+	Text                 string // words that must all occur in its titles, signatures, names or notes, or start its id
 	Vendor, Family, Link string // whole
 	Kind                 corpus.Verdict
 	Status               Status
@@ -181,7 +181,10 @@ func (q Query) condition() (condition string, parameters args) {
 	and(q.Status != AnyOpen && q.Status != "", "status = ?", q.Status)
 	and(!q.Since.IsZero(), "changed >= ?", micros(q.Since))
 	for word := range strings.FieldsSeq(strings.ToLower(q.Text)) {
-		and(true, "instr(words, ?)", word)
+		// A short word, such as a width, would be the start of some id by chance.
+		mayBeID := len(word) >= 4 && strings.Trim(word, "0123456789abcdef") == ""
+		and(mayBeID, "(instr(words, ?) OR instr(id, ?) = 1)", word, word)
+		and(!mayBeID, "instr(words, ?)", word)
 	}
 	return condition, parameters
 }

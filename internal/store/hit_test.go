@@ -149,7 +149,7 @@ func TestQueries(t *testing.T) {
 	must(s.Update(ctx, fixed, Change{Status: new(Fixed), Note: new("Über")}))
 	for want, q := range map[string]Query{
 		"acb": {}, "bca": {Sort: "oldest"}, "abc": {Sort: "title"}, "b": {Sort: "hits", Limit: 1}, "cb": {Offset: 1},
-		"ab": {Status: AnyOpen}, "c": {Text: "über mesa"}, "ca": {Since: since, Sort: "changed"},
+		"ab": {Status: AnyOpen}, "c": {Text: "über mesa " + fixed[:4]}, "ca": {Since: since, Sort: "changed"},
 		"a": {Vendor: "POCL", Family: "pocl", Kind: corpus.Crash, Since: since}, "": {Text: "_%"},
 	} {
 		got := ""

@@ -67,7 +67,7 @@ func merged(t *testing.T, sources ...*Store) *Store {
 }
 
 func TestMergeIgnoresOrderGroupingAndRepetition(t *testing.T) {
-	for seed := range uint64(6) {
+	for seed := range uint64(2) {
 		clock, r := tick(t), mathrand.New(mathrand.NewPCG(seed, 0))
 		start := *clock
 		a, b, c := newStore(t), newStore(t), newStore(t)

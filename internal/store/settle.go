@@ -122,7 +122,7 @@ func (t *tx) words(g *cluster, b Bug, ids []string) (string, error) {
 	words, err := t.titles(ids)
 	words = append(words, b.Vendor, b.Family, string(b.Kind), b.URL)
 	for _, id := range ids {
-		words = append(words, id, g.nodes[id].Signature)
+		words = append(words, g.nodes[id].Signature)
 	}
 	for _, d := range g.decisions(b.ID) {
 		if d.Field == FieldNote {

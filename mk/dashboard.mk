@@ -1,0 +1,5 @@
+.PHONY: bench-dashboard
+
+# bench-dashboard times each page on a store with a million hits and on one with a hundredth of that.
+bench-dashboard:
+	$(GO) test ./internal/store -run '^$$' -bench Pages -benchtime 101x
