@@ -2,10 +2,13 @@
 package main
 
 import (
+	"fmt"
+
 	"github.com/spf13/cobra"
 
 	"github.com/clfuzz/clfuzz/cmd/internal/cli"
 	"github.com/clfuzz/clfuzz/drivers/pool"
+	"github.com/clfuzz/clfuzz/generator"
 	"github.com/clfuzz/clfuzz/internal/version"
 )
 
@@ -23,7 +26,7 @@ func main() {
   clfuzz check k.cl        is it my kernel or the compiler?
   clfuzz reduce crash.cl   shrink a failure, and write a report
   clfuzz serve             the dashboard`,
-		Version: version.String(),
+		Version: fmt.Sprintf("%s, generator %d", version.String(), generator.Version),
 	}
 	for _, command := range commands {
 		root.AddCommand(command())

@@ -1,0 +1,270 @@
+package campaign
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/drivers"
+	"github.com/clfuzz/clfuzz/generator"
+	"github.com/clfuzz/clfuzz/internal/diagnose"
+	"github.com/clfuzz/clfuzz/internal/health"
+	"github.com/clfuzz/clfuzz/internal/workaround"
+)
+
+const (
+	// One batch in unoptimisedEvery is built with -cl-opt-disable too.
+	unoptimisedEvery = 4
+	// One batch in bareEvery does not step around known bugs, to see that they are still there.
+	bareEvery = 16
+	// In a fixed campaign, one block of cases in looseEvery cannot be packed.
+	looseEvery = 4
+)
+
+// A batch is the cases that one task runs on one device.
+type batch struct {
+	campaign *Campaign
+	lane     *lane
+	numbers  []uint64
+	// size is what the packer asked for.
+	size int
+	// cures step around the device's known bugs.
+	cures []string
+	// unoptimised is set during the pass with -cl-opt-disable.
+	unoptimised bool
+	cost        time.Duration
+}
+
+// nextBatch is called with the scheduler's lock held.
+func (c *Campaign) nextBatch(l *lane) *task {
+	b := &batch{campaign: c, lane: l, size: l.packer.size()}
+	if total := c.conf.Cases; total != 0 {
+		// Cases share a shape by blocks, so that they are the same however they are packed.
+		end := min(l.cursor+uint64(b.size), (l.cursor/generator.MaxPack+1)*generator.MaxPack, total)
+		for ; l.cursor < end; l.cursor++ {
+			b.numbers = append(b.numbers, l.cursor)
+		}
+		l.exhausted = l.cursor == total
+	}
+	return &task{lane: l, activity: fuzzing, run: b.run}
+}
+
+func (b *batch) run(ctx context.Context) error {
+	c, l := b.campaign, b.lane
+	fixed := c.conf.Cases != 0
+	if !fixed {
+		if b.numbers = c.numbers.take(ctx, b.size); len(b.numbers) == 0 {
+			c.sched.locked(func() { l.exhausted = true })
+			return nil
+		}
+	}
+	choice := c.draw(b.numbers[0], kindStream) >> 32
+	if choice%bareEvery != 0 {
+		b.cures = l.family.obstacles(l)
+	}
+	members := b.generate(fixed)
+	err := b.pass(ctx, members)
+	if err == nil {
+		l.packer.measure(b.size, len(members), b.cost)
+	}
+	if err == nil && (fixed || choice/bareEvery%unoptimisedEvery == 0) && l.info.TakesOptions() {
+		b.unoptimised = true
+		err = b.pass(ctx, members)
+	}
+	switch {
+	case fixed:
+	case err != nil:
+		c.numbers.giveBack(b.numbers)
+	case c.conf.Done != nil:
+		for _, number := range b.numbers {
+			c.conf.Done(number)
+		}
+	}
+	return err
+}
+
+// generate makes the batch's cases, less any that the generator gives up on.
+func (b *batch) generate(fixed bool) []member {
+	c, first := b.campaign, b.numbers[0]
+	options := generator.Options{Target: b.lane.info.Target}
+	block := first / generator.MaxPack
+	switch {
+	case !fixed:
+		if options.Weights = b.lane.steering.weights(); b.size > 1 {
+			options.Shape = c.draw(first, shapeStream) | 1
+		}
+	case block%looseEvery != 0:
+		options.Shape = c.draw(block*generator.MaxPack, shapeStream) | 1
+	}
+	var members []member
+	for _, number := range b.numbers {
+		if m, err := c.generate(number, options); err == nil {
+			members = append(members, m)
+		}
+	}
+	return members
+}
+
+// pass runs all the members under one set of options.
+func (b *batch) pass(ctx context.Context, members []member) error {
+	var packable []member
+	for _, m := range members {
+		if m.packable {
+			packable = append(packable, m)
+		} else if _, err := b.runOne(ctx, m); err != nil {
+			return err
+		}
+	}
+	_, err := b.runPack(ctx, packable)
+	return err
+}
+
+// try runs a case under the pass's options, stepping around known bugs. Packs
+// and rewrites keep a case defined, but a GPU runs only what the reference
+// itself has seen.
+func (b *batch) try(ctx context.Context, original *corpus.Case, j corpus.Judgement, limit time.Duration) (diagnose.Trial, error) {
+	info := b.lane.info
+	c := *original
+	if b.unoptimised {
+		c.Options = corpus.WithOption(c.Options, corpus.OptDisable)
+	}
+	if len(b.cures) > 0 && j.Verdict == corpus.OK {
+		if cured, changed := workaround.Apply(&c, info.Target, b.cures...); changed {
+			c = *cured
+			c.Notes = map[string]string{"rewritten": strings.Join(b.cures, "; ")}
+			maps.Copy(c.Notes, original.Notes)
+		}
+	}
+	if info.GPU && (c.Source != original.Source || j.Outputs == nil) {
+		j = diagnose.Judge(ctx, &c, info.Target).Judgement
+	}
+	t, err := b.campaign.lab.Run(ctx, b.lane.device, j, drivers.Job{Case: &c, Timeout: limit})
+	switch {
+	case errors.Is(err, health.ErrSuspect):
+		t.Result.Verdict = corpus.NotRun
+	case err != nil:
+		return t, deviceError{err}
+	}
+	b.cost += t.Outcome.CPU
+	return t, nil
+}
+
+func (b *batch) runOne(ctx context.Context, m member) (failed bool, err error) {
+	t, err := b.try(ctx, m.Case, m.Judgement, 0)
+	if err != nil {
+		return false, err
+	}
+	verdict := t.Result.Verdict
+	if t.Failed() {
+		if verdict, err = b.campaign.suspect(ctx, suspicion{b.lane, t, m.Features}); err != nil {
+			return true, err
+		}
+	}
+	if verdict == corpus.Invalid && m.Case.ExpectBuildFail {
+		verdict = corpus.OK
+	}
+	b.count(m, verdict, t.Failed())
+	return t.Failed(), nil
+}
+
+func (b *batch) count(m member, verdict corpus.Verdict, failed bool) {
+	c, l := b.campaign, b.lane
+	c.countRun(l, verdict)
+	l.steering.learn(m.Features, failed)
+	if b.unoptimised || verdict != corpus.OK && !verdict.BlamesCompiler() {
+		return
+	}
+	c.record.CountDeviceCases(l.info, 1)
+	if c.tally.judged(m.number, m.Tokens, c.conf.Cases != 0) {
+		c.record.CountCases(1)
+	}
+}
+
+// runPack runs members in one build, and takes the pack apart if that fails.
+// A failure that no member shows by itself is the pack's own.
+func (b *batch) runPack(ctx context.Context, members []member) (failed bool, err error) {
+	if len(members) < 2 {
+		return b.runEach(ctx, members)
+	}
+	results := make([]*generator.Result, len(members))
+	for i, m := range members {
+		results[i] = m.Result
+	}
+	pack, err := generator.NewPack(results)
+	if err != nil {
+		return false, err
+	}
+	t, err := b.try(ctx, pack.Case, pack.Judgement, b.lane.packer.limit(len(members)))
+	if err != nil {
+		return false, err
+	}
+	switch t.Result.Verdict {
+	case corpus.OK, corpus.WrongCode:
+		wrong, err := b.split(pack, members, t)
+		if err != nil || len(wrong) == 0 {
+			return false, err
+		}
+		failed, err = b.runEach(ctx, wrong)
+		if err != nil || failed {
+			return failed, err
+		}
+		t.Result.Verdict = corpus.WrongCode
+	case corpus.Crash, corpus.RejectsValid:
+		if failed, err = b.runHalves(ctx, members); err != nil || failed {
+			return failed, err
+		}
+	default:
+		return b.runEach(ctx, members)
+	}
+	_, err = b.campaign.suspect(ctx, suspicion{lane: b.lane, trial: t})
+	return true, err
+}
+
+// split counts the members that a pack's run got right, and returns the others.
+func (b *batch) split(pack *generator.Pack, members []member, t diagnose.Trial) (wrong []member, err error) {
+	var buffers [][][][]byte
+	if t.Outcome.Status == drivers.Ran {
+		if buffers, err = pack.Split(t.Outcome.Buffers); err != nil {
+			return nil, err
+		}
+	}
+	run := t.Run()
+	for i, m := range members {
+		if run.Case, run.Judgement = m.Case, m.Judgement; buffers != nil {
+			run.Outcome.Buffers = buffers[i]
+		}
+		if b.campaign.lab.Triage.Judge(run).Verdict == corpus.OK {
+			b.count(m, corpus.OK, false)
+		} else {
+			wrong = append(wrong, m)
+		}
+	}
+	return wrong, nil
+}
+
+func (b *batch) runEach(ctx context.Context, members []member) (failed bool, err error) {
+	return b.runParts(ctx, members, 1)
+}
+
+func (b *batch) runHalves(ctx context.Context, members []member) (failed bool, err error) {
+	return b.runParts(ctx, members, (len(members)+1)/2)
+}
+
+func (b *batch) runParts(ctx context.Context, members []member, size int) (failed bool, err error) {
+	for part := range slices.Chunk(members, size) {
+		var partFailed bool
+		if len(part) == 1 {
+			partFailed, err = b.runOne(ctx, part[0])
+		} else {
+			partFailed, err = b.runPack(ctx, part)
+		}
+		if failed = failed || partFailed; err != nil {
+			break
+		}
+	}
+	return failed, err
+}

@@ -1,0 +1,243 @@
+package campaign
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/diagnose"
+	"github.com/clfuzz/clfuzz/internal/store"
+	"github.com/clfuzz/clfuzz/triage"
+)
+
+const (
+	// lookAgainAfter is how often the store is asked for work that others may have put there.
+	lookAgainAfter = 5 * time.Minute
+	// retryAfter is when a bug that is still unreduced is taken up again.
+	retryAfter = time.Hour
+)
+
+// nextChore picks work other than fuzzing, for the family that has had the least
+// time for it. It is called with the scheduler's lock held.
+func (c *Campaign) nextChore(now time.Time) *task {
+	lanes := slices.DeleteFunc(slices.Clone(c.lanes), func(l *lane) bool { return !l.free(now) })
+	slices.SortStableFunc(lanes, func(a, b *lane) int {
+		return cmp.Compare(a.family.choreClaim(now), b.family.choreClaim(now))
+	})
+	for _, l := range lanes {
+		if t := c.reductionChore(l, now); t != nil {
+			return t
+		}
+		if t := c.sortingChore(l, now); t != nil {
+			return t
+		}
+	}
+	return nil
+}
+
+// choreClaim is the time that a family's chores have had, those under way included.
+func (f *family) choreClaim(now time.Time) time.Duration {
+	claim := f.choreTime
+	for _, l := range f.lanes {
+		for _, t := range l.running {
+			if t.activity != fuzzing {
+				claim += now.Sub(t.start) + time.Second
+			}
+		}
+	}
+	return claim
+}
+
+func (c *Campaign) reductionChore(l *lane, now time.Time) *task {
+	if c.conf.NoReduce {
+		return nil
+	}
+	// Hangs come last: every step that keeps one costs a time-out.
+	for _, hangs := range []bool{false, true} {
+		for _, bug := range l.family.known() {
+			skip := bug.Reduced || now.Before(c.sched.taken[bug.ID]) || bug.Kind == corpus.CompileError ||
+				(bug.Kind == corpus.Hang) != hangs || hangs && l.info.GPU && !c.conf.ReduceGPUHangs
+			if !skip {
+				c.sched.taken[bug.ID] = now.Add(retryAfter)
+				return &task{lane: l, activity: "reducing", run: func(ctx context.Context) error { return c.reduceBug(ctx, l.family, bug) }}
+			}
+		}
+	}
+	return nil
+}
+
+// sortingChore takes up a waiting wrong answer. Most share a cause, so a family
+// reduces few at once: each cure that is found sorts others for next to nothing.
+func (c *Campaign) sortingChore(l *lane, now time.Time) *task {
+	f := l.family
+	if c.conf.NoReduce || now.Before(f.sortAt) || f.sorters >= max(1, c.conf.Lab.Jobs/4) {
+		return nil
+	}
+	f.sorters++
+	return &task{lane: l, activity: "reducing", run: func(ctx context.Context) error {
+		defer c.sched.locked(func() { f.sorters-- })
+		return c.sortNext(ctx, f)
+	}}
+}
+
+// laneFor is the device to repeat a stored hit on: its own build if that is here.
+func (f *family) laneFor(hit store.Hit) *lane {
+	if i := slices.IndexFunc(f.lanes, func(l *lane) bool { return l.info.Build == hit.Device.Build }); i >= 0 {
+		return f.lanes[i]
+	}
+	return f.lanes[0]
+}
+
+// repeat runs a stored hit afresh. The store may have been merged from
+// elsewhere, so the case must read no file and be defined.
+func (c *Campaign) repeat(ctx context.Context, l *lane, hit store.Hit) (t diagnose.Trial, ok bool, err error) {
+	if hit.Case == nil || hit.Case.CheckSealed() != nil {
+		return t, false, nil
+	}
+	j := diagnose.Judge(ctx, hit.Case, l.info.Target).Judgement
+	if j.Verdict != corpus.OK && (j.Verdict != corpus.Invalid || !hit.Case.ExpectBuildFail) {
+		return t, false, ctx.Err()
+	}
+	t = diagnose.Trial{Device: l.device, Case: hit.Case, Judgement: j, Outcome: hit.Evidence.Outcome}
+	t.Result.Verdict, t.Result.Identity = hit.Evidence.Kind, hit.Identity
+	if t, err = c.lab.Confirm(ctx, t); err != nil {
+		return t, false, deviceError{err}
+	}
+	return t, t.Result.Verdict == hit.Evidence.Kind, nil
+}
+
+func (c *Campaign) reduceBug(ctx context.Context, f *family, bug store.Bug) error {
+	if c.conf.Claim != nil && !c.conf.Claim(bug.ID) {
+		return nil
+	}
+	hits, err := c.conf.Store.Hits(ctx, bug.ID, sampledHits)
+	if err != nil {
+		return err
+	}
+	for _, hit := range hits {
+		l := f.laneFor(hit)
+		t, ok, err := c.repeat(ctx, l, hit)
+		if err != nil {
+			return err
+		}
+		if !ok || t.Result.Verdict != corpus.Hang && !slices.Contains(bug.Signatures, t.Result.Signature) {
+			continue
+		}
+		d, err := c.reduce(ctx, l, t)
+		if err != nil || d == nil {
+			return err
+		}
+		return c.attach(ctx, l, d, bug.ID)
+	}
+	return nil
+}
+
+func (c *Campaign) sortNext(ctx context.Context, f *family) error {
+	hit, ok, err := c.takeUnsorted(ctx, f)
+	if !ok {
+		return err
+	}
+	// A hit that stays unsorted stays taken, so that it is not tried for ever.
+	if sorted, err := c.sortHit(ctx, f.laneFor(hit), hit); !sorted {
+		return err
+	}
+	c.sched.locked(func() { delete(f.sorting, hit.ID) })
+	return nil
+}
+
+func (c *Campaign) takeUnsorted(ctx context.Context, f *family) (hit store.Hit, ok bool, err error) {
+	var taken int
+	c.sched.locked(func() { taken, f.sortAt = len(f.sorting), time.Now().Add(lookAgainAfter) })
+	hits, err := c.conf.Store.Hits(ctx, f.unsortedID(), taken+1)
+	if err != nil && !errors.Is(err, store.ErrNoBug) {
+		return hit, false, err
+	}
+	c.sched.locked(func() {
+		if i := slices.IndexFunc(hits, func(h store.Hit) bool { return !f.sorting[h.ID] }); i >= 0 {
+			hit, ok = hits[i], true
+			f.sorting[hit.ID], f.sortAt = true, time.Time{}
+		}
+	})
+	return hit, ok, nil
+}
+
+// sortHit moves a waiting wrong answer to its bug, by a known cure or by reducing it.
+func (c *Campaign) sortHit(ctx context.Context, l *lane, waiting store.Hit) (sorted bool, err error) {
+	keep := context.WithoutCancel(ctx)
+	t, ok, err := c.repeat(ctx, l, waiting)
+	switch {
+	case err != nil || !ok && l.info.Build != waiting.Device.Build:
+		return false, err
+	case !ok:
+		return true, c.record.Dismiss(keep, waiting.ID)
+	}
+	hit := t.Hit()
+	if !audited(t.Case) {
+		if hit, err = c.sortByCure(ctx, l, t); err != nil {
+			return false, err
+		}
+	}
+	var d *diagnose.Dossier
+	if hit.Identity.Signature == triage.Unsorted {
+		if d, err = c.reduce(ctx, l, t); d == nil || d.Identity.Signature == triage.Unsorted {
+			return false, err
+		}
+		hit = d.Hit()
+	}
+	recorded, err := c.record.Sort(keep, waiting.ID, hit)
+	if err != nil {
+		return false, err
+	}
+	c.sched.locked(func() { c.sched.taken[recorded.Bug] = time.Now().Add(retryAfter) })
+	if err := c.noteHit(ctx, suspicion{lane: l}, hit, recorded); err != nil || d == nil {
+		return true, err
+	}
+	return true, c.attach(ctx, l, d, recorded.Bug)
+}
+
+// reduce shrinks and describes a confirmed failure; nil if it was cut short.
+func (c *Campaign) reduce(ctx context.Context, l *lane, t diagnose.Trial) (*diagnose.Dossier, error) {
+	bounded := ctx
+	if c.conf.ReduceFor > 0 {
+		var cancel context.CancelFunc
+		bounded, cancel = context.WithTimeout(ctx, c.conf.ReduceFor)
+		defer cancel()
+	}
+	var strays []diagnose.Trial
+	r, err := c.lab.Reduce(bounded, t, diagnose.ReduceOptions{Stray: func(s diagnose.Trial) { strays = append(strays, s) }})
+	if err != nil {
+		return nil, deviceError{err}
+	}
+	for _, stray := range strays {
+		if stray.Judgement.Verdict == corpus.OK {
+			if _, err := c.suspect(ctx, suspicion{lane: l, trial: stray}); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if !r.Finished {
+		return nil, nil
+	}
+	d, err := c.lab.Describe(ctx, t, r)
+	if err != nil {
+		return nil, deviceError{err}
+	}
+	return d, nil
+}
+
+func (c *Campaign) attach(ctx context.Context, l *lane, d *diagnose.Dossier, bugID string) error {
+	keep := context.WithoutCancel(ctx)
+	wasReduced := slices.ContainsFunc(l.family.known(), func(b store.Bug) bool { return b.ID == bugID && b.Reduced })
+	if err := d.Attach(keep, c.conf.Store, bugID); err != nil {
+		return err
+	}
+	if !wasReduced {
+		lines := strings.Count(strings.TrimSpace(d.Case.Body()), "\n") + 1
+		c.announce(Event{BugID: bugID, Title: d.Identity.Title, Device: l.info.ID, Kind: d.Result.Verdict, Lines: lines})
+	}
+	return l.family.refresh(keep, c.conf.Store)
+}

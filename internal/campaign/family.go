@@ -1,0 +1,129 @@
+package campaign
+
+import (
+	"context"
+	"math"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/store"
+	"github.com/clfuzz/clfuzz/triage"
+)
+
+const (
+	// sampledHits is how many hits of a bug each device confirms and stores; the rest are counted.
+	sampledHits = 3
+	// promiseHalfLife is how fast the extra time that a new bug earns its family fades.
+	promiseHalfLife = 3 * time.Minute
+	maxPromise      = 3
+)
+
+// A family holds what the campaign knows of one compiler's bugs.
+type family struct {
+	name     string
+	lanes    []*lane
+	steering steering
+
+	// reading orders reads of the store, so that an older one never replaces a newer.
+	reading sync.Mutex
+
+	mu   sync.Mutex
+	bugs []store.Bug
+	// hits counts this campaign's hits.
+	hits     map[hitKey]int
+	credit   float64
+	creditAt time.Time
+
+	// The scheduler's lock guards the rest.
+	choreTime time.Duration
+	// sorting holds the unsorted hits being worked on, and sorters counts the tasks that do so.
+	sorting map[string]bool
+	sorters int
+	// sortAt is when the unsorted row is next worth a look.
+	sortAt time.Time
+}
+
+type hitKey struct{ bug, device string }
+
+func newFamily(name string) *family {
+	return &family{name: name, hits: map[hitKey]int{}, sorting: map[string]bool{}}
+}
+
+func (f *family) unsortedID() string { return store.BugID(f.name, triage.Unsorted) }
+
+func (f *family) refresh(ctx context.Context, st *store.Store) error {
+	f.reading.Lock()
+	defer f.reading.Unlock()
+	bugs, err := st.Known(ctx, f.name)
+	if err != nil {
+		return err
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.bugs = bugs
+	return nil
+}
+
+func (f *family) known() []store.Bug {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.bugs
+}
+
+// sampled returns the bug with a signature, if the device has stored enough hits of it.
+func (f *family) sampled(signature string, l *lane) (bugID string, ok bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, bug := range f.bugs {
+		if slices.Contains(bug.Signatures, signature) {
+			return bug.ID, f.hits[hitKey{bug.ID, l.info.ID}] >= sampledHits
+		}
+	}
+	return "", false
+}
+
+func (f *family) hit(bugID string, l *lane) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.hits[hitKey{bugID, l.info.ID}]++
+}
+
+// cured lists the wrong-code bugs that have a cure of their own.
+func (f *family) cured() []store.Bug {
+	return slices.DeleteFunc(slices.Clone(f.known()), func(b store.Bug) bool {
+		return b.Kind != corpus.WrongCode || b.Cure == "" || b.CureAll
+	})
+}
+
+// obstacles lists the cures of the bugs that the device has shown in this
+// campaign. A bug that it has not shown is hiding nothing, and may be fixed.
+func (f *family) obstacles(l *lane) []string {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	var cures []string
+	for _, b := range f.bugs {
+		if b.Cure != "" && !b.CureAll && f.hits[hitKey{b.ID, l.info.ID}] > 0 && !slices.Contains(cures, b.Cure) {
+			cures = append(cures, b.Cure)
+		}
+	}
+	return cures
+}
+
+func (f *family) reward() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.credit, f.creditAt = min(f.fadedCredit()+0.5, maxPromise-1), time.Now()
+}
+
+// promise is 1 for a family that has given no new bug lately, and at most maxPromise.
+func (f *family) promise() float64 {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return 1 + f.fadedCredit()
+}
+
+func (f *family) fadedCredit() float64 {
+	return f.credit * math.Exp2(-time.Since(f.creditAt).Seconds()/promiseHalfLife.Seconds())
+}

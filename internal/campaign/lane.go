@@ -1,0 +1,79 @@
+package campaign
+
+import (
+	"sync/atomic"
+	"time"
+
+	"github.com/clfuzz/clfuzz/drivers"
+	"github.com/clfuzz/clfuzz/internal/health"
+	"github.com/clfuzz/clfuzz/internal/store"
+)
+
+// Shares of the machine's time, per family. An offline compiler can show no
+// wrong code, and a GPU has first call on the host's cores.
+const (
+	offlineShare = 1
+	runtimeShare = 3
+	gpuShare     = 100
+)
+
+// A lane is one device's part of a campaign.
+type lane struct {
+	device *health.Device
+	info   drivers.Info
+	family *family
+	// steering is shared by the versions of a compiler, which mostly share their bugs.
+	steering       *steering
+	packer         packer
+	runs, failures atomic.Int64
+	// suspect says why this card, and not its compiler, seems to be at fault.
+	suspect atomic.Pointer[string]
+
+	// The scheduler's lock guards the rest.
+	cursor    uint64        // the next case of a fixed campaign
+	exhausted bool          // no cases are left for it
+	spent     time.Duration // fuzzing time, divided by its share
+	running   []*task
+	restUntil time.Time
+	recheckAt time.Time
+}
+
+func newLane(device *health.Device, f *family) *lane {
+	l := &lane{device: device, info: device.Info(), family: f, steering: &f.steering}
+	f.lanes = append(f.lanes, l)
+	return l
+}
+
+// share is the lane's claim on time: its family's, split among the family's
+// devices, and greater while the family gives new bugs.
+func (l *lane) share() float64 {
+	share := float64(runtimeShare)
+	switch {
+	case l.info.GPU:
+		share = gpuShare
+	case l.info.Kind == drivers.Offline:
+		share = offlineShare
+	}
+	return share * l.family.promise() / float64(len(l.family.lanes))
+}
+
+func (l *lane) health() (store.Health, string) {
+	if state := l.device.State(); state.Sick {
+		return store.Sick, state.Reason
+	}
+	if reason := l.suspect.Load(); reason != nil {
+		return store.SuspectHardware, *reason
+	}
+	return store.Healthy, ""
+}
+
+// twin is another card of the same kind with the same driver, or nil.
+func (l *lane) twin() *lane {
+	for _, other := range l.family.lanes {
+		same := other.info.Build == l.info.Build && other.info.Name == l.info.Name
+		if l.info.GPU && same && other.info.Instance != l.info.Instance && !other.device.State().Sick {
+			return other
+		}
+	}
+	return nil
+}

@@ -1,0 +1,81 @@
+package campaign
+
+import (
+	"sync"
+	"time"
+
+	"github.com/clfuzz/clfuzz/generator"
+)
+
+// packSizes are the numbers of cases that may share a build.
+var packSizes = [...]int{1, 3, 8, 16, generator.MaxPack}
+
+const (
+	// probeEvery is how often a neighbour of the best size is tried.
+	probeEvery = 5
+	// costMemory is the weight that a size's past keeps at each new measurement.
+	costMemory = 0.8
+)
+
+// A packer measures what a case costs a device in packs of each size, the
+// unpacking of failures included, and picks the cheapest.
+type packer struct {
+	mu      sync.Mutex
+	seconds [len(packSizes)]float64
+	cases   [len(packSizes)]float64
+	turn    int
+}
+
+// size is the number of cases for the next build. Every other build is of one
+// case, since a pack hides the bugs that need a kernel of their own.
+func (p *packer) size() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.turn++
+	if p.turn%2 == 1 || p.cases[0] == 0 {
+		return 1
+	}
+	best := 0
+	for i := range packSizes {
+		if p.cases[i] > 0 && p.cost(i) < p.cost(best) {
+			best = i
+		}
+	}
+	larger, smaller := min(best+1, len(packSizes)-1), max(best-1, 0)
+	switch turn := p.turn / 2; {
+	case p.cases[larger] == 0:
+		return packSizes[larger]
+	case turn%probeEvery != 0:
+	case turn/probeEvery%2 == 0:
+		return packSizes[smaller]
+	// A size that has proved ruinous is probed as much less often as it costs more.
+	case turn/probeEvery/2%max(1, int(p.cost(larger)/p.cost(best))) == 0:
+		return packSizes[larger]
+	}
+	return packSizes[best]
+}
+
+func (p *packer) cost(i int) float64 { return p.seconds[i] / p.cases[i] }
+
+// measure notes what a batch that was meant to be of the given size cost.
+func (p *packer) measure(size, cases int, cost time.Duration) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for i, s := range packSizes {
+		if s == size && cases > 0 {
+			p.seconds[i] = p.seconds[i]*costMemory + max(cost, time.Microsecond).Seconds()
+			p.cases[i] = p.cases[i]*costMemory + float64(cases)
+		}
+	}
+}
+
+// limit is the time after which a pack is given up: by then its cases could
+// have been run one by one.
+func (p *packer) limit(cases int) time.Duration {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.cases[0] == 0 {
+		return 0
+	}
+	return 2*time.Second + time.Duration(p.cost(0)*float64(cases)*float64(time.Second))
+}

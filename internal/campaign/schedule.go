@@ -1,0 +1,185 @@
+package campaign
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/clfuzz/clfuzz/internal/health"
+)
+
+const (
+	idleWait = 100 * time.Millisecond
+	// restAfterError keeps a device that could not be used from being asked again at once.
+	restAfterError = 2 * time.Second
+	// choreShare is the most of the time that reducing and rechecking take while there are cases to run.
+	choreShare = 0.6
+	// In the last closingShare of a campaign's time, chores come first.
+	closingShare = 0.25
+)
+
+// A task is a stretch of one worker's time on one device.
+type task struct {
+	lane *lane
+	// activity is "fuzzing", or the kind of chore.
+	activity string
+	start    time.Time
+	run      func(ctx context.Context) error
+}
+
+const fuzzing = "fuzzing"
+
+// The scheduler shares the workers' time: between fuzzing and chores, and among
+// devices by their shares. A task is charged while it runs, so a slow device
+// loses its turn at once and cannot gather all the workers.
+type scheduler struct {
+	mu                  sync.Mutex
+	fuzzTime, choreTime time.Duration
+	// pending counts the tasks under way and the hangs that wait: any may bring more work.
+	pending int
+	// taken holds the bugs whose reduction has been begun, and when it may be begun again.
+	taken map[string]time.Time
+}
+
+// A deviceError means that a device could not be used. It blames nobody, and does not end the campaign.
+type deviceError struct{ error }
+
+func (e deviceError) Unwrap() error { return e.error }
+
+func (c *Campaign) work(ctx context.Context) error {
+	for ctx.Err() == nil {
+		t, finished := c.nextTask(ctx)
+		switch {
+		case finished:
+			return nil
+		case t == nil:
+			select {
+			case <-ctx.Done():
+			case <-time.After(idleWait):
+			}
+			continue
+		}
+		err := t.run(ctx)
+		c.sched.finish(t, err)
+		if err := fatal(ctx, err); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// fatal returns err if it must end the campaign.
+func fatal(ctx context.Context, err error) error {
+	if errors.As(err, &deviceError{}) || ctx.Err() != nil && errors.Is(err, ctx.Err()) {
+		return nil
+	}
+	return err
+}
+
+func (c *Campaign) nextTask(ctx context.Context) (t *task, finished bool) {
+	s := &c.sched
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	now := time.Now()
+	l, more := c.nextLane(now)
+	if l == nil || c.choresDue(ctx, now) {
+		t = c.nextChore(now)
+	}
+	if t == nil && l != nil {
+		t = c.nextBatch(l)
+	}
+	if t == nil {
+		return nil, !more && s.pending == 0
+	}
+	t.start = now
+	t.lane.running = append(t.lane.running, t)
+	s.pending++
+	return t, false
+}
+
+// nextLane picks the free device that is owed the most time, and says whether any has cases left.
+func (c *Campaign) nextLane(now time.Time) (best *lane, more bool) {
+	var least time.Duration
+	for _, l := range c.lanes {
+		// A fixed campaign does not wait for a sick device to recover.
+		if l.exhausted || c.conf.Cases != 0 && l.device.State().Sick {
+			continue
+		}
+		more = true
+		spent := l.spent
+		for _, t := range l.running {
+			spent += time.Duration(float64(now.Sub(t.start)+idleWait) / l.share())
+		}
+		if l.free(now) && (best == nil || spent < least) {
+			best, least = l, spent
+		}
+	}
+	// A device that was set aside does not come back with all that time to claim.
+	for _, l := range c.lanes {
+		if best != nil && l.device.State().Sick {
+			l.spent = max(l.spent, best.spent)
+		}
+	}
+	return best, more
+}
+
+func (l *lane) free(now time.Time) bool {
+	limit := l.device.Workers()
+	return !l.device.State().Sick && !now.Before(l.restUntil) && (limit == 0 || len(l.running) < limit)
+}
+
+func (c *Campaign) choresDue(ctx context.Context, now time.Time) bool {
+	fuzzTime, choreTime := c.sched.fuzzTime, c.sched.choreTime
+	busy := 0
+	for _, l := range c.lanes {
+		for _, t := range l.running {
+			if t.activity == fuzzing {
+				fuzzTime += now.Sub(t.start)
+			} else {
+				choreTime += now.Sub(t.start)
+				busy++
+			}
+		}
+	}
+	if deadline, ok := ctx.Deadline(); ok && deadline.Sub(now).Seconds() < closingShare*deadline.Sub(c.tally.start).Seconds() {
+		return true
+	}
+	oneLeftToFuzz := busy < max(c.conf.Lab.Jobs-1, 1)
+	return oneLeftToFuzz && choreTime.Seconds() <= choreShare*(fuzzTime+choreTime).Seconds()
+}
+
+func (s *scheduler) finish(t *task, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	l, took := t.lane, time.Since(t.start)
+	l.running = slices.DeleteFunc(l.running, func(other *task) bool { return other == t })
+	s.pending--
+	if t.activity == fuzzing {
+		s.fuzzTime += took
+		l.spent += time.Duration(float64(took) / l.share())
+	} else {
+		s.choreTime += took
+		l.family.choreTime += took
+	}
+	if errors.As(err, &deviceError{}) && !errors.Is(err, health.ErrSuspect) {
+		l.restUntil = time.Now().Add(restAfterError)
+	}
+}
+
+func (s *scheduler) activity(l *lane) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(l.running) == 0 {
+		return ""
+	}
+	return l.running[0].activity
+}
+
+// locked runs a change to what the scheduler's lock guards.
+func (s *scheduler) locked(change func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change()
+}

@@ -1,0 +1,157 @@
+package diagnose
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/drivers"
+	"github.com/clfuzz/clfuzz/internal/report"
+	"github.com/clfuzz/clfuzz/internal/workaround"
+	"github.com/clfuzz/clfuzz/triage"
+)
+
+const (
+	// slowRun is the time past which a run is too dear to repeat for statistics.
+	slowRun = 5 * time.Second
+	// steadyAttempts is how often a reproducer is run to say how steady it is.
+	steadyAttempts = 3
+	// hangWorkaroundTests is small because each test that fails costs a time-out.
+	hangWorkaroundTests = 12
+)
+
+// A Dossier is all that is known of a reduced failure.
+type Dossier struct {
+	*Reduction
+	Original Trial
+	// Fix is the workaround that the report gives; nil if none was found.
+	Fix *workaround.Fix
+	// Cure is what cures the reduced case, and so names a wrong-code bug.
+	Cure     workaround.Cure
+	Identity triage.Identity
+	Flipped  *Trial
+	Others   []Trial
+	searched bool
+}
+
+// Workaround searches for the smallest change to t's own text or options that
+// makes the failure go away. It returns nil if there is none.
+func (l *Lab) Workaround(ctx context.Context, t Trial) (*workaround.Fix, error) {
+	target := t.Device.Info().Target
+	gone := func(ctx context.Context, c *corpus.Case) (bool, error) {
+		j := Judge(ctx, c, target).Judgement
+		for range max(1, 2*t.Attempts/max(t.Repeats, 1)-1) {
+			again, err := l.rerun(ctx, t, j, drivers.Job{Case: c, Timeout: quickLimit(t)})
+			if err != nil || !passes(again, t) {
+				return false, err
+			}
+		}
+		return true, nil
+	}
+	budget := 0
+	if t.Result.Verdict == corpus.Hang {
+		budget = hangWorkaroundTests
+	}
+	return workaround.Find(ctx, t.Case, target, gone, budget)
+}
+
+// passes reports whether t got cleanly past the point at which failure failed.
+func passes(t, failure Trial) bool {
+	status := t.Outcome.Status
+	return !t.Failed() && (status == drivers.Ran || status == drivers.Built && failure.Outcome.Phase == drivers.PhaseBuild)
+}
+
+// Describe gathers what a report says of a reduction. If ctx has ended it runs
+// nothing, and the dossier holds only what the reduction itself showed.
+func (l *Lab) Describe(ctx context.Context, original Trial, r *Reduction) (*Dossier, error) {
+	d := &Dossier{Reduction: r, Original: original, Identity: r.Result.Identity}
+	if !r.Failed() || ctx.Err() != nil {
+		return d, nil
+	}
+	fix, err := l.Workaround(ctx, r.Trial)
+	if err != nil && ctx.Err() == nil {
+		return nil, err
+	}
+	if ctx.Err() != nil {
+		return d, nil
+	}
+	d.Fix, d.searched = fix, true
+	d.Cure = workaround.Identity(r.Case, r.Device.Info().Target, fix)
+	d.Identity = l.Triage.Sign(d.evidence())
+	d.Flipped = l.flip(ctx, r.Trial)
+	l.measureSteadiness(ctx, &r.Trial)
+	l.tryOthers(ctx, d)
+	return d, nil
+}
+
+func (d *Dossier) evidence() triage.Evidence {
+	e := d.Run().Evidence(d.Result.Verdict)
+	e.Cure = d.Cure.Key
+	return e
+}
+
+func (l *Lab) measureSteadiness(ctx context.Context, t *Trial) {
+	for t.Attempts < steadyAttempts && t.Outcome.Elapsed < slowRun && !t.Outcome.Fault {
+		again, err := l.rerun(ctx, *t, t.Judgement, l.freshJob(*t, t.Case))
+		if err != nil {
+			return
+		}
+		if t.Attempts++; sameFailure(*t, again) {
+			t.Repeats++
+		}
+	}
+}
+
+// tryOthers runs the reproducer everywhere. Its time-outs are too short to show
+// a hang, so devices that reach them are left out.
+func (l *Lab) tryOthers(ctx context.Context, d *Dossier) {
+	if len(l.Devices) < 2 {
+		return
+	}
+	for _, row := range l.survey(ctx, d.Case, l.judgeAll(ctx, d.Case), drivers.Job{Timeout: 2 * slowRun}) {
+		switch {
+		case row.Device.Info().ID == d.Device.Info().ID:
+			d.Result.Disputed = row.Result.Disputed
+		case row.Err == nil && row.Outcome.Status != drivers.TimedOut:
+			d.Others = append(d.Others, row.Trial)
+		}
+	}
+	// An offline compiler runs nothing, so it has no say on a wrong answer.
+	if d.Result.Verdict == corpus.WrongCode {
+		d.Others = slices.DeleteFunc(d.Others, func(t Trial) bool { return t.Device.Info().Kind == drivers.Offline })
+	}
+}
+
+func (d *Dossier) workaround() report.Workaround {
+	if d.Fix == nil {
+		return report.Workaround{Searched: d.searched}
+	}
+	return report.Workaround{Searched: true, Summary: d.Fix.Description, Diff: d.Fix.Diff, Checked: d.Fix.Checked}
+}
+
+func (d *Dossier) optDisable() corpus.Verdict {
+	if d.Flipped == nil {
+		return ""
+	}
+	return d.Flipped.Result.Verdict
+}
+
+// Report is the dossier as a report to file.
+func (d *Dossier) Report() *report.Bug {
+	bug := &report.Bug{
+		Title: d.Identity.Title, Signature: d.Identity.Signature, Advice: d.Identity.Advice, Pass: d.Identity.Pass,
+		Kind: d.Result.Verdict, Device: d.Device.Info(), Case: d.Case, Outcome: d.Outcome, Mismatches: d.Result.Mismatches,
+		Reference: d.Judgement.Verdict, ReferenceMessage: d.Judgement.Message,
+		Unreduced: !d.Finished, Voted: d.Result.Voted, Disputed: d.Result.Disputed,
+		OptDisable: d.optDisable(), Tries: d.Attempts, Failures: d.Repeats, Workaround: d.workaround(),
+	}
+	if !d.Failed() {
+		bug.Kind, bug.Title = corpus.CompileError, d.Result.Message
+	}
+	for _, other := range d.Others {
+		info := other.Device.Info()
+		bug.Others = append(bug.Others, report.Other{Device: info.ID, Version: info.Version, Verdict: other.Result.Verdict})
+	}
+	return bug
+}
