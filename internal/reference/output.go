@@ -51,6 +51,11 @@ func FillWant(c *corpus.Case, j corpus.Judgement) {
 	claims := make([][]corpus.Output, min(len(j.Outputs), len(c.Tests)))
 	for i := range claims {
 		all := slices.DeleteFunc(slices.Clone(j.Outputs[i]), isOpen)
+		for k, o := range all {
+			if width := widestRange(o); width > 1 {
+				all[k].Tolerance = corpus.Tolerance{Amount: math.Ceil(width), ULP: true}
+			}
+		}
 		claims[i] = slices.DeleteFunc(slices.Clone(all), func(o corpus.Output) bool {
 			in := c.Tests[i].Args[o.Arg]
 			return !in.Unset && o.Ranges == nil && bytes.Equal(o.Data, in.Data)
@@ -70,9 +75,20 @@ func isOpen(o corpus.Output) bool {
 		}
 	}
 	for _, r := range o.Ranges {
-		if r.Scalar != o.Type.Scalar || r.Lo < r.Hi && (math.IsInf(r.Lo, 0) || math.IsInf(r.Hi, 0)) || r.Lo <= r.Hi && r.NaN {
+		if r.Scalar != o.Type.Scalar || r.Lo <= r.Hi && r.NaN {
 			return true
 		}
 	}
-	return false
+	return widestRange(o) > math.MaxInt32
+}
+
+// widestRange matters because piglit's runner takes "N ulp" to be an absolute distance of N.
+func widestRange(o corpus.Output) float64 {
+	width := 0.0
+	for _, r := range o.Ranges {
+		if r.Lo < r.Hi {
+			width = max(width, r.Hi-r.Lo)
+		}
+	}
+	return width
 }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/internal/clc/builtins"
@@ -82,6 +83,8 @@ func LoadTree(f *syntax.File, c *corpus.Case, t corpus.Target, o Options) *Progr
 		return p
 	}
 	p.Judgement = corpus.Judgement{Verdict: corpus.OK, WellTyped: true, Portable: p.checked.Portable, Warnings: p.checked.Warnings}
+	// Which warnings a compiler has is its own affair.
+	p.Portable = p.Portable && !slices.Contains(c.Options, "-Werror")
 	p.mode = interp.Config{Env: builtins.Env{Flush: !t.Denormals, Embedded: t.Embedded}.WithOptions(c.Options), Trace: o.Trace}
 	p.mode.AlwaysContract = slices.ContainsFunc(c.Options, func(option string) bool { return slices.Contains(fusingOptions, option) })
 	return p
@@ -111,7 +114,7 @@ func config(c *corpus.Case, t corpus.Target, o Options) (*syntax.Config, error) 
 		cfg.ReadFile = syntax.ReadFile
 	}
 	if err := cfg.SetOptions(c.Options); err != nil {
-		return nil, err
+		return nil, &syntax.Error{Msg: err.Error(), Unsupported: strings.Contains(err.Error(), "++")}
 	}
 	if v := cfg.LanguageVersion(); !slices.Contains(t.Versions, v) {
 		return nil, fmt.Errorf("the device does not take OpenCL C %d.%d", v/100, v/10%10)

@@ -108,6 +108,9 @@ func (s *session) launch(ctx context.Context, k Kernel, test corpus.Test) interp
 	if fault == nil {
 		l.Args, fault = k.arguments(test.Args)
 	}
+	if fault == nil && s.checked.Unmodelled != "" {
+		fault = interp.Faultf(NotModelled, nil, "%s", s.checked.Unmodelled)
+	}
 	code := s.compiled[k.Func]
 	if fault == nil && code == nil {
 		code, fault = interp.Compile(s.checked, k.Func, s.mode)

@@ -150,7 +150,7 @@ type usage struct {
 func (it *item) checkUsage(s *site, p pointer, n int, how mode) {
 	o := p.obj
 	if o.hasQualified && s.indirect {
-		checkQualifiers(s, p, n, how)
+		it.checkQualifiers(s, p, n, how)
 	}
 	if o.declared != nil && !o.hasUnion {
 		return
@@ -201,7 +201,7 @@ func className(c class) string {
 }
 
 // checkQualifiers catches a cast that took const or volatile away.
-func checkQualifiers(s *site, p pointer, n int, how mode) {
+func (it *item) checkQualifiers(s *site, p pointer, n int, how mode) {
 	if s.layout != nil {
 		n = 1
 	}
@@ -210,7 +210,7 @@ func checkQualifiers(s *site, p pointer, n int, how mode) {
 		fail(ConstWrite, s.node, "this writes to a const part of %s", p.obj.name)
 	}
 	if qual&types.Volatile != 0 && !s.volatile && s.layout == nil {
-		fail(Aliasing, s.node, "%s is volatile here, and is accessed through a pointer that is not", p.obj.name)
+		it.warn(s.node, "this accesses a volatile object through a pointer that is not volatile; strictly, that is undefined")
 	}
 }
 

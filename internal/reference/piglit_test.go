@@ -1,0 +1,104 @@
+package reference
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/clfuzz/clfuzz/corpus"
+)
+
+// piglitFiles returns the program tests that "make test" unpacks.
+func piglitFiles(t *testing.T) (root string, files []string) {
+	t.Helper()
+	cache, _ := os.UserCacheDir()
+	dirs, _ := filepath.Glob(filepath.Join(cache, "clfuzz-test/piglit/usr/lib/*/piglit"))
+	if len(dirs) == 0 {
+		t.Skip("piglit is not unpacked; run make test")
+	}
+	err := filepath.WalkDir(dirs[0], func(path string, d fs.DirEntry, err error) error {
+		if ext := filepath.Ext(path); err == nil && (ext == ".cl" || ext == ".program_test") && !strings.HasPrefix(d.Name(), "template_") {
+			files = append(files, path)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return dirs[0], files
+}
+
+// piglitExceptions reads the files that the reference does not pass, each with a part of the message that says why.
+func piglitExceptions(t *testing.T) map[string]string {
+	t.Helper()
+	text, err := os.ReadFile("testdata/piglit-exceptions.tsv")
+	if err != nil {
+		t.Fatal(err)
+	}
+	exceptions := map[string]string{}
+	for line := range strings.Lines(string(text)) {
+		if fields := strings.Split(line, "\t"); len(fields) == 3 && fields[0] != "file" {
+			exceptions[fields[0]] = fields[1]
+		}
+	}
+	return exceptions
+}
+
+func usesImages(c *corpus.Case) bool {
+	return c.Requires.Images || slices.ContainsFunc(c.Tests, func(test corpus.Test) bool {
+		return slices.ContainsFunc(test.Args, func(a corpus.Arg) bool { return a.Kind == corpus.Image })
+	})
+}
+
+func TestPiglit(t *testing.T) {
+	root, files := piglitFiles(t)
+	exceptions := piglitExceptions(t)
+	total, passed := 0, 0
+	for _, path := range files {
+		name, _ := filepath.Rel(root, path)
+		c, err := corpus.Load(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if usesImages(c) {
+			continue
+		}
+		total++
+		problem := piglitProblem(t, c)
+		reason, listed := exceptions[name]
+		switch {
+		case problem == "" && !listed:
+			passed++
+		case problem == "":
+			t.Errorf("%s passes, but is listed as an exception", name)
+		case !listed || !strings.Contains(problem, reason):
+			t.Errorf("%s: %s", name, problem)
+		}
+	}
+	t.Logf("%d of %d files that need no images pass", passed, total)
+	if total < 500 || passed*100 < total*95 {
+		t.Errorf("only %d of %d files pass", passed, total)
+	}
+}
+
+// piglitProblem says why the reference does not confirm what a file claims, if it does not.
+func piglitProblem(t *testing.T, c *corpus.Case) string {
+	target := corpus.DefaultTarget()
+	target.Extensions = append(target.Extensions, c.Requires.Extensions...)
+	if v := c.Requires.MinVersion; v > 120 {
+		c.Options = append([]string{map[int]string{200: "-cl-std=CL2.0", 300: "-cl-std=CL3.0"}[v]}, c.Options...)
+	} else if v := c.Requires.MaxVersion; v != 0 && v < 120 {
+		c.Options = append([]string{map[int]string{100: "-cl-std=CL1.0", 110: "-cl-std=CL1.1"}[v]}, c.Options...)
+	}
+	r := Judge(t.Context(), c, target, Options{})
+	switch {
+	case c.ExpectBuildFail && r.Verdict == corpus.OK:
+		return "accepted, though it should not build"
+	case c.ExpectBuildFail && r.Verdict == corpus.Invalid, r.Verdict == corpus.OK:
+		return ""
+	}
+	return string(r.Verdict) + ": " + r.Message
+}
