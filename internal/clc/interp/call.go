@@ -9,17 +9,17 @@ import (
 
 // A body is the compiler's state within one function.
 type body struct {
-	scope             *scope
-	addressed         map[*syntax.Symbol]bool
-	result            *variable // nil if void
-	reads, writes     []use
-	labels            map[syntax.Stmt]*label
-	lastLabel         int
-	meetings          int  // the barriers so far, and calls that lead to one
-	contract          bool // FP_CONTRACT
-	escapes           bool // the present statement has a statement expression that may jump out
-	static            bool // this is a static's initialiser
-	hasLocals         bool
+	scope         *scope
+	addressed     map[*syntax.Symbol]bool
+	result        *variable // nil if void
+	reads, writes []use
+	labels        map[syntax.Stmt]*label
+	lastLabel     int
+	meetings      int  // the barriers so far, and calls that lead to one
+	contract      bool // FP_CONTRACT
+	escapes       bool // the present statement has a statement expression that may jump out
+	static        bool // this is a static's initialiser
+	hasLocals     bool
 }
 
 type function struct {

@@ -49,7 +49,9 @@ func slots(slot, n int) code {
 	return code{scalar: func(it *item) types.Lane { return it.lanes[slot] }}
 }
 
-func pointerSlot(slot int) code { return code{pointer: func(it *item) pointer { return it.ptrs[slot] }} }
+func pointerSlot(slot int) code {
+	return code{pointer: func(it *item) pointer { return it.ptrs[slot] }}
+}
 
 // void makes an expression with no value.
 func void(do action) code {

@@ -33,7 +33,7 @@ type item struct {
 	bases        []uint32 // what each restrict pointer so far was itself based on
 
 	undefinedRead syntax.Node
-	spurious bool // the last weak compare-exchange was made to fail
+	spurious      bool // the last weak compare-exchange was made to fail
 	thread
 }
 
