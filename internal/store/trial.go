@@ -105,10 +105,10 @@ func (b Build) String() string {
 
 var (
 	dottedNumber = regexp.MustCompile(`\d+(\.\d+)+`)
-	plainNumber  = regexp.MustCompile(`\d+`)
+	plainNumber  = regexp.MustCompile(`^\d+\b`)
 )
 
-// release is the first dotted number of the version, or else its first number.
+// release is the first dotted number of the version, or else the number that it starts with.
 func (b Build) release() []int {
 	var parts []int
 	for part := range strings.SplitSeq(cmp.Or(dottedNumber.FindString(b.Version), plainNumber.FindString(b.Version)), ".") {
