@@ -153,6 +153,10 @@ linters:
       - path: (^|/)internal/
         linters: [revive]
         text: "^exported: exported (method|const)"
+      # The code that cgo generates compares 0 with 0.
+      - path: drivers/opencl/
+        linters: [gocritic]
+        text: dupSubExpr
 
 formatters:
   enable: [gofmt]

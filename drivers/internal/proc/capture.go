@@ -91,7 +91,7 @@ func (c *capture) drain(fd uintptr) (empty, open bool) {
 	for range 64 {
 		n, err := unix.Read(int(fd), buf[:])
 		if n <= 0 {
-			return err == unix.EAGAIN, err == unix.EAGAIN || err == unix.EINTR //nolint:errorlint // a bare errno
+			return err == unix.EAGAIN, err == unix.EAGAIN || err == unix.EINTR
 		}
 		c.text.write(buf[:n])
 	}
