@@ -12,13 +12,28 @@ import (
 // such as dropping dead code. Chores hardly ever lose a failure, so each candidate gets
 // those that its own edits bring about for no test of their own.
 
-// allChores lists the chores that t has left undone.
+// allChores lists the chores that t has left undone, those within dead functions included.
 func (t *tree) allChores() []edit {
-	if !t.idle {
-		t.chores, t.idle = t.choresBut(nil), true
+	if t.undone != nil {
+		return t.chores
+	}
+	t.undone = map[key]bool{}
+	for more := true; more; {
+		more = false
+		for _, e := range t.choresBut(t.undone) {
+			t.chores = append(t.chores, e)
+			t.undone[key{at: e.at, variant: e.variant}] = true
+			more = more || e.variant == deadChore
+		}
 	}
 	return t.chores
 }
+
+// The variants of chores.
+const (
+	deadChore = iota
+	otherChore
+)
 
 func choreEdits(_ *reduction, v *version) []edit { return v.tree.allChores() }
 
@@ -28,7 +43,7 @@ func (t *tree) choresBut(spared map[key]bool) []edit {
 	var edits []edit
 	dead := make([]bool, len(t.nodes))
 	for _, n := range l.dead(spared) {
-		edits = append(edits, t.removal(n, 0))
+		edits = append(edits, t.removal(n, deadChore))
 		dead[t.places[atomOf(n)]] = true
 	}
 	c := &chorer{liveness: l, gotos: map[string]bool{}, passed: t.passedRecords()}
@@ -38,8 +53,8 @@ func (t *tree) choresBut(spared map[key]bool) []edit {
 	for i := 0; i < len(t.nodes); i++ {
 		if dead[i] {
 			i = t.ends[i] - 1
-		} else if e, ok := c.chore(t.nodes[i]); ok && !spared[key{at: e.at, variant: 1}] {
-			e.variant = 1
+		} else if e, ok := c.chore(t.nodes[i]); ok && !spared[key{at: e.at, variant: otherChore}] {
+			e.variant = otherChore
 			edits = append(edits, e)
 		}
 	}
@@ -75,9 +90,14 @@ func (c *chorer) chore(n syntax.Node) (edit, bool) {
 // dropResult makes a function void if no caller wants its result.
 func (c *chorer) dropResult(fn *syntax.Func) (edit, bool) {
 	calls := c.uses[fn.Decl.Symbol]
-	if fn.Spec.Name == "void" && len(fn.Decl.Derived) == 1 || len(calls) == 0 ||
+	if fn.Spec.Name == "void" && len(fn.Decl.Derived) == 1 || fn.Decl.Name == "main" ||
 		slices.ContainsFunc(calls, func(x syntax.Expr) bool { return !is[*syntax.ExprStmt](c.parent(x)) }) {
 		return edit{}, false
+	}
+	for ret := range each[*syntax.Return](c.within(fn)) {
+		if len(calls) == 0 && ret.X != nil && !c.isConstant(ret.X) {
+			return edit{}, false // nothing calls it, so its result is what it is compiled for
+		}
 	}
 	return c.voiding(fn)
 }

@@ -43,6 +43,7 @@ func (l *liveness) dead(spared map[key]bool) []syntax.Node {
 		return ok && l.launched(fn)
 	})
 	var units []syntax.Node
+	sparedTo := 0 // a statement is spared with all that is in it
 	for i := 1; i < len(l.nodes); i++ {
 		n := l.nodes[i]
 		if !l.isUnit(n) {
@@ -53,7 +54,11 @@ func (l *liveness) dead(spared map[key]bool) []syntax.Node {
 		if fn, ok := n.(*syntax.Func); ok && (l.launched(fn) || !hasKernel) {
 			l.need(n)
 		}
-		l.assign(n, spared[key{at: atomOf(n)}])
+		isSpared := spared[key{at: atomOf(n), variant: deadChore}]
+		if isSpared && !is[*syntax.Func](n) {
+			sparedTo = max(sparedTo, l.ends[i])
+		}
+		l.assign(n, isSpared || i < sparedTo)
 	}
 	for len(l.work) > 0 {
 		n := l.work[len(l.work)-1]

@@ -129,11 +129,9 @@ const maxTidyRounds = 8
 // tidy does the chores that the edits have brought about. Those that the base has left
 // undone are in doubt, and are done only if all is set.
 func (d *draft) tidy(all bool) bool {
-	spared := map[key]bool{}
-	if !all {
-		for _, e := range d.base.allChores() {
-			spared[key{at: e.at, variant: e.variant}] = true
-		}
+	var spared map[key]bool
+	if !all && len(d.base.allChores()) > 0 {
+		spared = d.base.undone
 	}
 	for range maxTidyRounds {
 		chores := disjoint(d.choresBut(spared), len(d.nodes))

@@ -23,7 +23,7 @@ func (d *draft) mend() {
 	syntax.Inspect(d.file, m.declare)
 	syntax.Rewrite(d.file, nil, func(c *syntax.Cursor) bool {
 		n := c.Node()
-		if (m.bad[n] || d.broken[atomOf(n)] || m.dangles(n)) && !m.heal(c) {
+		if (m.bad[n] || d.broken[atomOf(n)] || m.dangles(n, c.Parent())) && !m.heal(c) {
 			m.bad[c.Parent()] = true
 		}
 		return true
@@ -46,12 +46,16 @@ func (m *mender) declare(n syntax.Node) bool {
 	return true
 }
 
-func (m *mender) dangles(n syntax.Node) bool {
+func (m *mender) dangles(n, up syntax.Node) bool {
 	switch n := n.(type) {
 	case *syntax.Goto:
 		return !m.labels[n.Label]
 	case *syntax.Decl:
-		return len(n.Decls) == 0 && !definesType(n.Spec)
+		if len(n.Decls) > 0 || is[*syntax.RecordSpec](up) && definesType(n.Spec) {
+			return false
+		}
+		n.Spec.Storage, n.Spec.Qual, n.Spec.Space = 0, 0, types.NoSpace
+		return !definesType(n.Spec) || n.Spec.Record != nil && n.Spec.Record.Tag == ""
 	case *syntax.InitList:
 		if len(n.Items) == 0 {
 			n.Items = zeroList().Items

@@ -118,7 +118,7 @@ func retypeEdits(_ *reduction, v *version) []edit {
 	t := v.tree
 	var edits []edit
 	to := func(s *syntax.Spec, variant int, typ *types.Type) {
-		if old := typeIn(s); old != nil && typeCost(typ) < typeCost(old) {
+		if old := typeIn(s); old != nil && old != typ {
 			edits = append(edits, t.touch(s, variant, func(d *draft) { respell(twin(d, s), typ) }))
 		}
 	}
@@ -126,7 +126,7 @@ func retypeEdits(_ *reduction, v *version) []edit {
 		if s, ok := n.(*syntax.Spec); ok && typeIn(s) != nil {
 			to(s, 0, types.Vec(types.Int, typeIn(s).Lanes()))
 		} else if x, ok := n.(syntax.Expr); ok && canPass(typeOf(x)) && t.soleOutput(x) != nil {
-			to(t.soleOutput(x).Spec, 1, plain(typeOf(x)))
+			to(t.soleOutput(x).Spec, 1+typeCost(typeOf(x)), plain(typeOf(x)))
 		}
 	}
 	return edits

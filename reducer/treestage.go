@@ -147,12 +147,21 @@ func (r *reduction) buildTree(base *version, edits []edit, chores tidiness) *ver
 	return nil
 }
 
+// isConverted reports whether x is stored in a place of another type.
+func (t *tree) isConverted(x syntax.Expr) bool {
+	store, ok := t.parent(x).(*syntax.Assign)
+	return ok && store.Y == x && !is[*syntax.Literal](x) && typeOf(x).LaneKind() != typeOf(store).LaneKind()
+}
+
 // detail measures what the count of tokens misses.
 func (d *draft) detail() int {
 	sum := 16 * len(d.c.Options)
 	for _, n := range d.nodes {
 		if t := typeIn(n); t != nil {
 			sum += typeCost(t)
+		}
+		if x, ok := n.(syntax.Expr); ok && d.isConverted(x) {
+			sum += 16
 		}
 		switch n := n.(type) {
 		case *syntax.Literal:
