@@ -28,8 +28,8 @@ var (
 	// An underscore inside a word cannot start emphasis, and names are full of them.
 	markup     = regexp.MustCompile("[\\\\`*\\[\\]|~#$!]|\\b_+|_+\\b|://|^[-+=]+( |$)|^>|^\\d+[.)] |www\\.")
 	markupChar = regexp.MustCompile(`[^\pL\d/ ]`)
-	// The empty comment keeps a tracker from notifying whoever has that name.
-	entities = strings.NewReplacer("&", "&amp;", "<", "&lt;", "@", "@<!---->")
+	// The zero-width space keeps a tracker from notifying whoever has that name.
+	entities = strings.NewReplacer("&", "&amp;", "<", "&lt;", "@", "@&#8203;")
 )
 
 // Escape returns s as one line of literal Markdown text, safe in a table's cell.

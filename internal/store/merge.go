@@ -181,18 +181,26 @@ func (s *Store) join(ctx context.Context, scope Scope, facts []fact) error {
 // Apply joins a delta that Changes made, or refuses all of it with ErrBadDelta.
 // What comes in as Knowledge is not sent on by Changes.
 func (s *Store) Apply(ctx context.Context, scope Scope, delta []byte) error {
+	facts, err := readDelta(scope, delta)
+	if err != nil {
+		return err
+	}
+	return s.join(ctx, scope, facts)
+}
+
+func readDelta(scope Scope, delta []byte) ([]fact, error) {
 	if len(delta) > MaxDelta {
-		return fmt.Errorf("%w: it has %d bytes, and the limit is %d", ErrBadDelta, len(delta), MaxDelta)
+		return nil, fmt.Errorf("%w: it has %d bytes, and the limit is %d", ErrBadDelta, len(delta), MaxDelta)
 	}
 	var records []record
 	if err := json.Unmarshal(delta, &records); err != nil {
-		return fmt.Errorf("%w: %w", ErrBadDelta, err)
+		return nil, fmt.Errorf("%w: %w", ErrBadDelta, err)
 	}
 	facts, err := decode(records, scope, maxInflated)
 	if err != nil {
-		return fmt.Errorf("%w: %w", ErrBadDelta, err)
+		return nil, fmt.Errorf("%w: %w", ErrBadDelta, err)
 	}
-	return s.join(ctx, scope, facts)
+	return facts, nil
 }
 
 // Changes returns the first facts that have changed since cursor, which starts
