@@ -61,8 +61,17 @@ func newRecipe(seed uint64, data []byte, o Options) (recipe, error) {
 		shaper = newChoices(o.Shape, shapeStream, nil)
 	}
 	r.draw(shaper, o.Weights, func(t theme) int { return when(t == shapes, 100, 0) })
-	r.settleVersion(t)
 	favourite, density := pick(c, favourites), oneOf(c, 25, 50, 50, 90)
+	if o.Shape != 0 {
+		// One barrier makes a CPU compiler cut the whole kernel into regions,
+		// so the cases that have any are kept to packs of their own.
+		if pick(shaper, favourites) == barriers {
+			favourite = barriers
+		} else {
+			r.banned.add(fBarrier)
+		}
+	}
+	r.settleVersion(t)
 	r.draw(c, o.Weights, func(t theme) int {
 		switch t {
 		case shapes:
