@@ -1,0 +1,5 @@
+package main
+
+import "github.com/clfuzz/clfuzz/cmd/internal/cli"
+
+func init() { register(cli.ReduceCommand) }
