@@ -49,7 +49,7 @@ bug. With neither --for nor --cases it runs until Ctrl-C or SIGTERM, which lose 
 	f.Uint64Var(&flags.conf.Seed, "seed", 0, "make the cases from seed `N` (default: a fresh one, recorded)")
 	f.StringVar(&flags.shard, "shard", "", "take part `I/N` of the seed's cases, with I from 0 (default: from Slurm's array variables)")
 	f.BoolVar(&flags.conf.NoReduce, "no-reduce", false, "store failures without shrinking them")
-	f.BoolVar(&flags.conf.ReduceGPUHangs, "reduce-gpu-hangs", false, "shrink hangs on GPUs too, which stalls the card many times")
+	f.BoolVar(&flags.conf.ReduceGPUFaults, "reduce-gpu-hangs", false, "also shrink kernels that hang or fault a GPU, which they then do many times")
 	f.BoolVar(&flags.conf.Invalid, "invalid", false, "also try invalid kernels, which a compiler must refuse")
 	f.StringVar(&flags.corpus, "corpus", "", "also vary the kernels and go-fuzz inputs in `dir`, and the stored reproducers")
 	f.StringVar(&flags.known, "known", "", "start from the bugs in another store's `file`, without counting their hits again")

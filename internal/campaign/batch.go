@@ -71,7 +71,9 @@ func (b *batch) run(ctx context.Context) error {
 	if err == nil {
 		l.packer.measure(b.size, len(members), b.cost)
 	}
-	if err == nil && (fixed || choice/bareEvery%unoptimisedEvery == 0) && l.info.TakesOptions() {
+	// A card can bear few faults in a night, so each one that the option brings halves its use.
+	every := uint64(unoptimisedEvery) << min(l.unoptimisedFaults.Load(), 16)
+	if err == nil && (fixed || choice/bareEvery%every == 0) && l.info.TakesOptions() {
 		b.unoptimised = true
 		err = b.pass(ctx, members)
 	}
@@ -149,6 +151,9 @@ func (b *batch) try(ctx context.Context, original *corpus.Case, j corpus.Judgeme
 	case err != nil:
 		return t, deviceError{err}
 	}
+	if t.Outcome.Fault && b.unoptimised {
+		b.lane.unoptimisedFaults.Add(1)
+	}
 	b.cost += t.Outcome.CPU
 	return t, nil
 }
@@ -214,6 +219,9 @@ func (b *batch) runPack(ctx context.Context, members []member) (failed bool, err
 		}
 		t.Result.Verdict = corpus.WrongCode
 	case corpus.Crash, corpus.RejectsValid:
+		if _, known := b.lane.family.sampled(t.Result.Signature, b.lane); known && t.Outcome.Fault {
+			break // finding the member would cost more faults
+		}
 		if failed, err = b.runHalves(ctx, members); err != nil || failed {
 			return failed, err
 		}

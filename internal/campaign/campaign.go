@@ -43,8 +43,9 @@ type Config struct {
 
 	NoReduce bool
 	// ReduceFor bounds one reduction; zero leaves it unbounded.
-	ReduceFor      time.Duration
-	ReduceGPUHangs bool
+	ReduceFor time.Duration
+	// ReduceGPUFaults allows reducing kernels that fault or hang a GPU, which they then do many times.
+	ReduceGPUFaults bool
 	// Claim, if set, is asked before a bug is reduced, so that a farm reduces it once.
 	Claim func(bugID string) bool
 

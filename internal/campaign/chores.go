@@ -36,6 +36,14 @@ func (c *Campaign) nextChore(now time.Time) *task {
 			return t
 		}
 	}
+	for _, l := range lanes {
+		if now.After(l.recheckAt) {
+			l.recheckAt = now.Add(lookAgainAfter)
+			return &task{lane: l, activity: "rechecking", run: func(ctx context.Context) error {
+				return c.lab.TryUnseen(ctx, c.conf.Store, l.device)
+			}}
+		}
+	}
 	return nil
 }
 
@@ -60,7 +68,7 @@ func (c *Campaign) reductionChore(l *lane, now time.Time) *task {
 	for _, hangs := range []bool{false, true} {
 		for _, bug := range l.family.known() {
 			skip := bug.Reduced || now.Before(c.sched.taken[bug.ID]) || bug.Kind == corpus.CompileError ||
-				(bug.Kind == corpus.Hang) != hangs || hangs && l.info.GPU && !c.conf.ReduceGPUHangs
+				(bug.Kind == corpus.Hang) != hangs
 			if !skip {
 				c.sched.taken[bug.ID] = now.Add(retryAfter)
 				return &task{lane: l, activity: "reducing", run: func(ctx context.Context) error { return c.reduceBug(ctx, l.family, bug) }}
@@ -119,6 +127,9 @@ func (c *Campaign) reduceBug(ctx context.Context, f *family, bug store.Bug) erro
 		return err
 	}
 	for _, hit := range hits {
+		if hit.Evidence.Outcome.Fault && !c.conf.ReduceGPUFaults {
+			continue
+		}
 		l := f.laneFor(hit)
 		t, ok, err := c.repeat(ctx, l, hit)
 		if err != nil {
@@ -231,6 +242,9 @@ func (c *Campaign) reduce(ctx context.Context, l *lane, t diagnose.Trial) (*diag
 
 func (c *Campaign) attach(ctx context.Context, l *lane, d *diagnose.Dossier, bugID string) error {
 	keep := context.WithoutCancel(ctx)
+	if err := l.family.refresh(keep, c.conf.Store); err != nil {
+		return err
+	}
 	wasReduced := slices.ContainsFunc(l.family.known(), func(b store.Bug) bool { return b.ID == bugID && b.Reduced })
 	if err := d.Attach(keep, c.conf.Store, bugID); err != nil {
 		return err

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// sampledHits is how many hits of a bug each device confirms and stores; the rest are counted.
+	// sampledHits is how many hits of an unreduced bug each device stores; the rest are counted.
 	sampledHits = 3
 	// promiseHalfLife is how fast the extra time that a new bug earns its family fades.
 	promiseHalfLife = 3 * time.Minute
@@ -78,7 +78,7 @@ func (f *family) sampled(signature string, l *lane) (bugID string, ok bool) {
 	defer f.mu.Unlock()
 	for _, bug := range f.bugs {
 		if slices.Contains(bug.Signatures, signature) {
-			return bug.ID, f.hits[hitKey{bug.ID, l.info.ID}] >= sampledHits
+			return bug.ID, f.hits[hitKey{bug.ID, l.info.ID}] >= l.sample(bug)
 		}
 	}
 	return "", false

@@ -26,6 +26,8 @@ type lane struct {
 	steering       *steering
 	packer         packer
 	runs, failures atomic.Int64
+	// unoptimisedFaults counts the GPU faults of cases built with -cl-opt-disable.
+	unoptimisedFaults atomic.Int64
 	// suspect says why this card, and not its compiler, seems to be at fault.
 	suspect atomic.Pointer[string]
 
@@ -55,6 +57,15 @@ func (l *lane) share() float64 {
 		share = offlineShare
 	}
 	return share * l.family.promise() / float64(len(l.family.lanes))
+}
+
+// sample is how many hits of a bug the device confirms and stores. Confirming
+// costs a new process, and on a GPU perhaps a fault.
+func (l *lane) sample(bug store.Bug) int {
+	if bug.Reduced || l.info.GPU {
+		return 1
+	}
+	return sampledHits
 }
 
 func (l *lane) health() (store.Health, string) {

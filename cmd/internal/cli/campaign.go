@@ -32,7 +32,7 @@ const (
 // ApplyBudgets gives a campaign the limits in the configuration file.
 func ApplyBudgets(c *campaign.Config, file *config.Config) {
 	c.ReduceFor = file.Budget.Reduce.Duration
-	c.ReduceGPUHangs = c.ReduceGPUHangs || file.Budget.ReduceGPUHangs
+	c.ReduceGPUFaults = c.ReduceGPUFaults || file.Budget.ReduceGPUHangs
 	c.Health.Workers, c.Health.MaxFaults = file.Budget.GPUWorkers, file.Budget.GPUFaults
 	c.Retention = store.Retention{Keep: file.Prune.KeepHits, MaxAge: file.Prune.MaxAge.Duration}
 }
