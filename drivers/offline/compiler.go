@@ -42,10 +42,7 @@ func (c *compiler) Run(ctx context.Context, job drivers.Job) (drivers.Outcome, e
 	if err != nil {
 		return drivers.Outcome{}, fmt.Errorf("%s: %w", c.info.ID, err)
 	}
-	// Of an unknown command's failures, a quick one may have skipped all its work.
-	if outcome.Status == drivers.Built || outcome.Status == drivers.Died || outcome.Status == drivers.Refused && own > time.Second {
-		c.pace.Observe(own)
-	}
+	c.pace.Observe(outcome.Status, own)
 	return outcome, nil
 }
 
@@ -126,5 +123,5 @@ func (c *compiler) execute(ctx context.Context, line []string, dir string, limit
 		o.Status = drivers.Built
 	}
 	c.Supervisor.ExcuseFullDisk(&o)
-	return o, max(watch.Own(), min(o.CPU, o.Elapsed)), nil
+	return o, watch.Own(o), nil
 }

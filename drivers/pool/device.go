@@ -131,9 +131,7 @@ func (a *attempt) run(ctx context.Context) error {
 	o.Log = staged.Clean(proc.JoinLogs(a.buildLog, printed, o.Log))
 	o.Elapsed, o.CPU = time.Since(began), w.cpu-cpu
 	d.pool.supervisor.ExcuseFullDisk(o)
-	if o.Status != drivers.TimedOut && o.Status != drivers.Limited {
-		d.pace.Observe(max(a.watch.Own(), min(o.CPU, o.Elapsed)))
-	}
+	d.pace.Observe(o.Status, a.watch.Own(*o))
 	// UBSan reports each place only once in a process.
 	a.reusable = a.reusable && !undefinedBehaviour.MatchString(printed)
 	return nil

@@ -75,7 +75,8 @@ func (d *Device) Run(ctx context.Context, job drivers.Job) (drivers.Outcome, err
 	if err := d.examine(ctx, time.Time{}); err != nil {
 		return drivers.Outcome{}, err
 	}
-	var upsets entries
+	// Launches that upset the card stay in the journal until it has been examined.
+	var upsets []*slot
 	defer func() { d.monitor.journal.end(upsets...) }()
 	o, err := d.attempt(ctx, job, &upsets)
 	var sickness error
@@ -102,11 +103,8 @@ func (d *Device) asSuspect(c *corpus.Case, reason string) Suspect {
 	return Suspect{Key: Key(c), Case: c, Device: d.Info(), Reason: reason, Time: time.Now()}
 }
 
-// entries are those of launches that upset the card. They stay in the journal until it has been examined.
-type entries = []*slot
-
 // attempt runs a job, and runs it again alone on its card if another job may have spoilt it.
-func (d *Device) attempt(ctx context.Context, job drivers.Job, upsets *entries) (drivers.Outcome, error) {
+func (d *Device) attempt(ctx context.Context, job drivers.Job, upsets *[]*slot) (drivers.Outcome, error) {
 	if d.card == nil {
 		return d.Device.Run(ctx, job)
 	}
@@ -124,7 +122,7 @@ func (d *Device) attempt(ctx context.Context, job drivers.Job, upsets *entries) 
 }
 
 // visit runs a job on a GPU, taking up the room of so many workers.
-func (d *Device) visit(ctx context.Context, job drivers.Job, room int64, upsets *entries) (o drivers.Outcome, doubtful bool, err error) {
+func (d *Device) visit(ctx context.Context, job drivers.Job, room int64, upsets *[]*slot) (o drivers.Outcome, doubtful bool, err error) {
 	if err := d.card.room.Acquire(ctx, room); err != nil {
 		return o, false, err
 	}

@@ -5,6 +5,7 @@ package native
 import (
 	"cmp"
 	"debug/elf"
+	"os"
 	"path/filepath"
 	"slices"
 	"sort"
@@ -55,6 +56,10 @@ func (s *Symbols) table(library string) []function {
 }
 
 func readFunctions(library string) []function {
+	// The name may come from a log, and opening a pipe would block.
+	if info, err := os.Stat(library); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
 	f, err := elf.Open(library)
 	if err != nil {
 		return nil

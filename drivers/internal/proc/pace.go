@@ -3,11 +3,14 @@ package proc
 import (
 	"sync"
 	"time"
+
+	"github.com/clfuzz/clfuzz/drivers"
 )
 
 // A Pace derives a compiler's time limit from how long its jobs have taken.
 type Pace struct {
 	first, most time.Duration
+	forgets     bool // a slow job, little by little
 
 	mu       sync.Mutex
 	measured bool
@@ -15,7 +18,7 @@ type Pace struct {
 }
 
 // QuickPace suits a compiler that takes seconds at most.
-func QuickPace() *Pace { return &Pace{first: 20 * time.Second, most: time.Minute} }
+func QuickPace() *Pace { return &Pace{first: 20 * time.Second, most: time.Minute, forgets: true} }
 
 // OpenPace suits a command of which nothing is known: its first run sets the scale.
 func OpenPace() *Pace { return &Pace{first: 12 * time.Hour, most: 48 * time.Hour} }
@@ -33,9 +36,15 @@ func (p *Pace) Limit(asked time.Duration) time.Duration {
 	return min(max(10*p.peak, 10*time.Second), p.most)
 }
 
-// Observe notes the own time of a job that ended by itself. A slow one is slowly forgotten.
-func (p *Pace) Observe(own time.Duration) {
+// Observe notes the own time of a job, if it ended by itself.
+func (p *Pace) Observe(status drivers.Status, own time.Duration) {
+	if status == drivers.TimedOut || status == drivers.Limited {
+		return
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.measured, p.peak = true, max(own, p.peak-p.peak/64)
+	if p.forgets {
+		p.peak -= p.peak / 64
+	}
+	p.measured, p.peak = true, max(own, p.peak)
 }

@@ -56,8 +56,8 @@ func (p *Process) Watch(limits Limits) *Watch {
 	return &Watch{process: p, limits: limits}
 }
 
-// Own is the job's own time so far, to within a few samples.
-func (w *Watch) Own() time.Duration { return w.own }
+// Own is the own time of the job, which has ended. Its CPU time stands in for what the samples missed.
+func (w *Watch) Own(o drivers.Outcome) time.Duration { return max(w.own, min(o.CPU, o.Elapsed)) }
 
 // Wait returns when done is closed, ctx ends or a limit is passed. It leaves the process running.
 func (w *Watch) Wait(ctx context.Context, done <-chan struct{}) (*Overrun, error) {

@@ -37,17 +37,21 @@ func TestOwnTime(t *testing.T) {
 
 func TestPace(t *testing.T) {
 	for _, tt := range []struct {
-		pace       *Pace
-		seen, want time.Duration
+		pace             *Pace
+		seen, now, later time.Duration
 	}{
-		{QuickPace(), 50 * time.Millisecond, 10 * time.Second},
-		{QuickPace(), 3 * time.Second, 30 * time.Second},
-		{QuickPace(), 50 * time.Second, time.Minute},
-		{OpenPace(), 20 * time.Minute, 200 * time.Minute},
+		{QuickPace(), 3 * time.Second, 30 * time.Second, 10 * time.Second},
+		{QuickPace(), 50 * time.Second, time.Minute, 10 * time.Second},
+		{OpenPace(), 20 * time.Minute, 200 * time.Minute, 200 * time.Minute},
 	} {
-		tt.pace.Observe(tt.seen)
-		if got := tt.pace.Limit(0); got != tt.want {
-			t.Errorf("after a job of %v: limit %v, want %v", tt.seen, got, tt.want)
+		tt.pace.Observe(drivers.Built, tt.seen)
+		tt.pace.Observe(drivers.TimedOut, time.Hour)
+		now := tt.pace.Limit(0)
+		for range 1000 {
+			tt.pace.Observe(drivers.Refused, time.Millisecond)
+		}
+		if later := tt.pace.Limit(0); now != tt.now || later != tt.later {
+			t.Errorf("after a job of %v: limit %v and later %v, want %v and %v", tt.seen, now, later, tt.now, tt.later)
 		}
 	}
 }
