@@ -129,11 +129,16 @@ func (c *checker) positiveArgs(a *syntax.Attr, count int) []int64 {
 func (c *checker) pragma(p *syntax.Pragma, first bool) {
 	words := strings.Fields(strings.ReplaceAll(p.Text, ":", " : "))
 	word := func(i int) string { return strings.Join(words[min(i, len(words)):min(i+1, len(words))], "") }
+	if !portablePragma.MatchString(p.Text) {
+		c.extension(p, "compilers differ on this #pragma")
+	}
 	switch {
 	case word(0) == "pack":
 		c.unmodelled(p, "#pragma pack is not modelled")
 	case word(0) == "OPENCL" && word(1) == "FP_CONTRACT" && !first:
 		c.refuse(p, "this #pragma must stand outside functions or at the start of a block")
+	case word(0) == "OPENCL" && word(1) == "FP_CONTRACT" && len(words) > 3:
+		c.refuse(p, "extra tokens follow the #pragma")
 	case word(0) == "OPENCL" && word(1) == "EXTENSION":
 		on := word(3) == ":" && word(4) == "enable"
 		if word(2) == "all" {
@@ -154,5 +159,7 @@ func (c *checker) loopHints(hints []syntax.Node) {
 		}
 	}
 }
+
+var portablePragma = regexp.MustCompile(`^OPENCL (FP_CONTRACT (ON|OFF|DEFAULT)|EXTENSION \w+ ?: ?(en|dis)able)$`)
 
 var portableUnroll = regexp.MustCompile(`^(nounroll|unroll( [1-9]\d{0,5}| \( [1-9]\d{0,5} \))?)$`)

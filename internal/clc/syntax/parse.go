@@ -108,7 +108,7 @@ func (p *parser) expect(k key) {
 		return
 	}
 	want := "'" + string(rune(k)) + "'"
-	if k == ';' && p.tok.flags&lineHead != 0 && !IsForeign(p.tok.text) {
+	if k == ';' && p.tok.flags&lineHead != 0 && !mayBeKeyword(p.tok) {
 		end := p.sources.visible(p.prevEnd).End
 		p.fail(Span{end, end}, "expected %s here", want)
 	}

@@ -171,7 +171,7 @@ func (p *parser) parameterList() *Derived {
 			break
 		}
 		if isIdentifier(p.tok) && !beginsType(p.tok) {
-			p.unknownType()
+			p.untypedParameter(d.Params == nil)
 		} else if !beginsType(p.tok) {
 			p.unexpected(p.tok, "a parameter")
 		}
@@ -182,6 +182,17 @@ func (p *parser) parameterList() *Derived {
 	p.closeScope(scope)
 	p.expect(')')
 	return d
+}
+
+// untypedParameter reports a name that stands where a parameter's type should.
+func (p *parser) untypedParameter(first bool) {
+	name := p.tok
+	for first && isIdentifier(p.tok) && p.tok.meaning < typeName && (p.peek().key == ',' || p.peek().key == ')') {
+		if p.advance(); p.advance().key == ')' && (p.tok.key == '{' || beginsType(p.tok)) {
+			p.unsupported(name.span(), "old-style parameters, without types")
+		}
+	}
+	p.unknownType(name)
 }
 
 // attributes appends the items of any __attribute__ lists that come next.

@@ -73,13 +73,13 @@ func (p *parser) basicType(words []string, at Span) string {
 // implicitInt gives a declaration that names no type the one that C89 would.
 func (p *parser) implicitInt(s *Spec, empty bool) {
 	if isIdentifier(p.tok) && (p.atUnknownType() || p.peek().key == '*' || p.peek().kind == WordToken && p.peek().key == 0) {
-		p.unknownType()
+		p.unknownType(p.tok)
 	}
 	if empty && !isIdentifier(p.tok) && p.tok.key != '*' && p.tok.key != '(' {
 		p.unexpected(p.tok, "a declaration")
 	}
 	if isIdentifier(p.tok) && p.tok.meaning == undeclared && IsForeign(p.tok.text) {
-		p.unknownType()
+		p.unknownType(p.tok)
 	}
 	if empty {
 		s.Span = Span{p.tok.pos, p.tok.pos}
@@ -94,9 +94,9 @@ var hostTypes = map[string]string{
 	"uint8_t": "uchar", "uint16_t": "ushort", "uint32_t": "uint", "uint64_t": "ulong",
 }
 
-func (p *parser) unknownType() {
-	name := p.tok.text
-	e := &Error{Span: p.tok.span(), Msg: "unknown type name '" + name + "'", MustReject: true}
+func (p *parser) unknownType(t token) {
+	name := t.text
+	e := &Error{Span: t.span(), Msg: "unknown type name '" + name + "'", MustReject: true}
 	if own := strings.TrimPrefix(name, "cl_"); hostTypes[name] != "" || own != name && types.Lookup(own) != nil {
 		if hostTypes[name] != "" {
 			own = hostTypes[name]

@@ -185,7 +185,7 @@ func (p *preprocessor) unexpected(t token, want string) {
 	switch {
 	case t.kind == OtherToken:
 		p.failStray(t)
-	case t.key == keyForeign || t.kind == WordToken && t.key == 0 && t.meaning == undeclared && IsForeign(t.text):
+	case mayBeKeyword(t):
 		p.unsupported(t.span(), "'"+t.text+"'")
 	case t.kind == endToken:
 		p.fail(t.span(), "expected %s here", want)

@@ -124,7 +124,7 @@ func (p *printer) arguments(list []Expr) {
 
 func (p *printer) unary(x *Unary) {
 	if x.Op >= types.PostInc {
-		p.expr(x.X, precPostfix)
+		p.suffixed(x.X)
 		p.text(x.Op.String())
 		return
 	}
@@ -184,12 +184,17 @@ func (p *printer) cond(x *Cond) {
 	p.expr(x.Else, precCond)
 }
 
-func (p *printer) member(x *Member) {
-	if _, ok := x.X.(*Literal); ok {
-		p.expr(x.X, precNever)
+// suffixed prints the operand of an operator that would run on into a number.
+func (p *printer) suffixed(x Expr) {
+	if _, ok := x.(*Literal); ok {
+		p.expr(x, precNever)
 	} else {
-		p.expr(x.X, precPostfix)
+		p.expr(x, precPostfix)
 	}
+}
+
+func (p *printer) member(x *Member) {
+	p.suffixed(x.X)
 	if x.Arrow {
 		p.text("->")
 	} else {
