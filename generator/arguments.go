@@ -21,11 +21,11 @@ const (
 	roleLoose    role = "loose" // results with no promised accuracy
 )
 
-// Portable limits on constant arguments, which may count program-scope
-// objects too, and a share of the least local memory that a device may have.
+// Every device has room for this many constant arguments, which may count
+// program-scope objects too, and for this much local memory in each member of a pack.
 const (
 	maxConstants  = 8
-	maxLocalBytes = 4096
+	maxLocalBytes = 32 << 10 / MaxPack
 )
 
 type argument struct {

@@ -107,7 +107,7 @@ func (g *gen) leaf(t *types.Type, depth int) val {
 	if g.fn.entry {
 		return g.input(t, nil).val
 	}
-	if g.recent != nil && g.percent(50) {
+	if g.recent != nil {
 		g.recent = nil
 		return g.leaf(t, depth)
 	}

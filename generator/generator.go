@@ -9,6 +9,7 @@
 package generator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -106,7 +107,7 @@ func (r *recipe) attempt(n int, t corpus.Target) (*Result, error) {
 	g := newGen(r, n)
 	c := g.draft()
 	c.Notes = r.notes()
-	j := judge(c, t, false).Judgement
+	j := judge(c, t, reference.Options{}).Judgement
 	result := &Result{
 		Case: c, Judgement: j, Features: g.used.names(),
 		Tokens: syntax.CountTokens(c.Source), Attempts: n + 1, shape: r.shape,
@@ -129,6 +130,7 @@ func (r *recipe) attempt(n int, t corpus.Target) (*Result, error) {
 	return result, nil
 }
 
-func judge(c *corpus.Case, t corpus.Target, trace bool) *reference.Result {
-	return reference.Judge(context.Background(), c, t, reference.Options{IgnoreWant: true, Trace: trace, MaxSteps: maxSteps})
+func judge(c *corpus.Case, t corpus.Target, o reference.Options) *reference.Result {
+	o.IgnoreWant, o.MaxSteps = true, cmp.Or(o.MaxSteps, maxSteps)
+	return reference.Judge(context.Background(), c, t, o)
 }

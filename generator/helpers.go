@@ -231,7 +231,10 @@ func (g *gen) parameters(h *helper) []*syntax.TypeName {
 	for _, p := range h.params {
 		name := g.name(when(p.pointer, "p", "a"))
 		if !p.pointer {
-			g.hoist(&variable{val: val{syntax.Ident(name), p.t, p.bounds}, space: types.Private, mutable: p.mutable, uniform: p.uniform, pinned: p.uniform})
+			v := g.hoist(&variable{val: val{syntax.Ident(name), p.t, p.bounds}, space: types.Private, mutable: p.mutable, uniform: p.uniform, pinned: p.uniform})
+			if v.mutable && v.t.IsNumeric() {
+				g.fn.gatherer = v
+			}
 			params = append(params, syntax.TypeNameOf(p.t, name))
 			continue
 		}
@@ -252,20 +255,20 @@ func (g *gen) helperBody(h *helper) {
 	if h.kind == barrierHelper && g.fn.barriers == 0 && g.together() {
 		g.barrier(nil)
 	}
+	for _, v := range slices.Clone(g.fn.vars) {
+		g.observe(v)
+	}
 	for i, p := range h.params {
 		if p.pointer && p.mutable {
 			g.store(g.part(*g.fn.hoisted[i], (*types.Type).IsNumeric, 1), g.depth)
 		}
-	}
-	for _, v := range slices.Clone(g.fn.vars) {
-		g.observe(v)
 	}
 	if h.result.Kind != types.Void {
 		g.emit(g.returning(g.depth))
 	}
 }
 
-// returning makes a return statement, with a value that takes in the function's changed numbers.
+// returning makes a return statement, with a value that takes in what the function has gathered.
 func (g *gen) returning(depth int) syntax.Stmt {
 	t := g.fn.result
 	switch {
@@ -275,10 +278,10 @@ func (g *gen) returning(depth int) syntax.Stmt {
 		return &syntax.Return{X: g.recordValue(t)}
 	}
 	v := g.loose(t, depth)
-	for _, p := range g.fn.hoisted {
-		if p.unread && p.t.IsNumeric() && isInteger(t) {
-			v = g.apply(types.Xor, v, g.to(p.val, t))
-		}
+	if rest := g.fn.gatherer; rest.unread && isInteger(t) {
+		v = g.apply(types.Xor, v, g.to(rest.val, t))
+	} else if rest.unread {
+		v = val{binary(types.Add, v.e, g.to(rest.val, t).e), t, anyFloat(v.grain)}
 	}
 	return &syntax.Return{X: g.stored(v, t).e}
 }

@@ -91,6 +91,7 @@ func (g *gen) draft() *corpus.Case {
 	if g.maybe(fAttribute, 70) {
 		kernel.Spec.Attrs = []*syntax.Attr{g.kernelAttribute()}
 	}
+	g.used.addNeeds()
 	pragmas, requires := g.requirements()
 	decls := append(append(pragmas, g.decls...), kernel)
 	c := &corpus.Case{
@@ -127,7 +128,7 @@ func (g *gen) requirements() ([]syntax.Stmt, corpus.Requirements) {
 	for _, extension := range r.Extensions {
 		pragmas = append(pragmas, &syntax.Pragma{Text: "OPENCL EXTENSION " + extension + " : enable"})
 	}
-	if (g.used.has(fFloat) || g.used.has(fDouble)) && !g.on(fContract) {
+	if g.used.has(fFloat) && !g.on(fContract) {
 		pragmas = append(pragmas, &syntax.Pragma{Text: "OPENCL FP_CONTRACT OFF"})
 	}
 	return pragmas, r

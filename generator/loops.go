@@ -196,7 +196,12 @@ func (g *gen) arrayLoop() bool {
 		fill := g.named(g.to(oneOf(g.choices, g.integer(types.Int, 0), g.partner(elem, 0)), elem))
 		g.repeat(upToAtMost(n), n, func(i val) { g.emit(set(at(a, i.e).e, fill.e)) })
 	case 1:
-		from, _ := g.read(isIntegerArray, 0)
+		from := a
+		if other := g.find(isIntegerArray, func(v *variable) bool { return v.root != a.root }); other != nil {
+			from = g.part(*other, isIntegerArray, 0)
+		} else if g.fn.entry {
+			from = *g.inputRow(a.t)
+		}
 		n = min(n, from.t.Len)
 		g.repeat(upToAtMost(n), n, func(i val) { g.emit(set(at(a, i.e).e, g.stored(at(from, i.e), elem).e)) })
 	case 2:

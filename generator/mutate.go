@@ -31,7 +31,7 @@ func Mutate(c *corpus.Case, seed uint64, o Options) (*Result, error) {
 	if len(c.Tests) == 0 {
 		return nil, fmt.Errorf("%w: it has no test to run", ErrNoMutation)
 	}
-	original := judge(c, o.Target, false)
+	original := judge(c, o.Target, reference.Options{})
 	if original.Verdict != corpus.OK {
 		return nil, fmt.Errorf("%w: it is itself %s: %s", ErrNoMutation, original.Verdict, original.Message)
 	}
@@ -45,7 +45,9 @@ func Mutate(c *corpus.Case, seed uint64, o Options) (*Result, error) {
 		if variant.Hash() == c.Hash() {
 			continue
 		}
-		if j := judge(variant, o.Target, false).Judgement; j.Verdict == corpus.OK && (j.Portable || !original.Portable) {
+		// New inputs may make a loop run for ever.
+		j := judge(variant, o.Target, reference.Options{MaxSteps: 4*original.Steps + 10_000}).Judgement
+		if j.Verdict == corpus.OK && (j.Portable || !original.Portable) {
 			reference.FillWant(variant, j)
 			variant.Notes = map[string]string{"generator": strconv.Itoa(Version), "mutant": fmt.Sprintf("of %.12s by seed %d", c.Hash(), seed)}
 			return &Result{Case: variant, Judgement: j, Tokens: syntax.CountTokens(variant.Source), Attempts: attempt + 1}, nil
@@ -108,7 +110,7 @@ func (m mutator) changeInputs(c *corpus.Case) {
 // changeDeadCode deletes, alters and adds statements where none ran. The
 // compiler cannot know that they are dead, so what it makes of the rest changes.
 func (m mutator) changeDeadCode(c *corpus.Case) {
-	run := judge(c, m.target, true)
+	run := judge(c, m.target, reference.Options{Trace: true})
 	if run.Verdict != corpus.OK {
 		return
 	}

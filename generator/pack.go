@@ -37,23 +37,20 @@ const (
 
 var (
 	packNames = [...]string{packGlobal: "memory", packConstant: "tables"}
-	// packUnit is as strictly aligned as anything that a member has.
-	packUnit = types.Vec(types.UInt, 16)
+	packUnit  = types.Vec(types.UInt, 16)
 )
 
-const (
-	packAlign = 128
-	packLocal = "scratch"
-)
+// packAlign is the alignment of the largest type.
+const packAlign = 128
 
 // A packer builds a Pack's source and arguments.
 type packer struct {
 	Pack
-	pragmas    map[string]bool
-	decls      []syntax.Stmt
-	arms       []syntax.Stmt
-	data       [2][]byte
-	localBytes int
+	pragmas map[string]bool
+	decls   []syntax.Stmt
+	arms    []syntax.Stmt
+	data    [2][]byte
+	locals  []syntax.Stmt
 }
 
 // NewPack joins valid cases that were made with equal Options and a Shape.
@@ -105,7 +102,7 @@ func (p *packer) add(i int, m *Result) error {
 			// One member's FP_CONTRACT OFF only narrows the answers that the others allow.
 			p.pragmas[pragma.Text] = true
 		} else if k, ok := decl.(*syntax.Func); ok && k.Decl.Name == kernelName {
-			body := append(p.bind(k, m.Case.Tests[0].Args), p.moveLocals(k.Body.List)...)
+			body := append(p.bind(k, m.Case.Tests[0].Args), p.takeLocals(k.Body.List)...)
 			p.arms = append(p.arms, &syntax.Case{Value: num(i), Body: block(body...)}, &syntax.Break{})
 		} else {
 			p.decls = append(p.decls, decl)
@@ -185,22 +182,15 @@ func pointerAt(to *syntax.Spec, base string, offset int) syntax.Expr {
 	return &syntax.Cast{To: pointer, X: plus(syntax.Ident(base), offset/packUnit.Size())}
 }
 
-// moveLocals turns a member's local arrays, which only a kernel's outermost
-// block may declare, into pointers into one that all members share.
-func (p *packer) moveLocals(body []syntax.Stmt) []syntax.Stmt {
-	offset := 0
-	for _, s := range body {
-		decl, ok := s.(*syntax.Decl)
-		if !ok || decl.Spec.Space != types.Local || decl.Decls[0].Derived[0].Kind != types.Array {
-			continue
+// takeLocals removes a member's local arrays, which only a kernel's outermost block may declare.
+func (p *packer) takeLocals(body []syntax.Stmt) []syntax.Stmt {
+	return slices.DeleteFunc(body, func(s syntax.Stmt) bool {
+		d, ok := s.(*syntax.Decl)
+		if ok = ok && d.Spec.Space == types.Local && d.Decls[0].Init == nil; ok {
+			p.locals = append(p.locals, d)
 		}
-		d := decl.Decls[0]
-		n, _ := strconv.Atoi(d.Derived[0].Len.(*syntax.Literal).Text)
-		d.Derived, d.Init = []*syntax.Derived{{Kind: types.Pointer}}, pointerAt(decl.Spec, packLocal, offset)
-		offset += (n*types.Lookup(decl.Spec.Name).Size() + packAlign - 1) &^ (packAlign - 1)
-	}
-	p.localBytes = max(p.localBytes, offset)
-	return body
+		return ok
+	})
 }
 
 func (p *packer) finish(launch corpus.Launch) {
@@ -213,14 +203,7 @@ func (p *packer) finish(launch corpus.Launch) {
 			test.Args = append(test.Args, corpus.Arg{Kind: corpus.Buffer, Type: corpus.Type{Scalar: corpus.UInt, Lanes: packUnit.Len}, Data: data})
 		}
 	}
-	body := block()
-	if p.localBytes > 0 {
-		scratch := types.ArrayOf(packUnit, p.localBytes/packUnit.Size()).Qualified(0, types.Local)
-		decl := syntax.Declare(scratch, packLocal, nil)
-		decl.Decls[0].Attrs = []*syntax.Attr{attribute("aligned", num(packAlign))}
-		body.List = append(body.List, decl)
-	}
-	body.List = append(body.List, &syntax.Switch{Tag: call("get_group_id", num(2)), Body: block(p.arms...)})
+	body := block(append(p.locals, &syntax.Switch{Tag: call("get_group_id", num(2)), Body: block(p.arms...)})...)
 	kernel := function(types.Of(types.Void), kernelName, params, body)
 	kernel.Spec.Storage = syntax.Kernel
 	var decls []syntax.Stmt

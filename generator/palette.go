@@ -91,8 +91,11 @@ func (g *gen) allowedKind(k types.Kind) types.Kind {
 
 // noteType records that the kernel has a value of type t.
 func (g *gen) noteType(t *types.Type) {
+	for isArray(t) {
+		t = t.Elem
+	}
 	if t.IsNumeric() {
-		g.used.add(kindFeature[t.LaneKind()], lanesFeature[t.Lanes()], when(t.Kind == types.Vector, fVector, always))
+		g.used.add(kindFeature[t.LaneKind()], lanesFeature[t.Lanes()])
 	}
 }
 

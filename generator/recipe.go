@@ -60,6 +60,7 @@ func newRecipe(seed uint64, data []byte, o Options) (recipe, error) {
 	if o.Shape != 0 {
 		shaper = newChoices(o.Shape, shapeStream, nil)
 	}
+	r.thin(shaper, c, o.Weights)
 	r.draw(shaper, o.Weights, func(t theme) int { return when(t == shapes, 100, 0) })
 	favourite, density := pick(c, favourites), oneOf(c, 25, 50, 50, 90)
 	if o.Shape != 0 {
@@ -155,6 +156,16 @@ func (r *recipe) settleVersion(t corpus.Target) {
 	r.banned.addDependents()
 }
 
+// thin applies the weights below 1. Only a ban keeps a feature from coming in with one that needs it.
+func (r *recipe) thin(shaper, c *choices, weights map[Feature]float64) {
+	for f, info := range featureTable {
+		roll := float64(when(info.theme == shapes, shaper, c).word()>>11) / (1 << 53)
+		if w, ok := weights[info.name]; ok && roll >= w && feature(f) != always {
+			r.banned.add(feature(f))
+		}
+	}
+}
+
 // draw adds features to the swarm. scale is in percent.
 func (r *recipe) draw(c *choices, weights map[Feature]float64, scale func(theme) int) {
 	for f, info := range featureTable {
@@ -162,9 +173,7 @@ func (r *recipe) draw(c *choices, weights map[Feature]float64, scale func(theme)
 		if chance == 0 {
 			continue
 		}
-		if w, ok := weights[info.name]; ok {
-			chance *= w
-		}
+		chance *= max(weights[info.name], 1)
 		if float64(c.below(250)) < 2.5*chance && !r.banned.has(feature(f)) {
 			r.swarm.add(feature(f))
 		}

@@ -37,6 +37,7 @@ type frame struct {
 	vars     []*variable // those of the open blocks
 	list     []syntax.Stmt
 	gid, lid val
+	gatherer *variable // the parameter of a helper that takes what would go unused
 	digit    *variable // a uniform input from 1 to 9
 	shared   []*sharedArray
 	exits    []*exit
@@ -116,19 +117,22 @@ func (g *gen) observe(v *variable) {
 
 // keep sends v to an output, or mixes it into a variable that outlives it.
 func (g *gen) keep(v val) {
-	if !g.fn.entry || g.fn.nesting > 0 && g.percent(60) {
-		if into, ok := g.place(isInteger, 0); ok && into.kind() != types.Bool {
-			op := when(into.kind().IsSigned(), types.Xor, oneOf(g.choices, types.Add, types.Sub, types.Xor))
-			if !v.t.Kind.IsInteger() {
-				v = g.to(v, into.t)
-			}
-			g.emit(do(g.update(into.val, op, v)))
-			return
+	into := g.fn.gatherer
+	if into == nil && (!g.fn.entry || g.fn.nesting > 0 && g.percent(60)) {
+		into = g.find(isInteger, func(v *variable) bool { return g.writable(v) && isInteger(v.t) && v.kind() != types.Bool })
+	}
+	if into == nil {
+		if g.fn.entry {
+			g.output(v)
 		}
+		return
 	}
-	if g.fn.entry {
-		g.output(v)
+	if !v.t.Kind.IsInteger() {
+		v = g.to(v, into.t)
 	}
+	op := when(into.kind().IsSigned(), types.Xor, oneOf(g.choices, types.Add, types.Sub, types.Xor))
+	g.emit(do(g.update(into.val, op, v)))
+	into.touch()
 }
 
 // push brings a variable into the open block.

@@ -1,6 +1,6 @@
 .PHONY: gofuzz gofuzz-build compare-clang bench-front
 
-GOFUZZ_TARGETS ?= Preprocessor Parser Checker Header
+GOFUZZ_TARGETS ?= Preprocessor Parser Checker Header Generator
 GOFUZZ_SECONDS ?= 300
 GOFUZZ_DIR ?= .cache/gofuzz
 

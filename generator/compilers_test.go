@@ -1,0 +1,81 @@
+package generator
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/drivers"
+	"github.com/clfuzz/clfuzz/drivers/pool"
+	"github.com/clfuzz/clfuzz/internal/devicetest"
+)
+
+func TestMain(m *testing.M) {
+	pool.Main()
+	os.Exit(m.Run())
+}
+
+func writeCase(t *testing.T, dir string, seed uint64, o Options) (path string, c *corpus.Case) {
+	t.Helper()
+	path, c = filepath.Join(dir, fmt.Sprintf("%d.cl", seed)), mustGenerate(t, seed, o).Case
+	if err := os.WriteFile(path, c.Marshal(), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path, c
+}
+
+func TestClangAgreesOnWhatIsValid(t *testing.T) {
+	clang, err := exec.LookPath("clang-15")
+	if err != nil {
+		t.Skip("clang-15 is not installed; run make test")
+	}
+	dir := t.TempDir()
+	for seed := range uint64(60) {
+		path, c := writeCase(t, dir, seed, Options{Invalid: seed%3 == 0, Weights: favouring(2)})
+		out, err := exec.Command(clang, c.Options[0], "-target", "spir64", "-w", "-fsyntax-only", path).CombinedOutput()
+		if (err != nil) != c.ExpectBuildFail && !strings.Contains(c.Source, ")(v") { // clang takes an array for a vector: its bug
+			t.Errorf("seed %d: %v\n%s\n%s", seed, err, out, c.Source)
+		}
+	}
+}
+
+func TestPiglitRunsGeneratedFiles(t *testing.T) {
+	cache, _ := os.UserCacheDir()
+	roots, _ := filepath.Glob(filepath.Join(cache, "clfuzz-test/piglit/usr/lib/*/piglit"))
+	if len(roots) == 0 {
+		t.Skip("piglit is not unpacked; run make test")
+	}
+	info, dir := devicetest.Open(t, "pocl").Info(), t.TempDir()
+	for seed := range uint64(3) {
+		path, _ := writeCase(t, dir, seed, Options{Target: info.Target, Off: []Feature{"barrier", "opencl-2.0", "opencl-3.0"}})
+		cmd := exec.Command(filepath.Join(roots[0], "bin/cl-program-tester"), path)
+		cmd.Env = append(append(os.Environ(), info.Env...), "LD_LIBRARY_PATH="+filepath.Join(roots[0], "lib"), "POCL_CACHE_DIR="+dir)
+		if out, _ := cmd.CombinedOutput(); !strings.Contains(string(out), `PIGLIT: {"result": "pass" }`) {
+			t.Errorf("seed %d:\n%s", seed, out)
+		}
+	}
+}
+
+func TestAPackRunsOnADevice(t *testing.T) {
+	p, members := mustPack(t, 2, 6)
+	outcome, err := devicetest.Open(t, "pocl").Run(context.Background(), drivers.Job{Case: p.Case})
+	if err != nil {
+		t.Fatal(err)
+	}
+	split, err := p.Split(outcome.Buffers)
+	if err != nil {
+		t.Fatalf("%v: %s %s", err, outcome.Status, outcome.Log)
+	}
+	for i, m := range members {
+		for _, want := range m.Judgement.Outputs[0] {
+			if wrong := want.Compare(split[i][0][want.Arg]); len(wrong) > 0 {
+				t.Errorf("member %d: %s", i, wrong[0])
+			}
+		}
+	}
+}

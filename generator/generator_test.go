@@ -1,0 +1,192 @@
+package generator
+
+import (
+	"bytes"
+	"maps"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/reference"
+)
+
+func mustGenerate(t testing.TB, seed uint64, o Options) *Result {
+	t.Helper()
+	r, err := Generate(seed, o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+func verdictOn(c *corpus.Case) *reference.Result {
+	return judge(c, corpus.DefaultTarget(), reference.Options{})
+}
+
+// favouring weights every feature alike, but for those that exclude others.
+func favouring(weight float64) map[Feature]float64 {
+	weights := map[Feature]float64{}
+	for _, info := range featureTable {
+		if info.theme != shapes {
+			weights[info.name] = weight
+		}
+	}
+	return weights
+}
+
+func TestFirstDraftsAreDefined(t *testing.T) {
+	full := corpus.DefaultTarget()
+	full.Extensions = append(full.Extensions, slices.Collect(maps.Values(optionalIn30))...)
+	for name, o := range map[string]Options{
+		"full":     {Target: full},
+		"crowded":  {Target: full, Weights: favouring(4)},
+		"llvmpipe": {Target: corpus.Target{AddressBits: 64, Versions: []int{110, 120, 300}, MaxIterations: 65535, LocalMemory: 32 << 10}},
+		"embedded": {Target: corpus.Target{AddressBits: 32, Versions: []int{100, 110}, Embedded: true, MaxGroupSize: 2}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			for seed := range uint64(600) {
+				r, err := newRecipe(seed, nil, o)
+				if err != nil {
+					t.Fatal(err)
+				}
+				if result, err := r.attempt(0, o.Target); err != nil {
+					t.Fatalf("seed %d: %v\n%s", seed, err, result.Case.Source)
+				}
+			}
+		})
+	}
+}
+
+func TestCasesAreDenseAndReachEveryFeature(t *testing.T) {
+	unseen := Features()
+	var tokens []int
+	for seed := range uint64(1500) {
+		r := mustGenerate(t, seed, Options{})
+		unseen = slices.DeleteFunc(unseen, func(f Feature) bool { return slices.Contains(r.Features, f) })
+		tokens = append(tokens, r.Tokens)
+		if len(r.Case.Tests[0].Want) == 0 {
+			t.Errorf("seed %d expects nothing", seed)
+		}
+	}
+	if len(unseen) > 0 {
+		t.Errorf("no case has %q", unseen)
+	}
+	slices.Sort(tokens)
+	if median := tokens[len(tokens)/2]; median < 300 || median > 1000 {
+		t.Errorf("the median case has %d tokens", median)
+	}
+}
+
+// spellings gives text that only a kernel with the feature has.
+var spellings = map[Feature]string{
+	"vload": `vload\d`, "vstore": `vstore\d`, "restrict": `restrict`, "volatile": `volatile`, "barrier": `barrier\(`,
+	"goto": `goto`, "switch": `switch`, "double": `double`, "float": `float|double`, "int64": `long|\dU?L\b`,
+	"int8": `char`, "union": `union`, "struct": `struct`, "vector": `(char|short|int|long|float|double)\d`,
+	"builtin-saturating": `(add|sub|mad)_sat`, "convert-saturating": `convert_\w+_sat`, "printf": `printf`,
+	"builtin-bits": `clz|popcount|rotate`, "unroll-hint": `unroll`, "half-storage": `half\d*(_rt.)?\(`,
+}
+
+func TestAFeatureThatIsOffIsAbsent(t *testing.T) {
+	weights := favouring(3)
+	for _, f := range Features() {
+		spelling, spelt := spellings[f]
+		for seed := range uint64(when(spelt, 40, 8)) {
+			o := Options{Off: []Feature{f}, Weights: weights}
+			if seed%2 == 0 {
+				o = Options{Weights: maps.Clone(weights)}
+				o.Weights[f] = 0
+			}
+			r := mustGenerate(t, seed, o)
+			if slices.Contains(r.Features, f) || spelt && regexp.MustCompile(spelling).MatchString(r.Case.Source) {
+				t.Fatalf("seed %d has %s:\n%s", seed, f, r.Case.Source)
+			}
+		}
+	}
+	if _, err := Generate(1, Options{Off: []Feature{"vlaod"}}); err == nil || !strings.Contains(err.Error(), "vlaod") {
+		t.Errorf("an unknown feature gave %v", err)
+	}
+}
+
+func TestAFeatureThatIsSpeltIsReported(t *testing.T) {
+	for f, spelling := range spellings {
+		pattern := regexp.MustCompile(spelling)
+		for seed := range uint64(40) {
+			r := mustGenerate(t, seed, Options{Weights: map[Feature]float64{f: 5}})
+			if pattern.MatchString(r.Case.Source) && !slices.Contains(r.Features, f) {
+				t.Fatalf("seed %d has %s, but reports %q:\n%s", seed, f, r.Features, r.Case.Source)
+			}
+		}
+	}
+}
+
+func TestAFileMakesItsCaseAgain(t *testing.T) {
+	small := corpus.Target{AddressBits: 32, Versions: []int{120}, MaxGroupSize: 4}
+	for seed := range uint64(200) {
+		o := Options{Shape: seed % 3, Invalid: seed%7 == 0, Weights: map[Feature]float64{"float": 3, "loop": 0.5}}
+		if seed%2 == 0 {
+			o.Target = small
+		}
+		first := mustGenerate(t, seed, o)
+		if seed%5 == 0 {
+			first, _ = FromBytes(first.Case.Marshal()[:300], o)
+		}
+		read, err := corpus.Parse("case.cl", first.Case.Marshal())
+		if err != nil {
+			t.Fatal(err)
+		}
+		again, err := Again(read.Notes)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if !bytes.Equal(again.Case.Marshal(), first.Case.Marshal()) {
+			t.Fatalf("seed %d:\n%s\ncame back as\n%s", seed, first.Case.Marshal(), again.Case.Marshal())
+		}
+	}
+}
+
+func TestDamagedNotesAreRefused(t *testing.T) {
+	notes := mustGenerate(t, 1, Options{}).Case.Notes
+	for _, damage := range [][3]string{
+		{"generator", "", "does not say"},
+		{"generator", "0", "made by generator 0"},
+		{"seed", "x", "damaged"},
+		{"recipe", "swarm=1", "damaged"},
+		{"recipe", strings.Replace(notes["recipe"], "group=64", "group=0", 1), "never writes"},
+		{"recipe", regexp.MustCompile(`swarm=\S+`).ReplaceAllString(notes["recipe"], "swarm=0:0"), "never writes"},
+	} {
+		damaged := maps.Clone(notes)
+		damaged[damage[0]] = damage[1]
+		if _, err := Again(damaged); err == nil || !strings.Contains(err.Error(), damage[2]) {
+			t.Errorf("%s %q gave %v", damage[0], damage[1], err)
+		}
+	}
+}
+
+func TestAnyBytesAreACase(t *testing.T) {
+	inputs := [][]byte{nil, bytes.Repeat([]byte{1, 0}, 1<<20)}
+	for b := range 256 {
+		inputs = append(inputs, bytes.Repeat([]byte{byte(b)}, 3000))
+	}
+	random := rand.NewChaCha8([32]byte{})
+	for n := range 200 {
+		inputs = append(inputs, make([]byte, 5*n))
+		_, _ = random.Read(inputs[len(inputs)-1])
+	}
+	for _, data := range inputs {
+		r, err := FromBytes(data, Options{})
+		if err != nil || r.Attempts > 1 {
+			recipe, _ := newRecipe(0, data[:min(len(data), maxChoices)], Options{Target: corpus.DefaultTarget()})
+			_, first := recipe.attempt(0, corpus.DefaultTarget())
+			t.Errorf("%.8x: %v", data, first)
+		}
+	}
+}
+
+func BenchmarkGenerate(b *testing.B) {
+	for seed := uint64(0); b.Loop(); seed++ {
+		mustGenerate(b, seed, Options{})
+	}
+}
