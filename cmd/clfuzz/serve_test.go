@@ -61,7 +61,7 @@ type browser struct {
 }
 
 func openBrowser(t *testing.T) browser {
-	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
 	t.Cleanup(cancel)
 	// It sees only our own pages, and its sandbox does not start in most containers.
 	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:], chromedp.NoSandbox, chromedp.WSURLReadTimeout(2*time.Minute))...)
@@ -126,7 +126,7 @@ func TestDashboardInABrowser(t *testing.T) {
 
 	// By keyboard alone to the hostile log, which stays text.
 	b.follow(click(`nav a[href="/bugs"]`))
-	b.follow(chromedp.KeyEvent("/hostile" + kb.Enter))
+	b.follow(chromedp.KeyEvent("/" + kb.Backspace + "hostile" + kb.Enter)) // chromedp types the slash even where a browser would not
 	b.expect("location.search", "q=hostile")
 	b.follow(chromedp.Focus(chromedp.CSS("td.title a")), chromedp.KeyEvent(kb.Enter))
 	b.expectText("#log", injected)
