@@ -147,6 +147,7 @@ func TestRealCases(t *testing.T) {
 		{"array-in-vector-literal.clang-13-nvptx-O2", "array-in-vector-literal.clang-16-nvptx-O0", "array-in-vector-literal.clang-22-amdgcn-O2"},
 		{"array-in-vector-literal.ocloc", "array-in-vector-literal.rusticl", "array-in-vector-literal.clover"},
 		{"overflow-branches.ocloc", "overflow-branches.rusticl"},
+		{"overflow-branches.clang-22-spirv64-O0", "signed-sum-range.clang-22-spirv64-O2"},
 	} {
 		for _, name := range same {
 			if link := results[name].Link; link == "" || link != results[same[0]].Link {

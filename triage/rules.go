@@ -20,7 +20,7 @@ var nobodyRules = []rule{
 	{class: nobody, title: "$0", pattern: `(?i)out of (host |device )?memory|std::bad_alloc|cannot allocate memory|memory allocation of \d+ bytes failed|` +
 		`Sanitizer:? (out-of-memory|allocation-size-too-big|hard rss limit)|unable to execute command: (Killed|Terminated|Interrupt|File size)|` +
 		`no space left on device|disk quota exceeded|too many open files|resource temporarily unavailable|unable to (open output|make temporary) file.*`},
-	{class: nobody, title: "$0", pattern: `error while loading shared libraries.*|symbol lookup error.*|Executable ".*" doesn't exist|cannot find (ROCm device library|libdevice)|` +
+	{class: nobody, title: "$0", pattern: `error while loading shared libraries.*|symbol lookup error.*|failed to map segment from shared object|Executable ".*" doesn't exist|cannot find (ROCm device library|libdevice)|` +
 		`ASan runtime does not come first|CommandLine Error: Option .* registered more than once|(?m:: (command )?not found$)|'.*' file not found|unsupported call to function.*`},
 	{class: nobody, title: "$0", pattern: `(?i)(local memory|stack frame size|stack size|scratch|[sv]gprs?|(scalar|vector) registers).{0,40}(exceeds? (the )?limit|limit exceeded).*|` +
 		`uses too much (shared|local|constant|parameter).*|formal parameter space overflowed|ran out of registers.*|bracket nesting level exceeded.*|` +
@@ -65,6 +65,8 @@ var backEndRules = []rule{
 	{class: fatal, needle: "Undefined external", family: "oclgrind", title: "Oclgrind: Undefined external function: $1",
 		pattern: `OCLGRIND FATAL ERROR.*\nUndefined external function: (\S+)`},
 	{class: fatal, needle: "OCLGRIND FATAL", family: "oclgrind", title: "Oclgrind: $1", pattern: `OCLGRIND FATAL ERROR.*\n(.+)`},
+	{class: fatal, needle: "undefined symbol", family: "pocl-cpu", title: "The compiled kernel needs the undefined symbol $1",
+		pattern: `dlopen\(".*"\) failed with '.*undefined symbol: ([\w.]+)`},
 	{class: fatal, needle: "NIR validation", title: "NIR validation failed $1", pattern: `NIR validation failed (after \w+|)`},
 	{class: fatal, needle: "UNREACHABLE executed", llvm: true, title: "UNREACHABLE in $2: $1",
 		pattern: `(?m)^(?:(.*)\n)?UNREACHABLE executed(?: at (?:\S*[/\\])?([\w.+-]+):\d+)?`},
@@ -144,10 +146,10 @@ var advice = []struct {
 		"perhaps in a function that was inlined, and write them with rotate() or through a uchar vector, or pass one operand through a volatile variable."},
 	{regexp.MustCompile(`Cannot select: select$`), "The back end cannot choose between two one-bit values. Look for an if or ?: that picks between two constants, such as 0 and 1, " +
 		"and compute the value with arithmetic, or keep it in a volatile variable."},
-	{regexp.MustCompile(`\bfsh[lr]\b|\brot[lr]\b`), "The optimiser made a rotation. Look for x << n | x >> (width - n), and call rotate() instead."},
-	{regexp.MustCompile(`with\.overflow|G_[SU](ADD|SUB|MUL)O`), "The optimiser made an overflow check that the back end lacks. " +
+	{regexp.MustCompile(`(?i:\b(G_)?fsh)|\brot[lr]\b`), "The optimiser made a rotation. Look for x << n | x >> (width - n), and call rotate() instead."},
+	{regexp.MustCompile(`with\.overflow|ADDO|MULO`), "The optimiser made an overflow check that the back end lacks. " +
 		"Look for a test of whether a sum or product is in range, and keep that sum or product in a volatile variable."},
-	{regexp.MustCompile(`llvm\.[su](add|sub)\.sat`), "The optimiser made saturating arithmetic. Look for a > b ? a - b : 0 and the like, and call sub_sat() or add_sat() instead."},
+	{regexp.MustCompile(`llvm\.\*\.sat`), "The optimiser made saturating arithmetic. Look for a > b ? a - b : 0 and the like, and call sub_sat() or add_sat() instead."},
 	{regexp.MustCompile(`noalias\.scope`), "Inlining a function with restrict parameters gives this. Remove restrict from functions that are not kernels."},
 	{regexp.MustCompile(`Unsupported calling convention for call`), "A kernel calls another kernel. Move the callee's body into an ordinary function, and call that from both."},
 	{regexp.MustCompile(`must (have a|reside in) constant address space`), "Before OpenCL C 2.0 a variable outside a function must be declared constant, an address space; const is not enough."},

@@ -24,7 +24,10 @@ func (r *Rules) Sign(e Evidence) Identity {
 	var id Identity
 	switch e.Kind {
 	case corpus.WrongCode:
-		n = name{key: cmp.Or(oneLine(e.Cure), "unsorted"), title: "Wrong result" + curedBy(e.Cure, ", not yet reduced")}
+		n = name{key: "unsorted", title: "Wrong result, not yet reduced"}
+		if e.Cure != "" {
+			n = name{key: oneLine(e.Cure), title: "Wrong result " + cureTitle(e.Cure)}
+		}
 	case corpus.AcceptsInvalid:
 		n = acceptanceName(e)
 	case corpus.Hang:
@@ -45,11 +48,20 @@ func (r *Rules) Sign(e Evidence) Identity {
 	return id
 }
 
-func curedBy(cure, otherwise string) string {
-	if cure == "" {
-		return otherwise
+// detail is what follows a name to make it more precise, if anything does.
+func detail(text string) string {
+	if text == "" {
+		return ""
 	}
-	return ": " + cure
+	return ": " + oneLine(text)
+}
+
+// inKernelName names a failure of the generated code, which only a cure can tell from another.
+func inKernelName(title, cure string) name {
+	if cure != "" {
+		title += ", " + cureTitle(cure)
+	}
+	return name{key: "in the kernel's code" + detail(cure), title: title}
 }
 
 // A trace is what an outcome left behind, made ready for matching.
@@ -92,18 +104,19 @@ func (t *trace) crashName(m *match, cure string) name {
 		return n
 	}
 	how := t.ending()
-	if last := lastWords(t.log); last != "" && (how == "SIGABRT" || t.Signal == "" && at.name == "" || t.Signal == "" && t.Status == drivers.Died) {
-		return name{key: scrub(last), title: tidy(last)}
-	}
-	switch {
+	// A program that chose to end has often said why. After any other signal, its last words are chance.
+	chose := how == "SIGABRT" || t.Signal == "" && (t.Status == drivers.Died || how == "Crash" && at.name == "")
+	switch last := lastWords(t.log); {
 	case t.Fault || t.running() && t.stack.inKernel():
-		return name{key: "in the kernel's code" + curedBy(cure, ""), title: how + " in the kernel's code" + curedBy(cure, "")}
+		return inKernelName(how+" in the compiled kernel", cure)
+	case chose && last != "":
+		return name{key: scrub(last), title: tidy(last)}
 	case at.name != "":
 		return name{key: "in " + at.name, title: how + " in " + at.name, llvm: at.llvm}
 	case t.pass != "":
 		return name{key: "in pass " + t.pass, title: how + " in pass " + t.pass, llvm: true}
 	}
-	text := how + t.during() + curedBy(cure, "")
+	text := how + t.during() + detail(cure)
 	return name{key: text, title: text}
 }
 
@@ -171,7 +184,9 @@ func (t *trace) hangName(cure string) name {
 	at := t.stack.hangSite()
 	switch {
 	case t.Fault || t.running() && (t.stack.inKernel() || at.name == ""):
-		return name{key: "in the kernel's code" + curedBy(cure, ""), title: "The kernel does not end" + curedBy(cure, "")}
+		return inKernelName("The compiled kernel does not end", cure)
+	case t.pass != "" && !strings.HasSuffix(at.name, t.pass):
+		return name{key: "in pass " + t.pass, title: "Hang in pass " + t.pass, llvm: true}
 	case at.name != "":
 		return name{key: "in " + at.name, title: "Hang in " + at.name, llvm: at.llvm}
 	}
@@ -190,7 +205,7 @@ func (t *trace) refusalName(m *match, cure string) name {
 	if line := tidy(t.log); line != "" && t.Status == "" {
 		return name{key: scrub(t.log), title: line}
 	}
-	text := fmt.Sprintf("error %d with no message%s", t.Code, curedBy(cure, ""))
+	text := fmt.Sprintf("error %d with no message%s", t.Code, detail(cure))
 	return name{key: text, title: "Refused: " + text}
 }
 
@@ -199,5 +214,5 @@ var position = regexp.MustCompile(`^.*?:\d+(:\d+)?: (error: )?`)
 func acceptanceName(e Evidence) name {
 	reason, _, _ := strings.Cut(e.Reason, "\n")
 	reason = position.ReplaceAllString(reason, "")
-	return name{key: cmp.Or(oneLine(e.Cure), scrub(reason), "unknown"), title: "Accepts invalid code" + curedBy(tidy(reason), "")}
+	return name{key: cmp.Or(oneLine(e.Cure), scrub(reason), "unknown"), title: "Accepts invalid code" + detail(tidy(reason))}
 }

@@ -57,3 +57,22 @@ func TestCrashSites(t *testing.T) {
 		t.Errorf("two places in a stripped library: %v, %v", here, there)
 	}
 }
+
+func TestTitlesFromCures(t *testing.T) {
+	for cure, want := range map[string]string{
+		"expand abs integer":                  "Wrong result from abs (integer)",
+		"expand convert_sat float to integer": "Wrong result from convert_sat (float to integer)",
+		"scalarise comparison integer":        "Wrong result from vector comparison (integer)",
+		"hoist barrier + repeat barrier":      "Wrong result around a barrier",
+		"optimised loop":                      "Wrong result in a loop, when optimised",
+		"with -cl-opt-disable":                "Wrong result (with -cl-opt-disable)",
+	} {
+		if id := builtin.Sign(Evidence{Kind: corpus.WrongCode, Cure: cure}); id.Title != want || id.Signature != "wrong-code: "+cure {
+			t.Errorf("%s: %+v", cure, id)
+		}
+	}
+	fault := drivers.Outcome{Status: drivers.Refused, Phase: drivers.PhaseRun, Code: -36, Fault: true, Log: "clFinish: CL_INVALID_COMMAND_QUEUE (-36)"}
+	if id := builtin.Sign(Evidence{Kind: corpus.Crash, Outcome: fault, Cure: "split initialiser"}); id.Title != "GPU fault in the compiled kernel, from an initialiser" {
+		t.Errorf("a GPU fault: %+v", id)
+	}
+}
