@@ -5,7 +5,7 @@
     DRIVER: build/lib/libdriver.so
     STORE: /var/lib/clfuzz-ci/clfuzz.db # on the runner, so that it outlives the job
 
-# Every merge request: do the stored reproducers pass with this build? It works on
+# Every merge request: has a fixed bug come back in this build? It works on
 # a copy, so that a branch cannot mark a bug as fixed.
 clfuzz-recheck:
   extends: .clfuzz
@@ -13,7 +13,7 @@ clfuzz-recheck:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   script:
     - clfuzz merge --db copy.db "$STORE"
-    - clfuzz recheck --db copy.db --icd "$DRIVER" --label "$CI_COMMIT_SHORT_SHA" --junit clfuzz.xml
+    - clfuzz recheck --db copy.db --icd "$DRIVER" --label "$CI_COMMIT_SHORT_SHA" --junit clfuzz.xml --fail-on regression
   artifacts:
     when: always
     reports:

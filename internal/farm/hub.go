@@ -72,22 +72,35 @@ func OpenHub(ctx context.Context, o HubOptions) (_ *Hub, err error) {
 	if o.URL == "" {
 		err = h.startOwn()
 	} else {
-		err = h.joinOther()
+		err = h.joinOther(ctx)
 	}
 	if err == nil {
 		h.js, err = jetstream.New(h.conn, jetstream.WithDefaultTimeout(patience))
 	}
 	if err == nil {
-		h.first, err = h.begin(ctx)
-	}
-	if errors.Is(err, nats.ErrNoResponders) || errors.Is(err, jetstream.ErrJetStreamNotEnabled) {
-		err = errors.New("the NATS server has no JetStream; start it with -js")
+		err = h.setUp(ctx)
 	}
 	if err != nil {
 		h.Close()
 		return nil, err
 	}
 	return h, nil
+}
+
+// setUp begins the first session. It waits out a server that is only slow or restarting.
+func (h *Hub) setUp(ctx context.Context) (err error) {
+	for {
+		h.first, err = h.begin(ctx)
+		_, refused := errors.AsType[*jetstream.APIError](err)
+		switch {
+		case errors.Is(err, nats.ErrNoResponders) || errors.Is(err, jetstream.ErrJetStreamNotEnabled):
+			return errors.New("the NATS server has no JetStream; start it with -js")
+		case err == nil || refused || ctx.Err() != nil || h.conn.IsClosed():
+			return err
+		}
+		h.o.Log.Warn("cannot set up JetStream yet", "error", err)
+		sleep(ctx, retryAfter)
+	}
 }
 
 func (h *Hub) startOwn() (err error) {
@@ -99,7 +112,7 @@ func (h *Hub) startOwn() (err error) {
 	return err
 }
 
-func (h *Hub) joinOther() error {
+func (h *Hub) joinOther(ctx context.Context) error {
 	servers, err := h.o.servers()
 	if err != nil {
 		return err
@@ -109,8 +122,14 @@ func (h *Hub) joinOther() error {
 			return fmt.Errorf("%s is not loopback, so the hub needs credentials for it; give a token with --token-file or CLFUZZ_TOKEN", u.Host)
 		}
 	}
-	if h.conn, err = h.o.connect("clfuzz hub"); err != nil {
-		return fmt.Errorf("connecting to NATS: %w", err)
+	problems := trouble{log: h.o.Log, failing: "waiting for the NATS server", ended: "connected to the NATS server"}
+	for h.conn == nil {
+		if h.conn, err = h.o.connect("clfuzz hub"); errors.Is(err, ErrRefused) || err != nil && ctx.Err() != nil {
+			return cmp.Or(ctx.Err(), err)
+		}
+		if problems.note(err); err != nil {
+			sleep(ctx, retryAfter)
+		}
 	}
 	if h.conn.MaxPayload() < maxMessage {
 		return fmt.Errorf("the NATS server's max_payload is %d, and the farm needs %d", h.conn.MaxPayload(), maxMessage)
