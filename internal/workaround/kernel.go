@@ -19,18 +19,6 @@ import (
 	"github.com/clfuzz/clfuzz/internal/reference"
 )
 
-// A Cure names a kind of change.
-type Cure struct {
-	// Key is stable and readable, as "expand mad_sat integer".
-	Key string
-	// CureAll marks a key that says little about the cause. It must not be used
-	// to tell whether an unreduced case shows a known bug.
-	CureAll bool
-}
-
-// keyJoint joins the keys of a cure that takes several kinds of change.
-const keyJoint = " + "
-
 // A kernel is a case with its checked tree.
 type kernel struct {
 	*corpus.Case
@@ -156,20 +144,3 @@ func groups(sites []*rewrite.Site, name func(*rewrite.Site) string) (runs [][]*r
 	return runs
 }
 
-// Identity returns the key of a wrong-code bug, given its reduced case and what
-// Find made of that, which may be nil.
-func Identity(c *corpus.Case, t corpus.Target, fix *Fix) Cure {
-	if fix != nil && !fix.Cure.CureAll {
-		return fix.Cure
-	}
-	what := "no operation"
-	if k := load(c, t); k.file != nil {
-		if constructs := rewrite.Constructs(k.file, t.AddressBits); len(constructs) > 0 {
-			what = constructs[0]
-		}
-	}
-	if fix == nil {
-		return Cure{Key: "uses " + what, CureAll: true}
-	}
-	return Cure{Key: "optimised " + what, CureAll: true}
-}

@@ -126,17 +126,33 @@ func isNumber(t *types.Type) bool { return t != nil && t.IsNumeric() && t.LaneKi
 // words of the sites' keys.
 func Constructs(file *syntax.File, addressBits int) []string {
 	found := map[string]bool{}
-	syntax.Inspect(file, func(n syntax.Node) bool {
-		if what := constructOf(n, addressBits); what != "" {
+	f := &finder{file: file, rule: &Rule{find: func(f *finder, n syntax.Node) {
+		if what := constructOf(n, addressBits); what == "barrier" {
+			found[what+f.setting()] = true
+		} else if what != "" {
 			found[what] = true
 		}
-		return !mustStayConstant(n)
-	})
+	}}}
+	for _, decl := range file.Decls {
+		f.walk(decl)
+	}
 	return slices.SortedFunc(maps.Keys(found), func(a, b string) int {
 		first, _, _ := strings.Cut(a, " ")
 		second, _, _ := strings.Cut(b, " ")
 		return cmp.Or(cmp.Compare(precedence(first), precedence(second)), cmp.Compare(a, b))
 	})
+}
+
+// setting says in what kind of control flow the node at hand stands.
+func (f *finder) setting() string {
+	switch {
+	case slices.ContainsFunc(f.path, func(n syntax.Node) bool { return loopBody(n) != nil }):
+		return " in a loop"
+	case slices.ContainsFunc(f.path, func(n syntax.Node) bool { return is[*syntax.If](n) || is[*syntax.Switch](n) }):
+		return " on a branch"
+	default:
+		return " outside loops and branches"
+	}
 }
 
 func constructOf(n syntax.Node, addressBits int) string {

@@ -17,9 +17,6 @@ func (f *finder) dropRestrict(n syntax.Node) {
 	}
 	f.add(d, "restrict", "drop restrict from "+cmp.Or(d.Name, "a parameter"), replacing(d.Derived[0], func(*writer) string {
 		rest := strings.TrimSpace(d.Derived[0].Space.String() + " " + (d.Derived[0].Qual &^ types.Restrict).String())
-		if rest != "" {
-			rest += " "
-		}
 		return "*" + rest
 	}))
 }

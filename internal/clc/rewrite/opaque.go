@@ -15,7 +15,7 @@ func throughVolatile(t *types.Type) helper {
 }
 
 func throughCall(t *types.Type) helper {
-	return helper{name: "outlined_" + t.String(), attributes: "__attribute__((noinline)) ", body: "volatile " + t.String() + " v = a; return v;"}
+	return helper{name: "outlined_" + t.String(), attributes: "__attribute__((noinline)) ", body: "return a;"}
 }
 
 // passing returns the edit that passes e, as it is used, through a helper that returns its argument.

@@ -1,0 +1,80 @@
+package workaround
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/clc/rewrite"
+)
+
+// A Cure names a kind of change.
+type Cure struct {
+	// Key is stable, as "expand mad_sat integer".
+	Key string
+	// CureAll marks a key that says little about the cause. It must not be used
+	// to tell whether an unreduced case shows a known bug.
+	CureAll bool
+}
+
+// keyJoint joins the keys of a cure that takes several kinds of change.
+const keyJoint = " + "
+
+// Identity returns the key of a wrong-code bug, given its reduced case and what
+// Find made of that, which may be nil. Short of a specific cure, the key is the
+// most telling construct that is left in the kernel.
+func Identity(c *corpus.Case, t corpus.Target, fix *Fix) Cure {
+	if fix != nil && !fix.Cure.CureAll {
+		return fix.Cure
+	}
+	what := "statement"
+	if k := load(c, t); k.file != nil {
+		if constructs := rewrite.Constructs(k.file, t.AddressBits); len(constructs) > 0 {
+			what = constructs[0]
+		}
+	}
+	return Cure{Key: "uses " + what, CureAll: true}
+}
+
+// Phrases for the words of keys. Any other construct is a built-in's name.
+var (
+	causeByKey = map[string]string{
+		"unkernel call": "from a kernel that calls a kernel", "drop restrict": "from restrict",
+		"hoist barrier": "around a barrier on a branch", "repeat barrier": "around a barrier in a loop",
+		"nounroll loop": "from an unrolled loop", "inline call": "from a call that is not inlined",
+		"noinline call": "from an inlined call", "compute table": "from a table in constant memory",
+		"compute table pointer": "from a table of pointers in constant memory",
+	}
+	nounByConstruct = map[string]string{
+		"goto": "a goto", "switch": "a switch", "union": "a union", "struct": "a struct", "loop": "a loop", "call": "a call",
+		"branch": "an if", "conditional": "?:", "rotation": "a rotation", "swizzle": "a swizzle", "copy": "a struct copy",
+		"initialiser": "an initialiser", "variable": "a variable", "statement": "plain loads and stores",
+		"sum": "addition", "shift": "shifting", "bitwise": "bitwise operators", "logical": "logical operators",
+		"as": "as_type", "overflow": "__builtin_*_overflow", "convert": "convert_type",
+		"convert_sat": "convert_type_sat", "convert_rounded": "convert_type with a rounding mode",
+	}
+)
+
+// Cause says what a key blames, in words that follow "Wrong result", as "from
+// abs (integer)". Keys that blame the same thing give the same words.
+func Cause(key string) string {
+	key, _, _ = strings.Cut(key, keyJoint)
+	if cause, ok := causeByKey[key]; ok {
+		return cause
+	}
+	rule, what, _ := strings.Cut(key, " ")
+	construct, class, _ := strings.Cut(what, " ")
+	noun := cmp.Or(nounByConstruct[construct], construct)
+	switch {
+	case rule == "with" || rule == "without":
+		return "unless built " + key
+	case construct == "barrier":
+		return "around a " + what
+	case rule == "scalarise" && class != "":
+		class += " vectors"
+	}
+	if class == "" {
+		return "from " + noun
+	}
+	return "from " + noun + " (" + class + ")"
+}
