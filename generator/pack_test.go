@@ -2,6 +2,8 @@ package generator
 
 import (
 	"testing"
+
+	"github.com/clfuzz/clfuzz/corpus"
 )
 
 func mustPack(t *testing.T, shape uint64, size int) (*Pack, []*Result) {
