@@ -2,6 +2,7 @@ package health
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -20,7 +21,8 @@ const night = 12 * time.Hour
 // A card is one GPU, which several devices may reach through different drivers.
 type card struct {
 	workers   int64
-	room      *semaphore.Weighted
+	room      *semaphore.Weighted // a unit for each job
+	runway    *semaphore.Weighted // a unit for each launch, or all for one that must be alone
 	maxFaults int
 	file      string // keeps the faults across restarts
 
@@ -35,8 +37,8 @@ func newCard(info drivers.Info, opts Options) *card {
 	// A context takes some hundreds of megabytes of the card's memory.
 	workers := cmp.Or(int64(opts.Workers), min(max(info.Memory>>30, 2), 64))
 	c := &card{
-		workers: workers, room: semaphore.NewWeighted(workers), maxFaults: opts.MaxFaults,
-		file: filepath.Join(opts.Dir, "faults", digest(info.Instance)+".json"),
+		workers: workers, room: semaphore.NewWeighted(workers), runway: semaphore.NewWeighted(workers),
+		maxFaults: opts.MaxFaults, file: filepath.Join(opts.Dir, "faults", digest(info.Instance)+".json"),
 	}
 	if data, err := os.ReadFile(c.file); err == nil {
 		_ = json.Unmarshal(data, &c.faults) // a torn file counts as none
@@ -67,37 +69,58 @@ func (c *card) countFault() {
 
 // A visit is one job's stay on a card.
 type visit struct {
-	card     *card
-	upsets   int // the card's, as the job began
-	launched bool
-	landed   int // the card's, as the job launched
+	card   *card
+	upsets int   // the card's, as the job began
+	runway int64 // how much of it the job holds; 0 until it launches
+	// The card's counts as the job launched.
+	upsetsAtLaunch, landedAtLaunch int
 }
 
-func (c *card) enter() *visit {
+func (c *card) enter(ctx context.Context) (*visit, error) {
+	if err := c.room.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return &visit{card: c, upsets: c.upsets}
+	return &visit{card: c, upsets: c.upsets}, nil
 }
 
-func (v *visit) launch() {
-	v.card.mu.Lock()
-	defer v.card.mu.Unlock()
-	v.card.launched++
-	v.launched, v.landed = true, v.card.landed
+// launch waits for the job's turn. To be alone is to exclude other launches; builds go on.
+func (v *visit) launch(ctx context.Context, alone bool) error {
+	c, runway := v.card, int64(1)
+	if alone {
+		runway = c.workers
+	}
+	if err := c.runway.Acquire(ctx, runway); err != nil {
+		return err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.launched++
+	v.runway, v.upsetsAtLaunch, v.landedAtLaunch = runway, c.upsets, c.landed
+	return nil
 }
 
 // leave reports whether the outcome may be another job's doing: the card faulted
-// meanwhile, or this job faulted with others in flight.
-func (v *visit) leave(o drivers.Outcome) (doubtful bool) {
+// meanwhile, or this job faulted with others in flight. Results are doubted only
+// if the job is a fresh one, since any wrong answer is confirmed by such a job.
+func (v *visit) leave(o drivers.Outcome, fresh bool) (doubtful bool) {
 	c := v.card
+	defer c.room.Release(1)
+	defer c.runway.Release(v.runway)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	doubtful = c.upsets != v.upsets && o.Status != drivers.Built
+	switch o.Status {
+	case drivers.Built:
+	case drivers.Ran:
+		doubtful = fresh && c.upsets != v.upsetsAtLaunch
+	default:
+		doubtful = c.upsets != v.upsets || o.Fault && c.launched-v.landedAtLaunch > 1
+	}
 	if o.Fault {
 		c.upsets++
-		doubtful = doubtful || c.launched-v.landed > 1
 	}
-	if v.launched {
+	if v.runway > 0 {
 		c.landed++
 	}
 	return doubtful

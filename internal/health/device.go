@@ -69,8 +69,8 @@ func (d *Device) Workers() int {
 
 // Run returns ErrSick in place of an outcome that a sick device gave, and ErrSuspect for a suspect.
 func (d *Device) Run(ctx context.Context, job drivers.Job) (drivers.Outcome, error) {
-	if s := d.State(); s.Sick {
-		return drivers.Outcome{}, d.sick(s.Reason)
+	if err := d.setAside(); err != nil {
+		return drivers.Outcome{}, err
 	}
 	if err := d.examine(ctx, time.Time{}); err != nil {
 		return drivers.Outcome{}, err
@@ -99,6 +99,14 @@ func (d *Device) Run(ctx context.Context, job drivers.Job) (drivers.Outcome, err
 	return drivers.Outcome{}, sickness
 }
 
+// setAside returns ErrSick if the device is not to be used now.
+func (d *Device) setAside() error {
+	if s := d.State(); s.Sick {
+		return d.sick(s.Reason)
+	}
+	return nil
+}
+
 func (d *Device) asSuspect(c *corpus.Case, reason string) Suspect {
 	return Suspect{Key: Key(c), Case: c, Device: d.Info(), Reason: reason, Time: time.Now()}
 }
@@ -111,9 +119,9 @@ func (d *Device) attempt(ctx context.Context, job drivers.Job, upsets *[]*slot) 
 	if !job.BuildOnly && d.monitor.isBanned(Key(job.Case)) {
 		return drivers.Outcome{}, ErrSuspect
 	}
-	o, doubtful, err := d.visit(ctx, job, 1, upsets)
+	o, doubtful, err := d.visit(ctx, job, false, upsets)
 	if doubtful && err == nil {
-		o, _, err = d.visit(ctx, job, d.card.workers, upsets)
+		o, _, err = d.visit(ctx, job, true, upsets)
 	}
 	if o.Fault {
 		d.card.countFault()
@@ -121,23 +129,25 @@ func (d *Device) attempt(ctx context.Context, job drivers.Job, upsets *[]*slot) 
 	return o, err
 }
 
-// visit runs a job on a GPU, taking up the room of so many workers.
-func (d *Device) visit(ctx context.Context, job drivers.Job, room int64, upsets *[]*slot) (o drivers.Outcome, doubtful bool, err error) {
-	if err := d.card.room.Acquire(ctx, room); err != nil {
+// visit runs a job on a GPU, with its launch in the journal.
+func (d *Device) visit(ctx context.Context, job drivers.Job, alone bool, upsets *[]*slot) (o drivers.Outcome, doubtful bool, err error) {
+	v, err := d.card.enter(ctx)
+	if err != nil {
 		return o, false, err
 	}
-	defer d.card.room.Release(room)
-	if s := d.State(); s.Sick {
-		return o, false, d.sick(s.Reason)
-	}
-	v, journal := d.card.enter(), d.monitor.journal
+	journal := d.monitor.journal
 	var entry *slot
-	job.BeforeLaunch = func() (err error) {
-		entry, err = journal.begin(d.asSuspect(job.Case, "it was running when its machine, or clfuzz, went down"))
+	job.BeforeLaunch = func() error {
+		err := v.launch(ctx, alone)
+		if err == nil {
+			err = d.setAside()
+		}
 		if err != nil {
+			return err
+		}
+		if entry, err = journal.begin(d.asSuspect(job.Case, "it was running when its machine, or clfuzz, went down")); err != nil {
 			return fmt.Errorf("noting a GPU launch in %s: %w", d.monitor.opts.Dir, err)
 		}
-		v.launch()
 		return nil
 	}
 	o, err = d.Device.Run(ctx, job)
@@ -148,7 +158,7 @@ func (d *Device) visit(ctx context.Context, job drivers.Job, room int64, upsets 
 	default:
 		journal.end(entry)
 	}
-	return o, v.leave(o), err
+	return o, v.leave(o, job.Fresh), err
 }
 
 // examine makes sure that the device has passed a health kernel that began after since.

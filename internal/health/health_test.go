@@ -232,3 +232,33 @@ func TestBystandersOfAFaultRunAgainAlone(t *testing.T) {
 		}
 	})
 }
+
+func TestAFaultDoesNotStallTheCard(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var harmless atomic.Int32
+		gpu := &scriptedGPU{launch: func(source string) (drivers.Outcome, error) {
+			if source == "killer" {
+				time.Sleep(2 * time.Second)
+				return fault, nil
+			}
+			harmless.Add(1)
+			time.Sleep(3 * time.Second)
+			return ran, nil
+		}}
+		d := open(t, health.Options{Dir: t.TempDir()}).Watch(gpu)
+		var jobs sync.WaitGroup
+		for _, source := range []string{"killer", "harmless"} {
+			jobs.Go(func() { _, _ = d.Run(t.Context(), job(source)) })
+		}
+		time.Sleep(4 * time.Second) // the killer now runs alone
+		build, began := job("harmless"), time.Now()
+		build.BuildOnly = true
+		if _, err := d.Run(t.Context(), build); err != nil || time.Since(began) > 0 {
+			t.Errorf("a build waited %v: %v", time.Since(began), err)
+		}
+		jobs.Wait()
+		if n := harmless.Load(); n != 1 {
+			t.Errorf("a job that ran cleanly was launched %d times", n)
+		}
+	})
+}
