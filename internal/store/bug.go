@@ -202,6 +202,6 @@ func (s *Store) Bugs(ctx context.Context, q Query) ([]Bug, error) {
 		selects = append(selects, selectBugs+" WHERE class = ?"+condition)
 		parameters = slices.Concat(parameters, args{c}, values)
 	}
-	query := strings.Join(selects, " UNION ALL ") + " ORDER BY " + sorts[cmp.Or(q.Sort, "newest")] + " LIMIT ? OFFSET ?"
+	query := strings.Join(selects, " UNION ALL ") + " ORDER BY " + sorts[cmp.Or(q.Sort, "newest")] + " LIMIT +? OFFSET ?"
 	return list(ctx, s, (*Bug).fields, query, append(parameters, orAll(q.Limit), q.Offset)...)
 }

@@ -26,16 +26,15 @@ func (t *tx) cluster(id string) (*cluster, error) {
 	nodes, err := collect(t, func(n *node) args {
 		return args{
 			&n.ID, &n.Vendor, &n.Family, &n.Kind, &n.Title, &n.Signature, &n.Link, &n.Advice, moment{&n.First}, &n.Disputed,
-			&n.Hits, moment{&n.Last}, &n.Reduced, &n.size, &n.Cure, &n.CureAll,
+			&n.Reduced, &n.size, &n.Cure, &n.CureAll,
 		}
 	}, `WITH RECURSIVE tied (id) AS (
 			SELECT ? UNION
 			SELECT value FROM tied CROSS JOIN decisions ON bug = id WHERE field IN ('alias', 'duplicate') AND value != '' UNION
 			SELECT bug FROM tied CROSS JOIN decisions ON value = id WHERE field IN ('alias', 'duplicate'))
 		SELECT s.bug, vendor, family, kind, title, signature, link, advice, first, disputed,
-			coalesce(hits, 0), last, r.id IS NOT NULL, coalesce(size, 0), coalesce(cure, ''), coalesce(cure_all, 0)
+			r.id IS NOT NULL, coalesce(size, 0), coalesce(cure, ''), coalesce(cure_all, 0)
 		FROM tied CROSS JOIN signatures AS s ON s.bug = tied.id
-		LEFT JOIN hit_totals USING (bug)
 		LEFT JOIN reproducers AS r ON r.bug = s.bug AND r.id = (SELECT id FROM reproducers WHERE bug = s.bug ORDER BY size, id)`, id)
 	if err != nil {
 		return nil, err

@@ -38,7 +38,7 @@ func (s *Store) Detail(ctx context.Context, id string) (*Detail, error) {
 		if d.Duplicates, err = collect(t, (*Bug).fields, selectBugs+" WHERE root = ? AND +class = 'duplicate' ORDER BY first, id", d.ID); err != nil {
 			return nil, err
 		}
-		d.Linked, err = collect(t, (*Bug).fields, selectBugs+" WHERE link = ?1 AND ?1 != '' AND class = 'bug' AND +family != ? ORDER BY first, id LIMIT ?", d.Link, d.Family, maxLinked)
+		d.Linked, err = collect(t, (*Bug).fields, selectBugs+" WHERE link = ?1 AND ?1 != '' AND class = 'bug' AND +family != ? ORDER BY first, id LIMIT +?", d.Link, d.Family, maxLinked)
 		if err != nil {
 			return nil, err
 		}

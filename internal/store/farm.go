@@ -41,7 +41,7 @@ func (s *Store) Suspects(ctx context.Context, limit int) ([]Suspect, error) {
 		var x Suspect
 		var source, evidence string
 		all := []Suspect{}
-		err := t.each("SELECT id, at, reason, source, evidence FROM suspects ORDER BY at DESC, id LIMIT ?", args{orAll(limit)},
+		err := t.each("SELECT id, at, reason, source, evidence FROM suspects ORDER BY at DESC, id LIMIT +?", args{orAll(limit)},
 			args{&x.Key, moment{&x.Time}, &x.Reason, &source, &evidence}, func() error {
 				r, err := load[Reduction](t, evidence)
 				if err != nil {

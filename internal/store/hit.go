@@ -241,7 +241,7 @@ func (t *tx) examples(table, bugID string, limit int) ([]Reduction, error) {
 		at                   time.Time
 	}
 	rows, err := collect(t, func(r *row) args { return args{&r.id, &r.source, &r.evidence, moment{&r.at}} },
-		"SELECT id, source, evidence, at FROM "+table+" WHERE bug IN "+members+" ORDER BY size, id LIMIT ?2", bugID, orAll(limit))
+		"SELECT id, source, evidence, at FROM "+table+" WHERE bug IN "+members+" ORDER BY size, id LIMIT +?2", bugID, orAll(limit))
 	if err != nil {
 		return nil, err
 	}
@@ -260,7 +260,8 @@ func (t *tx) examples(table, bugID string, limit int) ([]Reduction, error) {
 	return all, nil
 }
 
-// orAll turns a limit of 0 into SQLite's word for none.
+// orAll turns a limit of 0 into SQLite's word for none. Queries say LIMIT +?,
+// because SQLite compiles a statement with a bare parameter there anew each time.
 func orAll(limit int) int {
 	if limit <= 0 {
 		return -1

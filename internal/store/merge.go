@@ -227,7 +227,7 @@ type change struct {
 func (t *tx) changes(scope Scope, cursor int64) ([]change, error) {
 	var all []change
 	for _, table := range scope.tables() {
-		err := t.facts(table, "seq > ? ORDER BY seq LIMIT ?", args{max(cursor, 0), batchRows}, func(seq int64, f fact) error {
+		err := t.facts(table, "seq > ? ORDER BY seq LIMIT +?", args{max(cursor, 0), batchRows}, func(seq int64, f fact) error {
 			all = append(all, change{seq, f})
 			return nil
 		})

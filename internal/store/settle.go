@@ -1,9 +1,6 @@
 package store
 
-import (
-	"strings"
-	"time"
-)
+import "strings"
 
 // A class says in which lists a row of the table bugs is shown.
 type class string
@@ -37,11 +34,25 @@ func (t *tx) settle() error {
 				return err
 			}
 			delete(t.dirty, n.ID)
+			t.counted[n.ID] = true
 		}
 		delete(t.dirty, id)
 	}
+	for id := range t.counted {
+		if err := t.exec(addUpHits, id); err != nil {
+			return err
+		}
+	}
+	clear(t.counted)
 	return nil
 }
+
+// addUpHits gives the rows that a signature counts under their members' hits.
+// The sum may be negative if two machines have sorted the same hit.
+const addUpHits = `UPDATE bugs SET (hits, last) = (
+		SELECT max(coalesce(sum(h.hits), 0), 0), max(coalesce(max(h.last), 0), bugs.first)
+		FROM bugs AS m CROSS JOIN hit_totals AS h ON h.bug = m.id WHERE m.owner = bugs.id OR m.root = bugs.id)
+	WHERE id = (SELECT owner FROM bugs WHERE id = ?1) OR id = (SELECT root FROM bugs WHERE id = ?1)`
 
 // trim bounds a signature's sample. Taking the smallest gives the same sample
 // in whatever order the hits arrive.
@@ -49,12 +60,13 @@ func (t *tx) trim(n node) error {
 	if n.Unsorted {
 		return t.exec("DELETE FROM hits WHERE bug = ? AND EXISTS (SELECT 1 FROM sorted AS s WHERE (s.bug, s.id) = (hits.bug, hits.id))", n.ID)
 	}
-	return t.exec("DELETE FROM hits WHERE bug = ?1 AND id NOT IN (SELECT id FROM hits WHERE bug = ?1 ORDER BY size, id LIMIT ?2)", n.ID, sampleSize)
+	return t.exec("DELETE FROM hits WHERE bug = ?1 AND id NOT IN (SELECT id FROM hits WHERE bug = ?1 ORDER BY size, id LIMIT +?2)", n.ID, sampleSize)
 }
 
+// summarise writes all of a row but its hits.
 func (t *tx) summarise(g *cluster, id string, builds []Build) error {
 	ids := g.members(id)
-	b := g.total(id, ids)
+	b := g.row(id, ids)
 	results, err := t.trials(ids)
 	if err != nil {
 		return err
@@ -74,24 +86,20 @@ func (t *tx) summarise(g *cluster, id string, builds []Build) error {
 	}
 	return t.exec("INSERT INTO bugs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
 		id, g.owner(id), g.root(id), c, b.Vendor, b.Family, b.Kind, b.Status,
-		b.Hits, micros(b.First), micros(b.Last), micros(b.Changed), b.Reduced,
+		0, micros(b.First), 0, micros(b.Changed), b.Reduced,
 		words, b.Title, b.Signature, b.Link, b.Advice, b.URL, b.FixedIn, b.Cure, b.CureAll)
 }
 
-// total adds up a row's members.
-func (g *cluster) total(id string, ids []string) Bug {
+// row is a signature with the best reproducer among its members, and with what people have said of it.
+func (g *cluster) row(id string, ids []string) Bug {
 	own := g.nodes[id]
 	b, size := own.Bug, own.size
-	b.Hits = 0
 	for _, member := range ids {
 		n := g.nodes[member]
-		b.Hits, b.Last = b.Hits+n.Hits, latest(b.Last, n.Last)
 		if n.Family == b.Family && n.Reduced && (!b.Reduced || n.size < size) {
 			b.Reduced, b.Cure, b.CureAll, size = true, n.Cure, n.CureAll, n.size
 		}
 	}
-	// Two machines may have sorted the same hit.
-	b.Hits, b.Last = max(b.Hits, 0), latest(b.Last, b.First)
 	for _, d := range g.decisions(id) {
 		if d.Field == FieldURL {
 			b.URL = d.Value
@@ -143,11 +151,4 @@ func (t *tx) words(g *cluster, b Bug, ids []string) (string, error) {
 
 func (t *tx) titles(ids []string) ([]string, error) {
 	return collect(t, single[string], "SELECT DISTINCT title FROM titles WHERE bug IN "+among+" ORDER BY title", set(ids))
-}
-
-func latest(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }

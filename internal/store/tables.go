@@ -245,7 +245,9 @@ func (t *tx) follow(f fact) error {
 			return err
 		}
 	}
-	if f.table.columns[0] == "bug" {
+	if f.table == counts {
+		t.counted[f.cells[0]] = true
+	} else if f.table.columns[0] == "bug" {
 		t.dirty[f.cells[0]] = true
 	}
 	if f.table != builds {

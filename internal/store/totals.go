@@ -159,7 +159,7 @@ func (r *Run) fields() args {
 
 // Runs returns campaigns, the one last heard of first. A limit of 0 is none.
 func (s *Store) Runs(ctx context.Context, offset, limit int) ([]Run, error) {
-	return list(ctx, s, (*Run).fields, selectRuns+" ORDER BY heard DESC, id DESC LIMIT ? OFFSET ?", orAll(limit), offset)
+	return list(ctx, s, (*Run).fields, selectRuns+" ORDER BY heard DESC, id DESC LIMIT +? OFFSET ?", orAll(limit), offset)
 }
 
 // A RunDetail is all that the store knows of one campaign.
@@ -212,7 +212,7 @@ func (s *Store) RunDetail(ctx context.Context, id string) (*RunDetail, error) {
 			return nil, err
 		}
 		d.Top, err = collect(t, func(b *Bug) args { return append(b.fields(), &b.Hits) }, `
-			SELECT b.*, sum(n) FROM (SELECT bug, hits - moved AS n FROM counts WHERE campaign = ? ORDER BY hits DESC LIMIT ?)
+			SELECT b.*, sum(n) FROM (SELECT bug, hits - moved AS n FROM counts WHERE campaign = ? ORDER BY hits DESC LIMIT +?)
 			CROSS JOIN bugs AS member ON member.id = bug CROSS JOIN (`+selectBugs+`) AS b ON b.id = member.root
 			GROUP BY b.id HAVING sum(n) > 0 ORDER BY sum(n) DESC, b.id`, id, maxTop)
 		return d, err

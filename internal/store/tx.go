@@ -16,10 +16,11 @@ type tx struct {
 	sql *sql.Tx
 
 	// The rest is for writing.
-	now   time.Time
-	seq   int64           // of the latest change
-	quiet bool            // changes get no seq, so Changes does not send them on
-	dirty map[string]bool // the bugs whose facts have changed
+	now     time.Time
+	seq     int64           // of the latest change
+	quiet   bool            // changes get no seq, so Changes does not send them on
+	dirty   map[string]bool // the bugs whose facts have changed, counts aside
+	counted map[string]bool // the bugs whose counts have changed
 }
 
 // read runs f on one snapshot of the store.
@@ -40,7 +41,7 @@ func view[T any](ctx context.Context, s *Store, f func(*tx) (T, error)) (result 
 func (s *Store) write(ctx context.Context, f func(*tx) error) error {
 	return s.retry(ctx, func() error {
 		return transact(ctx, s.writer, func(t *tx) error {
-			t.now, t.dirty = now(), map[string]bool{}
+			t.now, t.dirty, t.counted = now(), map[string]bool{}, map[string]bool{}
 			if err := t.scan("SELECT seq FROM self", nil, &t.seq); err != nil {
 				return err
 			}

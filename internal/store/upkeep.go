@@ -22,7 +22,7 @@ func (s *Store) Prune(ctx context.Context, r Retention) (removed int64, err erro
 	err = s.write(ctx, func(t *tx) error {
 		limit := micros(t.now.Add(-cmp.Or(r.MaxAge, 90*24*time.Hour)))
 		removed, err = t.change(`DELETE FROM hits WHERE at < ? AND id NOT IN (
-			SELECT id FROM hits AS h WHERE h.bug = hits.bug ORDER BY size, id LIMIT ?)`, limit, max(r.Keep, 1))
+			SELECT id FROM hits AS h WHERE h.bug = hits.bug ORDER BY size, id LIMIT +?)`, limit, max(r.Keep, 1))
 		if err != nil {
 			return err
 		}

@@ -217,6 +217,10 @@ CREATE TRIGGER bugs_insert AFTER INSERT ON bugs BEGIN
     INSERT INTO day_totals SELECT new.first / 86400000000, 'bugs', new.vendor, new.family, 1 WHERE new.class = 'bug'
         ON CONFLICT DO UPDATE SET n = n + 1;
 END;
+CREATE TRIGGER bugs_hit AFTER UPDATE OF hits ON bugs BEGIN
+    UPDATE bug_totals SET hits = hits + new.hits - old.hits
+        WHERE (vendor, family, class, kind, status) = (new.vendor, new.family, new.class, new.kind, new.status);
+END;
 CREATE TRIGGER bugs_delete AFTER DELETE ON bugs BEGIN
     UPDATE bug_totals SET bugs = bugs - 1, hits = hits - old.hits
         WHERE (vendor, family, class, kind, status) = (old.vendor, old.family, old.class, old.kind, old.status);
