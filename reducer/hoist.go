@@ -171,7 +171,7 @@ func (t *tree) hoist(d *draft, x, part syntax.Expr) {
 		}
 		d.lifted[atomOf(x)] = y
 		from, to := typeOf(y), typeOf(x)
-		if out := t.soleOutput(x); out != nil && max(from.Lanes(), to.Lanes()) > 1 && canPass(from) {
+		if out := t.soleOutput(x); out != nil && canPass(from) {
 			twin(d, out).Spec.Name = plain(from).String()
 			c.Replace(y)
 		} else if is[*syntax.Cast](x) && y == twin(d, part) {

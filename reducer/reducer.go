@@ -51,7 +51,7 @@ type Options struct {
 	// MaxTests bounds the calls of the predicate; 0 sets no bound.
 	MaxTests  int
 	KeepNames bool
-	// KeepOptions are build options that must stay. -cl-std always does.
+	// KeepOptions are build options that must stay as they are.
 	KeepOptions []string
 	// BuildOnly says that the predicate looks only at the source and the options,
 	// so that launch and inputs can shrink without asking it.

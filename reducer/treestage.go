@@ -52,17 +52,22 @@ func (r *reduction) reduceTree() bool {
 		return false
 	}
 	for again := true; again; again = r.define() {
-		r.newSearch(stage{passes: r.treePasses(), build: func(p *pass, edits []edit) *version {
-			if p.bare {
-				return r.buildTree(r.best, edits, noChores)
-			}
-			return r.buildTree(r.best, edits, newChores)
-		}}).run()
+		r.newSearch(r.treeStage(r.treePasses())).run()
 	}
 	if !r.KeepNames {
 		r.try(r.buildTree(r.best, []edit{{apply: rename}}, noChores), "renaming")
 	}
+	r.try(r.buildTree(r.best, []edit{{apply: trimHeader}}, noChores), "trimming the header")
 	return true
+}
+
+func (r *reduction) treeStage(passes []*pass) stage {
+	return stage{passes: passes, build: func(p *pass, edits []edit) *version {
+		if p.bare {
+			return r.buildTree(r.best, edits, noChores)
+		}
+		return r.buildTree(r.best, edits, newChores)
+	}}
 }
 
 // parse returns the best version as a tree, preprocessed but otherwise unchanged; nil if it has none.
@@ -155,7 +160,7 @@ func (t *tree) isConverted(x syntax.Expr) bool {
 
 // detail measures what the count of tokens misses.
 func (d *draft) detail() int {
-	sum := 16 * len(d.c.Options)
+	sum := 16*len(d.c.Options) + max(corpus.LanguageVersion(d.c.Options), defaultVersion)
 	for _, n := range d.nodes {
 		if t := typeIn(n); t != nil {
 			sum += typeCost(t)
