@@ -8,6 +8,7 @@
 package farm
 
 import (
+	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -92,7 +93,7 @@ func (s Settings) version() string { return fmt.Sprintf("%s, protocol %d", s.Ver
 // ErrRefused marks the errors that trying again cannot mend: credentials, certificates and versions.
 var ErrRefused = errors.New("cannot join the farm")
 
-func (s Settings) connect(name string, more ...nats.Option) (*nats.Conn, error) {
+func (s Settings) connect(ctx context.Context, name string, more ...nats.Option) (*nats.Conn, error) {
 	options := []nats.Option{
 		nats.Name(name), nats.Timeout(patience), nats.PingInterval(4 * patience),
 		// The store is the buffer, so nothing waits in memory for the link to come back.
@@ -112,8 +113,24 @@ func (s Settings) connect(name string, more ...nats.Option) (*nats.Conn, error) 
 	if err := s.check(options); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrRefused, err)
 	}
-	conn, err := nats.Connect(s.URL, options...)
-	return conn, classify(err)
+	// Connect takes no context, and a silent server must not hold up Ctrl-C.
+	var conn *nats.Conn
+	connected := make(chan error)
+	go func() {
+		var err error
+		conn, err = nats.Connect(s.URL, options...)
+		select {
+		case connected <- err:
+		case <-ctx.Done():
+			conn.Close()
+		}
+	}()
+	select {
+	case err := <-connected:
+		return conn, classify(err)
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }
 
 // check finds the mistakes that need no network to show.

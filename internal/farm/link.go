@@ -26,7 +26,7 @@ type Link struct {
 
 // Dial connects to a farm whose hub has run at least once.
 func Dial(ctx context.Context, s Settings, name string) (*Link, error) {
-	conn, err := s.connect(name)
+	conn, err := s.connect(ctx, name)
 	if err != nil {
 		return nil, err
 	}

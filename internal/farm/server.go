@@ -59,6 +59,9 @@ func startServer(o HubOptions) (*embedded, error) {
 	if err != nil {
 		return nil, err
 	}
+	if options.TLSConfig == nil && !isLoopback(options.Host) {
+		o.Log.Warn("without --cert and --key, the token and the findings cross the network in the clear")
+	}
 	e := &embedded{token: rand.Text()}
 	options.CustomClientAuthentication = doorkeeper{e.token, o.Token}
 	if e.Server, err = server.NewServer(options); err != nil {
