@@ -9,6 +9,7 @@ import (
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
+	"github.com/clfuzz/clfuzz/internal/workaround"
 )
 
 // A name is an Identity in the making.
@@ -26,7 +27,7 @@ func (r *Rules) Sign(e Evidence) Identity {
 	case corpus.WrongCode:
 		n = name{key: "unsorted", title: "Wrong result, not yet reduced"}
 		if e.Cure != "" {
-			n = name{key: oneLine(e.Cure), title: "Wrong result " + cureTitle(e.Cure)}
+			n = name{key: cause(e.Cure), title: "Wrong result " + workaround.Cause(e.Cure)}
 		}
 	case corpus.AcceptsInvalid:
 		n = acceptanceName(e)
@@ -48,6 +49,14 @@ func (r *Rules) Sign(e Evidence) Identity {
 	return id
 }
 
+// cause is what a cure blames. Two rewrites that blame the same thing cure one bug.
+func cause(cure string) string {
+	if cure == "" {
+		return ""
+	}
+	return oneLine(strings.TrimPrefix(workaround.Cause(cure), "from "))
+}
+
 // detail is what follows a name to make it more precise, if anything does.
 func detail(text string) string {
 	if text == "" {
@@ -59,9 +68,9 @@ func detail(text string) string {
 // inKernelName names a failure of the generated code, which only a cure can tell from another.
 func inKernelName(title, cure string) name {
 	if cure != "" {
-		title += ", " + cureTitle(cure)
+		title += ", " + workaround.Cause(cure)
 	}
-	return name{key: "in the kernel's code" + detail(cure), title: title}
+	return name{key: "in the kernel's code" + detail(cause(cure)), title: title}
 }
 
 // A trace is what an outcome left behind, made ready for matching.
@@ -116,7 +125,7 @@ func (t *trace) crashName(m *match, cure string) name {
 	case t.pass != "":
 		return name{key: "in pass " + t.pass, title: how + " in pass " + t.pass, llvm: true}
 	}
-	text := how + t.during() + detail(cure)
+	text := how + t.during() + detail(cause(cure))
 	return name{key: text, title: text}
 }
 
@@ -205,7 +214,7 @@ func (t *trace) refusalName(m *match, cure string) name {
 	if line := tidy(t.log); line != "" && t.Status == "" {
 		return name{key: scrub(t.log), title: line}
 	}
-	text := fmt.Sprintf("error %d with no message%s", t.Code, detail(cure))
+	text := fmt.Sprintf("error %d with no message%s", t.Code, detail(cause(cure)))
 	return name{key: text, title: "Refused: " + text}
 }
 
@@ -214,5 +223,5 @@ var position = regexp.MustCompile(`^.*?:\d+(:\d+)?: (error: )?`)
 func acceptanceName(e Evidence) name {
 	reason, _, _ := strings.Cut(e.Reason, "\n")
 	reason = position.ReplaceAllString(reason, "")
-	return name{key: cmp.Or(oneLine(e.Cure), scrub(reason), "unknown"), title: "Accepts invalid code" + detail(tidy(reason))}
+	return name{key: cmp.Or(scrub(reason), cause(e.Cure), "unknown"), title: "Accepts invalid code" + detail(tidy(reason))}
 }

@@ -45,8 +45,8 @@ func TestCrashSites(t *testing.T) {
 		{"crash: in llvm::SCEVExpander::expand", []drivers.Frame{frame(newer.Module, 7, ""), newer}},
 		{"crash: in lower, recursing", cycle},
 		{"crash: in lower, recursing", slices.Concat([]drivers.Frame{old, b}, cycle)},
-		{"crash: in the kernel's code: expand rotate", []drivers.Frame{{}, a}},
-		{"crash: in the kernel's code: expand rotate", []drivers.Frame{copying, frame("k.so", 8, "_pocl_kernel_k_workgroup")}},
+		{"crash: in the kernel's code: rotate", []drivers.Frame{{}, a}},
+		{"crash: in the kernel's code: rotate", []drivers.Frame{copying, frame("k.so", 8, "_pocl_kernel_k_workgroup")}},
 	} {
 		if got := signStack(corpus.Crash, drivers.PhaseRun, "expand rotate", tc.frames...); got.Signature != tc.want {
 			t.Errorf("%v: %q, want %q", tc.frames[:2], got.Signature, tc.want)
@@ -59,17 +59,10 @@ func TestCrashSites(t *testing.T) {
 }
 
 func TestTitlesFromCures(t *testing.T) {
-	for cure, want := range map[string]string{
-		"expand abs integer":                  "Wrong result from abs (integer)",
-		"expand convert_sat float to integer": "Wrong result from convert_sat (float to integer)",
-		"scalarise comparison integer":        "Wrong result from vector comparison (integer)",
-		"hoist barrier + repeat barrier":      "Wrong result around a barrier",
-		"optimised loop":                      "Wrong result in a loop, when optimised",
-		"with -cl-opt-disable":                "Wrong result (with -cl-opt-disable)",
-	} {
-		if id := builtin.Sign(Evidence{Kind: corpus.WrongCode, Cure: cure}); id.Title != want || id.Signature != "wrong-code: "+cure {
-			t.Errorf("%s: %+v", cure, id)
-		}
+	sign := func(cure string) Identity { return builtin.Sign(Evidence{Kind: corpus.WrongCode, Cure: cure}) }
+	want := Identity{Signature: "wrong-code: tanpi (float)", Title: "Wrong result from tanpi (float)"}
+	if a, b := sign("expand tanpi float"), sign("uses tanpi float"); a != want || b != want {
+		t.Errorf("two cures of one cause: %+v, %+v", a, b)
 	}
 	fault := drivers.Outcome{Status: drivers.Refused, Phase: drivers.PhaseRun, Code: -36, Fault: true, Log: "clFinish: CL_INVALID_COMMAND_QUEUE (-36)"}
 	if id := builtin.Sign(Evidence{Kind: corpus.Crash, Outcome: fault, Cure: "split initialiser"}); id.Title != "GPU fault in the compiled kernel, from an initialiser" {
