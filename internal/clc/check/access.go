@@ -138,6 +138,8 @@ func (c *checker) address(x *syntax.Unary) *types.Type {
 		c.fail(x, "this value is not an object, so it has no address")
 	case t.IsImage() || isSampler(t):
 		c.refuse(x, "there can be no pointer to '%s'", c.bare(t))
+	case isCompoundLiteral(x.X):
+		c.extension(x, temporaryAddress)
 	}
 	return c.pointerTo(t)
 }

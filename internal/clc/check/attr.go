@@ -2,6 +2,7 @@ package check
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
@@ -31,7 +32,7 @@ var standardAttrs = map[string]bearer{
 
 // meaningfulAttrs change a program's types or meaning in ways that we do not model.
 var meaningfulAttrs = map[string]bool{
-	"overloadable": true, "mode": true, "vector_size": true, "address_space": true, "cleanup": true, "alias": true,
+	"mode": true, "vector_size": true, "address_space": true, "cleanup": true, "alias": true,
 	"transparent_union": true, "matrix_type": true, "may_alias": true, "opencl_global": true, "opencl_local": true,
 	"opencl_constant": true, "opencl_private": true, "opencl_generic": true, "ext_vector_type": true,
 }
@@ -148,6 +149,12 @@ func (c *checker) pragma(p *syntax.Pragma, first bool) {
 			c.extension(p, "the device lacks "+word(2))
 		}
 	}
+}
+
+func (c *checker) enabledAtomics() bool {
+	return slices.ContainsFunc(c.config.Extensions, func(name string) bool {
+		return strings.HasSuffix(name, "_atomics") && c.enabled[name]
+	})
 }
 
 func (c *checker) loopHints(hints []syntax.Node) {

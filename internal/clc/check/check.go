@@ -48,10 +48,13 @@ type checker struct {
 	double  bool            // the device has it
 	enabled map[string]bool // extensions, by #pragma
 
-	names  scopes[*syntax.Symbol]
-	tags   scopes[*tag]
-	linked map[string]*entity // functions and objects, whatever the scope that declared them
-	fn     *function          // the one whose body is being checked
+	names scopes[*syntax.Symbol]
+	tags  scopes[*tag]
+	// linked holds functions and objects, whatever the scope that declared them.
+	// Only overloadable functions share a name.
+	linked   map[string][]*entity
+	entities map[*syntax.Symbol]*entity
+	fn       *function // the one whose body is being checked
 
 	records   map[*types.Record]*record
 	variants  map[variant]*types.Type
@@ -101,9 +104,11 @@ func newChecker(f *syntax.File, config *syntax.Config) *checker {
 	c := &checker{
 		Program: &Program{File: f, Portable: true, Builtins: map[*syntax.Call]*builtins.Overload{}},
 		config:  config, version: config.LanguageVersion(), pointee: types.Private, double: config.Has("cl_khr_fp64"),
-		enabled: map[string]bool{}, linked: map[string]*entity{}, records: map[*types.Record]*record{},
-		variants: map[variant]*types.Type{}, constants: map[*syntax.Symbol]bool{}, wide: map[syntax.Expr]bool{},
-		folder: folder{lenient: true},
+		enabled: map[string]bool{}, linked: map[string][]*entity{}, entities: map[*syntax.Symbol]*entity{},
+		records:   map[*types.Record]*record{},
+		variants:  map[variant]*types.Type{},
+		constants: map[*syntax.Symbol]bool{}, wide: map[syntax.Expr]bool{},
+		folder: folder{lenient: true, known: map[syntax.Expr]types.Value{}},
 	}
 	if config.Has("__opencl_c_generic_address_space") {
 		c.pointee = types.Generic

@@ -7,27 +7,45 @@ import (
 	"github.com/clfuzz/clfuzz/internal/clc/types"
 )
 
-// integerConstant checks x, which must be an integer, and returns its value if it has one.
-func (c *checker) integerConstant(x syntax.Expr, what string) (int64, bool) {
+// integerConstant checks x, which must be an integer, and returns its value if
+// it has one. It is strict if C99 takes x for an integer constant expression,
+// or would but for const variables, which Clang allows in OpenCL C.
+func (c *checker) integerConstant(x syntax.Expr, what string) (n int64, ok, strict bool) {
 	if t := c.value(x); !t.Kind.IsInteger() {
 		c.fail(x, "%s must be an integer, not '%s'", what, t)
 	}
-	culprit := c.nonConstant(x, true)
-	v, ok := c.folder.value(x)
-	switch {
-	case ok && culprit != nil:
-		c.extension(culprit, foldedOnly)
-	case !ok && culprit == nil:
-		c.unsupported(x, "working out this constant")
-	case !ok:
-		return 0, false
-	}
 	c.narrow(x)
-	return int64(v[0].Bits), true
+	strict = onlyIntegers(x)
+	v, ok := c.folder.value(x)
+	if culprit := c.nonConstant(x, true); ok && (culprit != nil || !strict) {
+		c.extension(x, foldedOnly)
+	} else if !ok && culprit == nil {
+		c.unsupported(x, "working out this constant")
+	}
+	if !ok {
+		return 0, false, false
+	}
+	return int64(v[0].Bits), true, strict
+}
+
+// onlyIntegers reports whether all that x computes with is integers, and floating constants that are cast at once.
+func onlyIntegers(x syntax.Expr) bool {
+	only := true
+	syntax.Inspect(x, func(n syntax.Node) bool {
+		x, ok := n.(syntax.Expr)
+		only = only && (!ok || x.Info().Type.Kind.IsInteger())
+		if cast, ok := n.(*syntax.Cast); ok {
+			_, literal := cast.X.(*syntax.Literal)
+			return only && !literal
+		}
+		_, query := n.(*syntax.Query)
+		return only && ok && !query
+	})
+	return only
 }
 
 func (c *checker) requireInteger(x syntax.Expr, what string) int64 {
-	n, ok := c.integerConstant(x, what)
+	n, ok, _ := c.integerConstant(x, what)
 	if !ok {
 		c.fail(x, "%s must be a constant", what)
 	}
@@ -50,6 +68,7 @@ func (c *checker) nonConstant(root syntax.Expr, required bool) (culprit syntax.N
 type constancy struct {
 	*checker
 	culprit, lenient syntax.Node
+	dead             int // above 0 in an arm that is not evaluated
 }
 
 func (k *constancy) value(x syntax.Expr) {
@@ -57,54 +76,54 @@ func (k *constancy) value(x syntax.Expr) {
 		return
 	}
 	if info := x.Info(); info.Type.Kind == types.Array && info.Used != nil {
-		k.place(x, false)
+		k.address(x)
 		return
 	}
 	switch x := x.(type) {
 	case *syntax.Literal, *syntax.Query:
-	case *syntax.Name, *syntax.Index, *syntax.Member:
-		k.place(x, true)
+	case *syntax.Name:
+		if k.constants[x.Symbol] {
+			k.lenient = x
+		} else if x.Symbol.Kind != syntax.EnumSymbol {
+			k.culprit = x
+		}
 	case *syntax.Unary:
 		k.unary(x)
 	case *syntax.Binary:
 		k.binary(x)
+	case *syntax.Cond:
+		k.cond(x)
+	case *syntax.Cast:
+		k.cast(x)
 	case *syntax.Call:
-		k.lenient = x
-		if x.Symbol != nil || !strings.HasPrefix(x.Name, "__builtin_") {
+		if k.lenient = x; !strings.HasPrefix(x.Name, "__builtin_") {
 			k.culprit = x
 		}
-		k.operands(x)
-	case *syntax.Assign, *syntax.StmtExpr:
-		k.culprit = x
+		k.values(x.Args)
+	case *syntax.VectorLit:
+		k.values(x.Elems)
 	case *syntax.CompoundLit:
 		k.lenient = x
-		k.operands(x)
-	case *syntax.Cond:
-		if x.If.Info().Type.Kind == types.Vector {
-			k.lenient = x
-		}
-		k.operands(x)
+		k.value(x.Init)
 	case *syntax.InitList:
 		for _, item := range x.Items {
 			k.value(item.Value)
 		}
 	default:
-		k.operands(x)
+		k.culprit = x
 	}
 }
 
-func (k *constancy) operands(x syntax.Expr) {
-	syntax.Children(x, func(n syntax.Node) {
-		if operand, ok := n.(syntax.Expr); ok {
-			k.value(operand)
-		}
-	})
+func (k *constancy) values(list []syntax.Expr) {
+	for _, x := range list {
+		k.value(x)
+	}
 }
 
 func (k *constancy) unary(x *syntax.Unary) {
 	switch {
 	case x.Op == types.Addr:
-		k.place(x.X, false)
+		k.address(x.X)
 	case x.Op >= types.Deref:
 		k.culprit = x
 	default:
@@ -119,56 +138,60 @@ func (k *constancy) binary(x *syntax.Binary) {
 	}
 	k.value(x.X)
 	k.value(x.Y)
-	if divisor, ok := x.Y.(*syntax.Literal); ok && (x.Op == types.Div || x.Op == types.Rem) && t.Kind.IsInteger() && divisor.Bits == 0 {
+	if (x.Op == types.Div || x.Op == types.Rem) && k.culprit == nil && k.dead == 0 && k.isNull(operand{x.Y, t}) {
 		k.culprit = x
 	}
 }
 
-// place checks an object whose content is read, or else whose address is taken.
-func (k *constancy) place(x syntax.Expr, read bool) {
+func (k *constancy) cond(x *syntax.Cond) {
+	if x.If.Info().Type.Kind == types.Vector {
+		k.lenient = x
+	}
+	k.value(x.If)
+	live, dead := x.Then, x.Else
+	if k.culprit == nil && k.isNull(operand{x.If, x.If.Info().Used}) {
+		live, dead = dead, live
+	}
+	k.value(live)
+	k.dead++
+	k.value(dead)
+	k.dead--
+}
+
+func (k *constancy) cast(x *syntax.Cast) {
+	from, to := x.X.Info().Used, x.Info().Type
+	if from.Kind == types.Pointer && to.Kind != types.Pointer {
+		if k.lenient = x; to.Kind != types.Bool && to.Size() < from.Size() {
+			k.culprit = x
+		}
+	}
+	k.value(x.X)
+}
+
+// address checks an object whose address is taken.
+func (k *constancy) address(x syntax.Expr) {
 	switch x := x.(type) {
 	case *syntax.Name:
-		switch {
-		case x.Symbol.Kind == syntax.EnumSymbol, !read && x.Symbol.Static:
-		case read && k.constants[x.Symbol]:
-			k.lenient = x
-		default:
+		if !x.Symbol.Static {
 			k.culprit = x
 		}
 	case *syntax.Member:
-		k.through(x.X, x.Arrow, read)
+		if x.Arrow {
+			k.value(x.X)
+		} else {
+			k.address(x.X)
+		}
 	case *syntax.Index:
-		k.through(x.X, x.X.Info().Type.Kind == types.Pointer, read)
+		k.value(x.X)
 		k.value(x.Index)
 	case *syntax.Unary:
-		if x.Op == types.Deref {
-			k.through(x.X, true, read)
-		} else {
-			k.value(x)
-		}
+		k.value(x.X)
 	case *syntax.Literal:
 	case *syntax.CompoundLit:
-		if k.lenient = x; !read && k.fn != nil {
+		if k.value(x.Init); k.fn != nil {
 			k.culprit = x
 		}
-		k.value(x.Init)
 	default:
-		k.lenient = x
-		k.value(x)
-	}
-}
-
-// through checks the object or pointer by way of which a place is reached.
-func (k *constancy) through(x syntax.Expr, pointer, read bool) {
-	switch {
-	case read && pointer:
 		k.culprit = x
-	case pointer:
-		k.value(x)
-	default:
-		if read {
-			k.lenient = x
-		}
-		k.place(x, read)
 	}
 }

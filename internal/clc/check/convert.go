@@ -22,7 +22,7 @@ func (c *checker) assignable(x syntax.Expr, from, to *types.Type) {
 		c.refuseWith(x, "If that is meant, add a cast.", "'%s' cannot be converted to '%s' implicitly", from, to)
 	case isSampler(to) && from.Kind.IsInteger():
 		if _, ok := c.folder.value(x); !ok || from.Size() != 4 {
-			c.refuse(x, "a sampler can be made only from a constant of 32 bits")
+			c.unmodelled(x, "a sampler is made from something other than a constant of 32 bits")
 		}
 	case to.Kind == types.Void || !types.Identical(withAccess(from), withAccess(to)):
 		c.fail(x, "'%s' cannot be converted to '%s'", from, to)

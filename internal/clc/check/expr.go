@@ -1,7 +1,6 @@
 package check
 
 import (
-	"errors"
 	"strings"
 
 	"github.com/clfuzz/clfuzz/internal/clc/builtins"
@@ -64,7 +63,10 @@ func (c *checker) value(x syntax.Expr) *types.Type { return c.read(x, c.expr(x))
 func (c *checker) read(x syntax.Expr, t *types.Type) *types.Type {
 	if t.Kind == types.Array {
 		if t = t.Elem; t.Space == types.NoSpace {
-			t = c.qualified(t, 0, types.Private) // a member of a function's result
+			t = c.qualified(t, 0, types.Private)
+			c.extension(x, temporaryAddress)
+		} else if isCompoundLiteral(x) {
+			c.extension(x, temporaryAddress)
 		}
 		t = c.pointerTo(t)
 	} else {
@@ -74,6 +76,8 @@ func (c *checker) read(x syntax.Expr, t *types.Type) *types.Type {
 	x.Info().Used = t
 	return t
 }
+
+const temporaryAddress = "compilers differ on the address space of a temporary object"
 
 // accessible refuses the types that can be neither loaded nor stored.
 func (c *checker) accessible(x syntax.Expr, t *types.Type) {
@@ -127,76 +131,12 @@ func (c *checker) name(x *syntax.Name) *types.Type {
 	case sym.Kind == syntax.TypeSymbol:
 		c.fail(x, "'%s' is a type, not a value", x.Name)
 	case sym.Static:
-		if e := c.linked[x.Name]; e != nil && e.sym == sym && e.use == nil {
+		if e := c.entities[sym]; e != nil && e.use == nil {
 			e.use = x
 		}
 	}
 	x.Symbol, x.Info().LValue = sym, sym.Kind != syntax.EnumSymbol
 	return sym.Type
-}
-
-func (c *checker) call(x *syntax.Call) *types.Type {
-	x.Symbol = c.names.lookup(x.Name)
-	if x.Symbol == nil {
-		return c.builtinCall(x)
-	}
-	t := x.Symbol.Type
-	if x.Symbol.Kind != syntax.FuncSymbol {
-		c.fail(x, "'%s' is not a function", x.Name)
-	}
-	if len(x.Args) != len(t.Params) {
-		c.fail(x, "wrong number of arguments: '%s' takes %d, not %d", x.Name, len(t.Params), len(x.Args))
-	}
-	for i, arg := range x.Args {
-		c.assignable(arg, c.value(arg), t.Params[i])
-	}
-	if t.Elem.Kind != types.Void && !complete(t.Elem) {
-		c.fail(x, "the result has the incomplete type '%s'", t.Elem)
-	}
-	if c.fn != nil {
-		c.fn.calls = append(c.fn.calls, x)
-	}
-	return t.Elem
-}
-
-func (c *checker) builtinCall(x *syntax.Call) *types.Type {
-	if !builtins.Known(x.Name) {
-		c.undeclared(x, "function", x.Name)
-	}
-	base := len(c.argTypes)
-	for _, arg := range x.Args {
-		t := c.value(arg)
-		c.argTypes = append(c.argTypes, t)
-	}
-	o, err := builtins.Resolve(x.Name, c.argTypes[base:], c.dialect)
-	c.argTypes = c.argTypes[:base]
-	if e := (*builtins.Error)(nil); errors.As(err, &e) {
-		c.raise(x, syntax.Error{Msg: e.Message, Cure: e.Cure, Unsupported: e.Unsupported, MustReject: !e.Unsupported && !e.Missing})
-	}
-	for i, arg := range x.Args {
-		switch t := arg.Info().Used; {
-		case i >= len(o.Params):
-			c.variadicArgument(arg, t)
-		case !t.IsImage():
-			c.assignable(arg, t, o.Params[i])
-		}
-	}
-	if o.Clang {
-		c.extension(x, "'"+x.Name+"' is an extension")
-	}
-	c.Builtins[x] = o
-	return o.Result
-}
-
-func (c *checker) variadicArgument(x syntax.Expr, t *types.Type) {
-	switch {
-	case t.Kind == types.Void:
-		c.fail(x, "an argument cannot be void")
-	case t.Kind.IsFloat() && c.double:
-		use(x, types.Of(types.Double))
-	default:
-		use(x, promoted(t))
-	}
 }
 
 func (c *checker) query(x *syntax.Query) *types.Type {

@@ -21,7 +21,7 @@ import (
 //	UNPORTABLE   accepted, but not by every compiler
 //	UNMODELLED   accepted, but with no one meaning
 //
-// The words "unlike clang" after the quote say that clang lets the line pass.
+// The words "unlike clang" after the quote say that clang takes what we refuse, or the reverse.
 // A first line that starts with "// options:" gives build options.
 var marker = regexp.MustCompile(`/\* (ERROR|INVALID|UNSUPPORTED|UNPORTABLE|UNMODELLED) "(.*)"( unlike clang)? \*/$`)
 
@@ -116,7 +116,7 @@ func TestFixturesAgainstClang(t *testing.T) {
 		}
 		for i, theirs := range clangErrors(t, texts, append(options, "-w")...) {
 			tr := list[i]
-			refused := (tr.class == "ERROR" || tr.class == "INVALID") && !tr.unlikeClang
+			refused := (tr.class == "ERROR" || tr.class == "INVALID") != tr.unlikeClang
 			if tr.class != "UNSUPPORTED" && refused != (theirs != "") {
 				t.Errorf("line %d is marked %s %q, but clang says %q", tr.line, tr.class, tr.want, theirs)
 			}

@@ -23,16 +23,25 @@ type folder struct {
 	// lenient makes it do as a compiler does: overflow wraps, and the likeliest result stands for an inexact one.
 	lenient   bool
 	variables map[*syntax.Symbol]types.Value // nil for one that has no constant value
-	depth     int
+	// known holds the values of what was folded, unless it is nil, so that nested questions stay cheap.
+	known map[syntax.Expr]types.Value
+	depth int
 }
 
 func (f *folder) value(x syntax.Expr) (types.Value, bool) {
 	if t := x.Info().Type; t == nil || !t.IsNumeric() || f.depth > maxFoldDepth {
 		return nil, false
 	}
+	v, ok := f.known[x]
+	if ok {
+		return v, v != nil
+	}
 	f.depth++
-	v := f.fold(x)
+	v = f.fold(x)
 	f.depth--
+	if _, literal := x.(*syntax.Literal); f.known != nil && !literal {
+		f.known[x] = v
+	}
 	return v, v != nil
 }
 

@@ -52,6 +52,7 @@ var shapes = []struct {
 	{"braces", 500, 20000, func(n int) string { return "constant int v = " + nest(n, "{", "1", "}") + ";" }},
 	{"structs", 200, 20000, func(n int) string { return "typedef " + nest(n, "struct { ", "int m;", "} m;") }},
 	{"operators", 2000, 100000, func(n int) string { return body(nest(n, "a + ", "a;", "")) }},
+	{"divisors", 200, 20000, func(n int) string { return "constant int v = " + nest(n, "1 / (", "1", ")") + ";" }},
 	{"conditions", 500, 20000, func(n int) string { return "#if " + nest(n, "(", "1", ")") + "\n#endif" }},
 	{"pointers", 8, 100, func(n int) string { return "typedef int t0;" + numbered(n, "typedef t%[1]d *t%[2]d;") }},
 	{"array size", 1 << 20, 1 << 40, func(n int) string { return fmt.Sprintf("constant int t[%d] = {[%d] = 1};", n, n-1) }},

@@ -1,6 +1,8 @@
 package check
 
 import (
+	"slices"
+
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
 	"github.com/clfuzz/clfuzz/internal/clc/types"
 )
@@ -12,27 +14,30 @@ type entity struct {
 	kernel  bool
 	defined bool
 	// emitted is set once a declaration is not merely inline, so that C99 promises a body to link with.
-	emitted   bool
-	hasLocals bool
-	calls     []*syntax.Call // those in its body, to the program's own functions
-	use       syntax.Node    // the first
+	emitted      bool
+	hasLocals    bool
+	overloadable bool
+	calls        []*syntax.Call // those in its body, to the program's own functions
+	use          syntax.Node    // the first
 }
 
 // linkEntity returns the entity that a declaration names, made from sym if it is new.
 func (c *checker) linkEntity(s *syntax.Spec, d *syntax.Declarator, sym *syntax.Symbol) *entity {
-	e := c.linked[sym.Name]
+	overloadable := sym.Kind == syntax.FuncSymbol && slices.ContainsFunc(slices.Concat(s.Attrs, d.Attrs),
+		func(a *syntax.Attr) bool { return a.Name == "overloadable" })
+	e := c.earlier(d, sym, overloadable)
 	static := s.Storage&syntax.Static != 0
 	switch {
 	case e == nil:
-		e = &entity{sym: sym, static: static}
-		c.linked[sym.Name] = e
+		e = &entity{sym: sym, static: static, overloadable: overloadable}
+		c.linked[sym.Name], c.entities[sym] = append(c.linked[sym.Name], e), e
 	case e.sym.Kind != sym.Kind || !compatible(e.sym.Type, sym.Type):
 		c.redeclared(d, e.sym, "is declared with another type")
 	case static && !e.static:
 		c.redeclared(d, e.sym, "is declared without 'static'")
 	}
-	if c.names.innermost(sym.Name) != e.sym {
-		c.declare(d, e.sym)
+	if first := c.linked[sym.Name][0].sym; c.names.innermost(sym.Name) != first {
+		c.declare(d, first)
 	}
 	return e
 }
@@ -136,13 +141,13 @@ func (c *checker) hostileType(t *types.Type, member bool) *types.Type {
 // link looks for what compilers accept but may be unable to turn into a program.
 func (c *checker) link() {
 	for _, sym := range c.Globals {
-		if e := c.linked[sym.Name]; e != nil && e.sym == sym && !e.defined && e.use != nil {
+		if e := c.entities[sym]; e != nil && !e.defined && e.use != nil {
 			c.unmodelled(e.use, "'"+sym.Name+"' is declared but never defined")
 		}
 	}
 	for _, f := range c.Funcs {
-		for _, call := range c.linked[f.Decl.Name].calls {
-			switch e := c.linked[call.Name]; {
+		for _, call := range c.entities[f.Decl.Symbol].calls {
+			switch e := c.entities[call.Symbol]; {
 			case !e.defined:
 				c.extension(call, "'"+call.Name+"' is declared but never defined")
 			case !e.emitted:
@@ -160,28 +165,28 @@ func (c *checker) link() {
 // recursiveCall returns a call that leads into a cycle of calls, or nil. It
 // peels off the functions that nothing calls; whatever stays is recursive.
 func (c *checker) recursiveCall() *syntax.Call {
-	callers := map[string]int{}
+	callers := map[*syntax.Symbol]int{}
 	for _, f := range c.Funcs {
-		for _, call := range c.linked[f.Decl.Name].calls {
-			callers[call.Name]++
+		for _, call := range c.entities[f.Decl.Symbol].calls {
+			callers[call.Symbol]++
 		}
 	}
-	var free []string
+	var free []*syntax.Symbol
 	for _, f := range c.Funcs {
-		if callers[f.Decl.Name] == 0 {
-			free = append(free, f.Decl.Name)
+		if callers[f.Decl.Symbol] == 0 {
+			free = append(free, f.Decl.Symbol)
 		}
 	}
 	for i := 0; i < len(free); i++ {
-		for _, call := range c.linked[free[i]].calls {
-			if callers[call.Name]--; callers[call.Name] == 0 {
-				free = append(free, call.Name)
+		for _, call := range c.entities[free[i]].calls {
+			if callers[call.Symbol]--; callers[call.Symbol] == 0 {
+				free = append(free, call.Symbol)
 			}
 		}
 	}
 	for _, f := range c.Funcs {
-		for _, call := range c.linked[f.Decl.Name].calls {
-			if callers[f.Decl.Name] > 0 && callers[call.Name] > 0 {
+		for _, call := range c.entities[f.Decl.Symbol].calls {
+			if callers[f.Decl.Symbol] > 0 && callers[call.Symbol] > 0 {
 				return call
 			}
 		}

@@ -212,6 +212,9 @@ func (c *checker) assign(a *syntax.Assign) *types.Type {
 	y := c.operand(a.Y)
 	a.OpType = nil
 	if a.Op == types.NoOp {
+		if isEvent(t) && !isEvent(y.t) {
+			c.refuse(a.Y, "only an event can be assigned to an event")
+		}
 		c.assignable(a.Y, y.t, t)
 		return t
 	}

@@ -197,7 +197,7 @@ func (c *checker) enumType(s *syntax.EnumSpec) *types.Type {
 	t := c.findTag(s, "enum", s.Tag, s.Defines)
 	if !s.Defines {
 		if t.typ == nil {
-			c.refuse(s, "'enum %s' is not defined", s.Tag)
+			c.unsupported(s, "naming 'enum %s' before it is defined", s.Tag)
 		}
 		return t.typ
 	}

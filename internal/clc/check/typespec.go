@@ -178,11 +178,11 @@ func (c *checker) arrayType(of *types.Type, d *syntax.Derived) *types.Type {
 	if d.Len == nil {
 		return types.ArrayOf(of, -1)
 	}
-	n, ok := c.integerConstant(d.Len, "an array's size")
+	n, _, strict := c.integerConstant(d.Len, "an array's size")
 	switch {
-	case !ok:
+	case !strict:
 		c.refuseWith(d.Len, "OpenCL C has no variable-length arrays: use a constant, perhaps given with -D, or pass a buffer.",
-			"an array's size must be a constant")
+			"an array's size must be an integer constant expression")
 	case n < 0 && d.Len.Info().Used.Kind.IsSigned():
 		c.fail(d.Len, "an array's size cannot be negative")
 	case n == 0:
@@ -247,6 +247,9 @@ func (c *checker) parameter(p *syntax.TypeName) *types.Type {
 	case t.Kind == types.Func:
 		c.refuse(p, "OpenCL C has no pointers to functions")
 	case t.Kind == types.Void:
+		if p.Decl.Name == "" && t.Name != "" {
+			c.unsupported(p, "a typedef of void for an empty list of parameters")
+		}
 		c.fail(p, "a parameter cannot have the type void")
 	case t.Space != types.NoSpace && t.Space != types.Private:
 		c.failWith(p, "Only what a pointer points to can be "+t.Space.String()+": is a '*' missing?",

@@ -79,6 +79,9 @@ func (p *parser) read() token {
 func (p *parser) advance() token {
 	t := p.tok
 	p.prevEnd = t.span().End
+	if len(p.pragmas) > 0 && p.ahead.word == nil {
+		p.extension(p.pragmas[0].Span, "the #pragma stands within a declaration or a statement")
+	}
 	if p.ahead.word != nil {
 		p.tok, p.ahead = p.ahead, token{}
 	} else {

@@ -18,7 +18,7 @@ func (p *parser) operand(least int) Expr {
 	start := p.tok.pos
 	x := p.unary()
 	for {
-		next := p.infix(x, least)
+		next := p.infix(start, x, least)
 		if next == nil {
 			break
 		}
@@ -39,7 +39,7 @@ func (p *parser) passOperator() token {
 }
 
 // infix reads an operator and what follows it, or returns nil.
-func (p *parser) infix(x Expr, least int) Expr {
+func (p *parser) infix(start Pos, x Expr, least int) Expr {
 	op := p.tok.op
 	switch k := p.tok.key; {
 	case k == '=' || k == keyAssign:
@@ -62,6 +62,9 @@ func (p *parser) infix(x Expr, least int) Expr {
 	}
 	if binaryPrec[op] < least {
 		return nil
+	}
+	if left, ok := x.(*Binary); ok && left.Start == start && binaryPrec[op] == precRelation && binaryPrec[left.Op] == precRelation {
+		p.extension(p.tok.span(), "newer versions of Clang refuse a chain of comparisons")
 	}
 	p.passOperator()
 	b := p.binaries.next()
@@ -129,7 +132,7 @@ func (p *parser) query() Expr {
 	}
 	if start := p.tok.pos; p.tok.key != '(' || !beginsType(p.peek()) {
 		q.Of = p.operand(precUnary)
-	} else if t := p.parenthesisedType(); p.tok.key == '{' {
+	} else if t := p.parenthesisedType(); p.tok.key == '{' || p.tok.key == '(' && p.isVector(t.Spec, t.Decl) {
 		q.Of = p.afterType(start, t)
 	} else {
 		q.Of = t
@@ -150,6 +153,9 @@ func (p *parser) postfix(start Pos, x Expr) Expr {
 			name, ok := x.(*Name)
 			if !ok {
 				p.refuse(*x.Where(), "this is not a function's name, so it cannot be called")
+			}
+			if name.Start != start {
+				p.extension(name.Span, "Clang refuses a function's name in parentheses")
 			}
 			call := p.calls.next()
 			call.Name, call.Args = name.Name, p.argumentList()

@@ -228,6 +228,9 @@ func (p *parser) field() *Decl {
 func (p *parser) enum() *EnumSpec {
 	start := p.advance().pos
 	e := &EnumSpec{}
+	if p.tok.key == ':' || isIdentifier(p.tok) && p.peek().key == ':' {
+		p.unsupported(p.tok.span(), "an enum with a type of its own")
+	}
 	if e.Tag, e.Attrs, e.Defines = p.tag(); e.Defines {
 		for more := true; more; more = p.got(',') && p.tok.key != '}' {
 			name := p.identifier()

@@ -7,8 +7,14 @@ constant int one = 1; /* ERROR "already defined at k.cl:5:14" */
 constant int two = one + 1; /* UNPORTABLE "Clang takes it for one" */
 constant int id = get_global_id(0); /* INVALID "must be a constant expression" */
 constant int broken = 1 / 0; /* INVALID "must be a constant expression" */
+constant int hidden = 1 / (1 - 1); /* INVALID "must be a constant expression" */
+constant int guarded = 1 ? 2 : 1 / 0;
+constant int cut = (int)&one; /* INVALID "must be a constant expression" */
+constant int rounded[(int)2.5f] = {0};
+constant int computed[(int)(2.5f * 2)] = {0}; /* INVALID "integer constant expression" */
 extern constant int table[];
 constant int table[3] = {1, 2, 3};
+constant int second = table[1]; /* INVALID "must be a constant expression" */
 constant int extra[2] = {1, 2, 3}; /* UNMODELLED "more items" */
 constant int outside[2] = {[2] = 1}; /* ERROR "outside the array" */
 constant int none[2] = {}; /* UNPORTABLE "empty initialiser" */
@@ -67,6 +73,10 @@ int g(void); int h(void) { return g(); } /* UNPORTABLE "never defined" */
 void g(void) { local int x; } /* INVALID "only a kernel" */
 __attribute__((reqd_work_group_size(1, 1, 1))) void g(void) {} /* INVALID "only a kernel" */
 __attribute__((always_inline)) void g(void) {} /* UNPORTABLE "always_inline" */
+#define OVER __attribute__((overloadable))
+OVER int o(int4 x) { return 1; } OVER int o(struct s x) { return o((int4)x.a); } /* UNPORTABLE "overloadable" */
+OVER int abs(struct s x) { return abs(x.a); } /* UNPORTABLE "built-in function" */
+OVER int o(int x); OVER int o(long x); int g(char x) { return o(x); } /* UNSUPPORTED "choosing an overload" */
 int main(void) { return 0; } /* INVALID "main" */
 
 kernel int k1(void) { return 1; } /* ERROR "must return void" */

@@ -80,6 +80,13 @@ kernel void k(global int *g, local int *l, constant int *c, global half *h, glob
   i = ({ int t = i; t + 1; }); /* UNPORTABLE "statement expressions" */
   i = i ?: 1; /* UNSUPPORTED "middle operand" */
 
+  i = 0 < i < 2; /* UNPORTABLE "chain of comparisons" */
+  i = (0 < i) < 2;
+  i = (twice)(1); /* UNPORTABLE "in parentheses" unlike clang */
+  p = (int[]){1, 2}; /* UNPORTABLE "temporary" unlike clang */
+  event_t e = 0; e = 0; /* INVALID "only an event" */
+  atom_add(g, 1); /* UNPORTABLE "not enabled" */
+
   1 = i; /* ERROR "cannot be assigned to" */
   a = p; /* ERROR "an array cannot be assigned" */
   fixed = 2; /* ERROR "is const" */
