@@ -143,4 +143,3 @@ func groups(sites []*rewrite.Site, name func(*rewrite.Site) string) (runs [][]*r
 	}
 	return runs
 }
-

@@ -16,7 +16,7 @@ import (
 var commonplace = strings.Fields(`
 	barrier atomic convert_sat convert_rounded vload vstore shuffle select clamp min max convert as
 	goto switch union division rotation multiplication shift swizzle initialiser copy struct
-	conditional logical comparison conversion loop bitwise sum variable call branch`)
+	loop comparison conditional logical conversion bitwise sum variable call branch`)
 
 func precedence(construct string) int { return slices.Index(commonplace, construct) }
 
@@ -115,6 +115,9 @@ func operation(n syntax.Node, addressBits int) (what string, operands []syntax.E
 	}
 	if name == "" || !isNumber(operands[0].Info().Used) {
 		return "", nil
+	}
+	if name == "logical" && operands[0].Info().Used.Kind == types.Vector {
+		name = "comparison" // with zero, and with no branch
 	}
 	return name + " " + classOf(operands[0].Info().Used), operands
 }

@@ -12,6 +12,28 @@ import (
 	"github.com/clfuzz/clfuzz/internal/clc/types"
 )
 
+// splatArguments calls the overload for vectors alone, in the place of one
+// that takes vectors and scalars.
+func (f *finder) splatArguments(n syntax.Node) {
+	call, ok := n.(*syntax.Call)
+	if !ok {
+		return
+	}
+	o := overloadOf(call, f.dialect.AddressBits)
+	if o == nil || !o.Class.Pure() || o.Class == builtins.Reinterpret || o.Result.Kind != types.Vector {
+		return
+	}
+	var edits []edit
+	for i, arg := range call.Args {
+		if p := o.Params[i]; p.IsNumeric() && p.Kind != types.Vector && arg.Info().Type.Kind != types.Bool {
+			edits = append(edits, surrounding(arg, "("+types.Vec(p.Kind, o.Result.Len).String()+")(", ")"))
+		}
+	}
+	if edits != nil && !slices.ContainsFunc(call.Args, isComma) {
+		f.add(call, "argument "+classOf(o.Result), "give "+o.Name+" vectors in the place of scalars", edits...)
+	}
+}
+
 // An expansion gives the body of a helper that does what a built-in does.
 type expansion struct {
 	how  string
@@ -26,7 +48,7 @@ func (f *finder) expandCall(n syntax.Node) {
 		return
 	}
 	o := overloadOf(call, f.dialect.AddressBits)
-	if o == nil || len(o.Params) == 0 || o.Result.LaneKind() == types.Half ||
+	if o == nil || len(o.Params) == 0 || !f.wants(builtinConstruct(o)) || o.Result.LaneKind() == types.Half ||
 		slices.ContainsFunc(o.Params, func(p *types.Type) bool { return p.LaneKind() == types.Half }) {
 		return
 	}

@@ -108,10 +108,9 @@ func (f *finder) attribute(n syntax.Node, name string) {
 		slices.ContainsFunc(fn.Spec.Attrs, func(a *syntax.Attr) bool { return strings.HasSuffix(a.Name, "inline") }) {
 		return
 	}
-	before := "__attribute__((" + name + ")) "
 	// A call that is not inlined needs a definition, which inline alone does not give.
 	if fn.Spec.Storage&(syntax.Inline|syntax.Static|syntax.Extern) == syntax.Inline && name == "noinline" {
 		return
 	}
-	f.add(fn, "call", "mark "+fn.Decl.Name+" "+name, surrounding(fn.Spec, before, ""))
+	f.add(fn, "call", "mark "+fn.Decl.Name+" "+name, surrounding(fn.Spec, "__attribute__(("+name+")) ", ""))
 }

@@ -26,6 +26,7 @@ type Rule struct {
 
 // rules are in order of how much a cure by them says about its cause.
 var rules = []*Rule{
+	{Name: "splat", find: (*finder).splatArguments},
 	{Name: "expand", find: (*finder).expandCall},
 	{Name: "unkernel", find: (*finder).unkernel},
 	{Name: "drop", find: (*finder).dropRestrict},
@@ -68,7 +69,7 @@ type edit struct {
 // Sites lists the sites in a checked file: by rule, then by key with the most
 // telling first, then in source order. If keys are given, it lists only theirs.
 func Sites(file *syntax.File, d builtins.Dialect, keys ...string) []*Site {
-	f := &finder{file: file, dialect: d}
+	f := &finder{file: file, dialect: d, keys: keys}
 	var sites []*Site
 	for _, f.rule = range rules {
 		if len(keys) > 0 && !slices.ContainsFunc(keys, f.rule.owns) {
@@ -83,13 +84,14 @@ func Sites(file *syntax.File, d builtins.Dialect, keys ...string) []*Site {
 		})
 		sites = append(sites, f.sites...)
 	}
-	return slices.DeleteFunc(sites, func(s *Site) bool { return len(keys) > 0 && !slices.Contains(keys, s.Key) })
+	return sites
 }
 
 // A finder walks the code that runs, for one rule at a time.
 type finder struct {
 	file    *syntax.File
 	dialect builtins.Dialect
+	keys    []string // those wanted; nil for all
 	rule    *Rule
 	path    []syntax.Node // the ancestors of the node at hand, outermost first
 	sites   []*Site
@@ -131,8 +133,15 @@ func (f *finder) parent(levels int) syntax.Node {
 	return f.path[len(f.path)-levels]
 }
 
-// add records a site. What is the rest of its key: the construct, and any class.
+// wants reports whether sites are wanted whose key ends in what: the construct, and any class.
+func (f *finder) wants(what string) bool {
+	return len(f.keys) == 0 || slices.Contains(f.keys, f.rule.Name+" "+what)
+}
+
 func (f *finder) add(n syntax.Node, what, action string, edits ...edit) {
+	if !f.wants(what) {
+		return
+	}
 	construct, _, _ := strings.Cut(what, " ")
 	f.sites = append(f.sites, &Site{
 		Rule: f.rule, Key: f.rule.Name + " " + what, Action: action, Node: n, order: precedence(construct), edits: edits,

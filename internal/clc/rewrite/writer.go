@@ -133,10 +133,15 @@ func (w *writer) newline(n syntax.Node) string {
 func (w *writer) item(e syntax.Expr) string { return asItem(e, w.text(e)) }
 
 func asItem(e syntax.Expr, text string) string {
-	if b, ok := e.(*syntax.Binary); ok && b.Op == types.Comma {
+	if isComma(e) {
 		return "(" + text + ")"
 	}
 	return text
+}
+
+func isComma(e syntax.Expr) bool {
+	b, ok := e.(*syntax.Binary)
+	return ok && b.Op == types.Comma
 }
 
 // operand spells e so that any operator may be applied to it.

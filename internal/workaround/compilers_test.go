@@ -1,0 +1,124 @@
+package workaround_test
+
+import (
+	"context"
+	"encoding/csv"
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/drivers"
+	"github.com/clfuzz/clfuzz/drivers/pool"
+	"github.com/clfuzz/clfuzz/internal/devicetest"
+	"github.com/clfuzz/clfuzz/internal/reference"
+	"github.com/clfuzz/clfuzz/internal/workaround"
+	"github.com/clfuzz/clfuzz/triage"
+)
+
+var everyCompiler = flag.Bool("every-compiler", false, "find a workaround on each compiler that fails a case, not only on the first")
+
+const casesDir = "../../testdata/cases"
+
+func TestMain(m *testing.M) {
+	pool.Main()
+	os.Exit(m.Run())
+}
+
+var deviceIDs = map[string]string{
+	"pocl3": "pocl-3", "pocl7": "pocl-7", "intel": "intel-cpu", "rusticl": "rusticl", "clover": "clover", "oclgrind": "oclgrind",
+}
+
+// compiler returns the device that cases.tsv names, or nil.
+func compiler(t *testing.T, runtimes []drivers.Device, name string) drivers.Device {
+	if id, ok := deviceIDs[name]; ok {
+		for _, d := range runtimes {
+			if strings.Contains(d.Info().ID, id) {
+				return d
+			}
+		}
+		return nil
+	}
+	command := strings.Fields(name)
+	if _, err := exec.LookPath(command[0]); err != nil {
+		return nil
+	}
+	return devicetest.Pool(t, pool.Options{Sources: []pool.Source{{Command: command}}}).Devices()[0]
+}
+
+func verdictOn(ctx context.Context, d drivers.Device, c *corpus.Case) (corpus.Verdict, error) {
+	judgement := reference.Judge(ctx, c, d.Info().Target, reference.Options{}).Judgement
+	outcome, err := d.Run(ctx, drivers.Job{Case: c, Timeout: 5 * time.Second})
+	var rules *triage.Rules
+	return rules.Judge(triage.Run{Case: c, Judgement: judgement, Device: d.Info(), Outcome: outcome}).Verdict, err
+}
+
+func readCases(t *testing.T) [][]string {
+	file, err := os.Open(filepath.Join(casesDir, "cases.tsv"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	reader := csv.NewReader(file)
+	reader.Comma, reader.LazyQuotes = '\t', true
+	rows, err := reader.ReadAll()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return rows[1:]
+}
+
+func TestRealFailuresHaveWorkarounds(t *testing.T) {
+	runtimes := devicetest.Pool(t, pool.Options{Skip: []string{"clang", "ocloc"}}).Devices()
+	tried, cured := map[string]bool{}, map[string]bool{}
+	for _, row := range readCases(t) {
+		name, valid := row[0], row[3] == "yes"
+		if !*everyCompiler && (!valid || tried[name]) {
+			continue
+		}
+		d := compiler(t, runtimes, row[1])
+		c, err := corpus.Load(filepath.Join(casesDir, name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if d == nil {
+			continue
+		}
+		if verdict, err := verdictOn(t.Context(), d, c); err != nil || !verdict.BlamesCompiler() {
+			t.Logf("%s does not fail on %s: %v, %v", name, d.Info().ID, verdict, err)
+			continue
+		}
+		budget := 0
+		if row[2] == "hang" && !*everyCompiler { // every try that fails takes the whole time limit
+			budget = 2
+		}
+		fix, err := workaround.Find(t.Context(), c, d.Info().Target, func(ctx context.Context, c *corpus.Case) (bool, error) {
+			verdict, err := verdictOn(ctx, d, c)
+			return verdict == corpus.OK, err
+		}, budget)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if valid {
+			tried[name] = true
+		}
+		if fix == nil {
+			t.Logf("%s on %s: no workaround", name, d.Info().ID)
+			continue
+		}
+		t.Logf("%s on %s: %q in %d runs. %s\n%s", name, d.Info().ID, fix.Cure.Key, fix.Tests, fix.Description, fix.Diff)
+		if valid && fix.Checked {
+			cured[name] = true
+		}
+	}
+	if len(tried) == 0 {
+		t.Skip("no compiler that fails a case is installed")
+	}
+	if t.Logf("checked workarounds for %d of %d kernels", len(cured), len(tried)); 3*len(cured) < 2*len(tried) {
+		t.Error("that is less than two thirds")
+	}
+}

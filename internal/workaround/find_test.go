@@ -1,0 +1,221 @@
+package workaround_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/reference"
+	"github.com/clfuzz/clfuzz/internal/workaround"
+)
+
+var target = corpus.DefaultTarget()
+
+const header = "/*!\n[config]\nkernel_name: k\n[test]\narg_in: 0 buffer int[4] 1 -2 3 4\n!*/\n"
+
+func kernel(t *testing.T, body string) *corpus.Case {
+	t.Helper()
+	c, err := corpus.Parse("k.cl", []byte(header+"kernel void k(global int *o) {\n"+body+"}\n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+// failsOn is a compiler that fails on any text that holds one of the words.
+func failsOn(words ...string) workaround.Gone {
+	return func(_ context.Context, c *corpus.Case) (bool, error) {
+		return !slices.ContainsFunc(words, func(word string) bool { return strings.Contains(c.Source, word) }), nil
+	}
+}
+
+func find(t *testing.T, c *corpus.Case, gone workaround.Gone, budget int) *workaround.Fix {
+	t.Helper()
+	fix, err := workaround.Find(t.Context(), c, target, gone, budget)
+	if err != nil || fix == nil {
+		t.Fatalf("no fix: %v", err)
+	}
+	return fix
+}
+
+func manyCalls() string {
+	var b strings.Builder
+	for i := range 200 {
+		name := []string{"max", "min", "hadd", "rotate", "add_sat"}[i%5]
+		fmt.Fprintf(&b, "  o[0] ^= %s(o[1], %d);\n", name, i)
+	}
+	return b.String()
+}
+
+func TestFindsTheOneSiteInFewTests(t *testing.T) {
+	fix := find(t, kernel(t, manyCalls()), failsOn(" rotate(o[1], 133)"), 0)
+	if fix.Cure != (workaround.Cure{Key: "expand rotate integer"}) || !fix.Checked || fix.Tests > 20 {
+		t.Errorf("got %+v, checked %v, in %d tests", fix.Cure, fix.Checked, fix.Tests)
+	}
+	if strings.Count(fix.Diff, "\n-  o[0]") != 1 || !strings.Contains(fix.Diff, "+  o[0] ^= plain_rotate(o[1], 133);") {
+		t.Errorf("the diff is\n%s", fix.Diff)
+	}
+	if want := "On line 141, compute rotate with plain operations."; fix.Description != want {
+		t.Errorf("got %q, want %q", fix.Description, want)
+	}
+}
+
+func TestFindsSitesThatAreNeededTogether(t *testing.T) {
+	c := kernel(t, manyCalls())
+	gone := failsOn(" hadd(o[1], 7)", " min(o[1], 191)")
+	fix := find(t, c, gone, 0)
+	if fix.Cure.Key != "expand hadd integer + expand min integer" || strings.Count(fix.Diff, "\n-  o[0]") != 2 {
+		t.Errorf("got %q and\n%s", fix.Cure.Key, fix.Diff)
+	}
+	everywhere, _ := workaround.Apply(c, target, fix.Cure.Key)
+	if cured, _ := gone(t.Context(), everywhere); !cured {
+		t.Error("the key does not cure")
+	}
+}
+
+func TestASpentBudgetGivesTheBestSoFar(t *testing.T) {
+	gone := failsOn(" rotate(o[1], 133)")
+	fix := find(t, kernel(t, manyCalls()), gone, 3)
+	if cured, _ := gone(t.Context(), fix.Case); !cured || fix.Tests > 3 {
+		t.Errorf("cured: %v, in %d tests", cured, fix.Tests)
+	}
+}
+
+func TestOneCauseHasOneKey(t *testing.T) {
+	var keys []string
+	for _, call := range []string{"clz(o[1])", "clz((uchar)o[1])", "clz((long3)(o[1])).y", "clz(max(o[1], 2) + 1)"} {
+		c := kernel(t, "o[0] = "+call+";")
+		keys = append(keys, workaround.Identity(c, target, find(t, c, failsOn(" clz("), 0)).Key)
+	}
+	if keys = slices.Compact(keys); len(keys) != 1 || workaround.Cause(keys[0]) != "from clz (integer)" {
+		t.Errorf("got %q", keys)
+	}
+}
+
+func TestOptionsComeLastAndSayLittle(t *testing.T) {
+	c := kernel(t, "for (int i = 0; i < 2; i++) { o[i] += 1; barrier(CLK_GLOBAL_MEM_FENCE); }\n"+manyCalls())
+	fix := find(t, c, func(_ context.Context, c *corpus.Case) (bool, error) {
+		return slices.Contains(c.Options, corpus.OptDisable), nil
+	}, 4)
+	if fix.Diff != "" || !fix.Cure.CureAll || fix.Description != "Build with -cl-opt-disable." || fix.Tests != 4 {
+		t.Errorf("got %+v", fix)
+	}
+}
+
+func TestWithNoCureTheKeyIsTheRarestConstruct(t *testing.T) {
+	for body, want := range map[string]string{
+		"o[0] = 1 + convert_int_sat(tanpi((float)o[0]));":                           "from tanpi (float)",
+		"for (int i = 0; i < 2; i++) { o[i] += 1; barrier(CLK_GLOBAL_MEM_FENCE); }": "around a barrier in a loop",
+		"o[get_global_id(0)] = o[1] + (o[2] >> 1);":                                 "from shifting (integer)",
+	} {
+		c := kernel(t, body)
+		fix, err := workaround.Find(t.Context(), c, target, failsOn("kernel"), 0)
+		if cure := workaround.Identity(c, target, fix); fix != nil || err != nil || !cure.CureAll || workaround.Cause(cure.Key) != want {
+			t.Errorf("%s: got %+v, %v, %v", body, cure, fix, err)
+		}
+	}
+}
+
+func TestAnUndefinedKernelGetsAnUncheckedFix(t *testing.T) {
+	c := kernel(t, "ulong W[80];\nfor (int i = 16; i < 80; ++i) W[i] = W[i-7];\n*o = W[50];\n")
+	fix := find(t, c, func(_ context.Context, c *corpus.Case) (bool, error) {
+		return strings.Contains(c.Source, "volatile ulong W"), nil
+	}, 0)
+	if fix.Checked || fix.Cure.Key != "volatile variable" {
+		t.Errorf("got %+v", fix)
+	}
+}
+
+// Passing a partly uninitialised vector to a helper is undefined, though reading its set lanes is not.
+func TestACandidateThatIsUndefinedIsNeverRun(t *testing.T) {
+	c := kernel(t, "int2 v;\nv.x = o[1];\no[0] = (v + 1).x;\n")
+	if _, err := workaround.Find(t.Context(), c, target, func(ctx context.Context, c *corpus.Case) (bool, error) {
+		if r := reference.Judge(ctx, c, target, reference.Options{}); r.Verdict != corpus.OK {
+			t.Errorf("%s\n%s", r.Message, c.Source)
+		}
+		return false, nil
+	}, 0); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestTheSiteMayLieInAnIncludedFile(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "size.h"), []byte("uint size(int x) {\r\n  return abs(x);\r\n}\r\n"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	c, err := corpus.Parse(filepath.Join(dir, "k.cl"), []byte(header+"#include \"size.h\"\nkernel void k(global int *o) { o[0] = size(o[1]); }\n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	fix := find(t, c, failsOn(" abs(", "#include"), 0)
+	if !fix.Checked || !strings.Contains(fix.Diff, "size.h\n") || !strings.Contains(fix.Diff, "+  return plain_abs(x);\r\n") ||
+		!strings.Contains(fix.Description, "line 2 of ") {
+		t.Errorf("%s\n%s", fix.Description, fix.Diff)
+	}
+}
+
+func TestThePredicatesErrorEndsTheSearch(t *testing.T) {
+	broken, calls := errors.New("no device"), 0
+	fix, err := workaround.Find(t.Context(), kernel(t, manyCalls()), target, func(context.Context, *corpus.Case) (bool, error) {
+		calls++
+		return true, broken
+	}, 0)
+	if fix != nil || !errors.Is(err, broken) || calls != 1 {
+		t.Errorf("got %v, %v after %d calls", fix, err, calls)
+	}
+}
+
+func TestApply(t *testing.T) {
+	c := kernel(t, "o[0] = abs(abs(o[1]) + max(o[2], 1)) + clz(o[3]);\n")
+	if same, changed := workaround.Apply(c, target, "expand popcount integer", "no such key"); changed || same != c {
+		t.Error("a key with no site changed the case")
+	}
+	both, _ := workaround.Apply(c, target, "expand abs integer", "expand max integer", "with -cl-opt-disable")
+	if !strings.Contains(both.Source, "plain_abs(plain_abs_2(o[1]) + plain_max(o[2], 1)) + clz(o[3])") ||
+		!slices.Contains(both.Options, corpus.OptDisable) || slices.Contains(c.Options, corpus.OptDisable) {
+		t.Errorf("got %v and\n%s", both.Options, both.Source)
+	}
+	each := workaround.ApplyEach(c, target, []string{"expand clz integer", "drop restrict"})
+	if len(each) != 1 || strings.Count(each["expand clz integer"].Source, "plain_") != 2 {
+		t.Errorf("got %v", each)
+	}
+}
+
+func TestMutationsKeepTheOutputs(t *testing.T) {
+	c := kernel(t, "int a[2] = {o[0], 2};\nfor (int i = 0; i < 2; i++) if (o[i] > 0) o[2] += abs(a[i] << 3);\n")
+	want := reference.Judge(t.Context(), c, target, reference.Options{}).Outputs[0][0]
+	r, texts := rand.New(rand.NewPCG(1, 2)), map[string]bool{}
+	for range 30 {
+		m, _ := workaround.Mutate(c, target, r)
+		if got := reference.Judge(t.Context(), m, target, reference.Options{}); got.Verdict != corpus.OK || !want.Matches(got.Outputs[0][0].Data) {
+			t.Fatalf("%s\n%s", got.Message, m.Source)
+		}
+		texts[m.Source] = true
+	}
+	if len(texts) < 10 {
+		t.Errorf("only %d different texts", len(texts))
+	}
+}
+
+// Apply runs on every generated case, so it is measured against the one parse that it needs.
+func BenchmarkApply(b *testing.B) {
+	c := &corpus.Case{Source: "kernel void k(global int *o) {\n" + manyCalls() + "}\n"}
+	b.Run("load", func(b *testing.B) {
+		for b.Loop() {
+			reference.Load(c, target, reference.Options{})
+		}
+	})
+	b.Run("apply", func(b *testing.B) {
+		for b.Loop() {
+			workaround.Apply(c, target, "expand rotate integer", "split initialiser", "hide rotation")
+		}
+	})
+}
