@@ -12,12 +12,12 @@ func String() string {
 	if !ok {
 		return Release
 	}
-	return describe(info.Settings)
+	return describe(info)
 }
 
-func describe(settings []debug.BuildSetting) string {
+func describe(info *debug.BuildInfo) string {
 	var commit, modified string
-	for _, s := range settings {
+	for _, s := range info.Settings {
 		switch {
 		case s.Key == "vcs.revision":
 			commit = s.Value[:min(len(s.Value), 12)]
@@ -25,8 +25,11 @@ func describe(settings []debug.BuildSetting) string {
 			modified = ", modified"
 		}
 	}
-	if commit == "" {
-		return Release + " (commit unknown)"
+	switch {
+	case commit != "":
+		return Release + " (commit " + commit + modified + ")"
+	case info.Main.Sum != "":
+		return Release + " (module " + info.Main.Version + ")" // a tag, or a version that ends in the commit
 	}
-	return Release + " (commit " + commit + modified + ")"
+	return Release + " (commit unknown)"
 }
