@@ -54,6 +54,7 @@ func (c *compiler) asyncCopy(e *syntax.Call, args operands) code {
 			at.numbers[1] = args.number(it, 3)
 		}
 		it.pin(e)
+		it.checkSides()
 		it.meet(at, func() { it.transfer(at, to, s) })
 		return types.Lane{Bits: it.group.transfers[len(it.group.transfers)-1].event}
 	}}
@@ -131,9 +132,16 @@ func (c *compiler) wait(e *syntax.Call, args operands) code {
 			events, at.numbers[0] = append(events, event.Bits), mix(at.numbers[0], event.Bits)
 			p.off += to.size
 		}
+		it.checkSides()
 		it.meet(at, func() {
 			g := it.group
 			g.transfers = slices.DeleteFunc(g.transfers, func(t transfer) bool { return slices.Contains(events, t.event) })
 		})
 	})
+}
+
+func (it *item) checkSides() {
+	for _, space := range sharedSpaces {
+		it.checkSide(space, writing)
+	}
 }

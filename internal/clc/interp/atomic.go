@@ -13,8 +13,9 @@ type commutation uint8
 
 var commutations = map[string]commutation{"add": 1, "sub": 1, "inc": 1, "dec": 1, "and": 2, "or": 3, "xor": 4, "min": 5, "max": 6}
 
-// The values of memory_scope that cover a whole device.
+// The values of memory_scope that cover a work-group or more.
 const (
+	groupScope  = 1
 	deviceScope = 2
 	systemScope = 3
 )
@@ -31,11 +32,11 @@ func (a *atomic) reach(it *item, p pointer) {
 	it.follow(a.to, p)
 	it.usedAtomics = true
 	if o := p.obj; o.shared && it.detectRaces {
-		e, me := *it.group.epoch(o.space), it.stamp(o.space)
+		e, me := it.group.epoch(o.space), it.stamp(o.space)
 		cells := o.history.span(it.machine, o, p.off, a.size)
 		for i := range cells {
 			h := &cells[i]
-			if h.update.stamp != me && !h.update.races(e, me) && (h.update.stamp == 0 || o.space == types.Local) {
+			if h.update.stamp != me && !h.update.races(e, me) && (h.update.stamp == 0 || it.oneGroupSees(o)) {
 				h.operation = a.commutes
 			} else if h.operation != a.commutes {
 				h.operation = 0
@@ -46,6 +47,10 @@ func (a *atomic) reach(it *item, p pointer) {
 		}
 	}
 	it.touch(a.site, p, a.size, updating)
+}
+
+func (m *machine) oneGroupSees(o *object) bool {
+	return o.space == types.Local || m.groups == [3]int{1, 1, 1}
 }
 
 func (a *atomic) old(it *item, p pointer) types.Lane {
@@ -77,7 +82,8 @@ func (c *compiler) atomic(e *syntax.Call, o *builtins.Overload, args operands) c
 			it.storeScalar(a.site, p, args.value(it, 1)[0])
 		})
 	}
-	operation, scope := c.atomicOperation(e, o, a, args), c.atomicScope(e, o, args)
+	operation, scope := c.atomicOperation(e, o, a, args), atomicScope(e, o, args)
+	c.kernel.fences = c.kernel.fences || isC11(o)
 	return code{scalar: func(it *item) types.Lane {
 		p := args.pointer(it, 0)
 		scope(it, p)
@@ -91,29 +97,27 @@ func (c *compiler) atomic(e *syntax.Call, o *builtins.Overload, args operands) c
 }
 
 // atomicScope returns what refuses an operation whose scope leaves out work-items that can reach its cell.
-func (c *compiler) atomicScope(e *syntax.Call, o *builtins.Overload, args operands) func(*item, pointer) {
+func atomicScope(e *syntax.Call, o *builtins.Overload, args operands) func(*item, pointer) {
 	last := len(args) - 1
-	explicit := strings.HasSuffix(o.Name, "_explicit")
-	legacy := !explicit && !strings.Contains(o.Name, "fetch") && !strings.Contains(o.Name, "exchange") && !plainC11[o.Op]
-	c.kernel.fences = c.kernel.fences || !legacy
 	orders := 1
 	if o.Op == "compare_exchange" {
 		orders = 2
 	}
-	if !explicit || len(args) != 1+atomicOperands(o.Op)+orders+1 {
+	if !strings.HasSuffix(o.Name, "_explicit") || len(args) != 1+atomicOperands(o.Op)+orders+1 {
 		return func(*item, pointer) {}
 	}
 	return func(it *item, p pointer) {
 		scope := args.number(it, last)
-		oneGroup := p.obj.space == types.Local || it.groups == [3]int{1, 1, 1}
-		if scope != deviceScope && scope != systemScope && (scope != deviceScope-1 || !oneGroup) {
+		if scope != deviceScope && scope != systemScope && (scope != groupScope || !it.oneGroupSees(p.obj)) {
 			fail(NotModelled, e, "an atomic operation whose scope is narrower than the memory that it uses is not modelled")
 		}
 	}
 }
 
-// plainC11 has the operations that only C11's atomics have.
-var plainC11 = map[string]bool{"load": true, "store": true, "test_and_set": true, "clear": true}
+// isC11 tells the atomics that can order memory from those of OpenCL 1, which are named by their operation alone.
+func isC11(o *builtins.Overload) bool {
+	return o.Op == "load" || o.Op == "store" || o.Name != "atomic_"+o.Op && o.Name != "atom_"+o.Op
+}
 
 // atomicOperands counts the arguments of a C11 operation between its pointer and its order.
 func atomicOperands(op string) int {
@@ -148,9 +152,10 @@ func (c *compiler) atomicOperation(e *syntax.Call, o *builtins.Overload, a *atom
 		return c.compareExchange(e, o, a, args)
 	}
 	eval, slot := o.Compile(c.Env), c.newLanes(2)
+	readsOld := o.Op != "xchg" || !c.discarded[e]
 	return func(it *item, p pointer) types.Lane {
-		old := it.lane(a.site, p.obj, p.off)
-		if o.Op != "xchg" {
+		var old types.Lane
+		if readsOld {
 			old = a.old(it, p)
 		}
 		it.lanes[slot] = old

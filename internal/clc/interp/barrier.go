@@ -8,12 +8,8 @@ import (
 	"github.com/clfuzz/clfuzz/internal/clc/types"
 )
 
-// The values of CLK_LOCAL_MEM_FENCE and CLK_GLOBAL_MEM_FENCE, and all the flags that there are.
-const (
-	localFence  = 1
-	globalFence = 2
-	allFences   = 7
-)
+// allFences has CLK_LOCAL_MEM_FENCE, CLK_GLOBAL_MEM_FENCE and CLK_IMAGE_MEM_FENCE, from its lowest bit up.
+const allFences = 7
 
 // A meeting is a call that every work-item of a group must make alike.
 type meeting struct {
@@ -85,12 +81,16 @@ func (c *compiler) barrier(e *syntax.Call, args operands) code {
 			fail(Arithmetic, e, "%#x is no combination of fence flags", flags)
 		}
 		it.pin(e)
-		it.meet(at, func() {
-			if flags&localFence != 0 {
-				it.group.localEpoch.base = it.newStamps(types.Local, it.groupSize)
+		for i, space := range sharedSpaces {
+			if flags>>i&1 != 0 {
+				it.checkSide(space, writing)
 			}
-			if flags&globalFence != 0 {
-				it.group.globalEpoch.base = it.newStamps(types.Global, it.groupSize)
+		}
+		it.meet(at, func() {
+			for i := range sharedSpaces {
+				if flags>>i&1 != 0 {
+					it.fence(it.group, i)
+				}
 			}
 		})
 	})

@@ -113,6 +113,9 @@ func (c *compiler) pure(e *syntax.Call, o *builtins.Overload, eval builtins.Eval
 		extra = o.Out.Lanes()
 	}
 	slot := c.newLanes(n + extra)
+	if o.ULP > 0 {
+		c.weight += n * inexactWeight
+	}
 	compute := func(it *item) {
 		if fault := eval(it.lanes[slot:slot+n+extra], args.values(it)); fault != builtins.NoFault {
 			failOperation(fault, e, e.Name)

@@ -9,17 +9,19 @@ import (
 
 // A body is the compiler's state within one function.
 type body struct {
-	scope         *scope
-	addressed     map[*syntax.Symbol]bool
-	result        *variable // nil if void
-	reads, writes []use
-	labels        map[syntax.Stmt]*label
-	lastLabel     int
-	meetings      int  // the barriers so far, and calls that lead to one
-	contract      bool // FP_CONTRACT
-	escapes       bool // the present statement has a statement expression that may jump out
-	static        bool // this is a static's initialiser
-	hasLocals     bool
+	scope          *scope
+	addressed      map[*syntax.Symbol]bool
+	result         *variable // nil if void
+	reads, writes  []use
+	labels         map[syntax.Stmt]*label
+	lastLabel      int
+	meetings       int  // the barriers so far, and calls that lead to one
+	contract       bool // FP_CONTRACT
+	escapes        bool // the present statement has a statement expression that may jump out
+	static         bool // this is a static's initialiser
+	weight         int  // of the present statement's expressions
+	depth, deepest int  // of nesting, now and at most, through calls too
+	hasLocals      bool
 }
 
 type function struct {
@@ -38,11 +40,12 @@ func (c *compiler) function(fn *syntax.Func, from syntax.Node) *function {
 	f := &function{body: &body{
 		addressed: addressedIn(fn),
 		labels:    map[syntax.Stmt]*label{},
-		contract:  contractionAt(c.program.File, fn),
+		contract:  c.contracts[fn],
 	}}
 	c.functions[fn] = f
 	outer := c.body
 	c.body = f.body
+	c.nesting += outer.depth
 	c.openScope()
 	for _, p := range parameters(fn) {
 		v := c.declare(p.Decl)
@@ -57,6 +60,7 @@ func (c *compiler) function(fn *syntax.Func, from syntax.Node) *function {
 		run = followed(run, leave)
 	}
 	c.body, f.run = outer, run
+	c.nesting -= outer.depth
 	c.spreadCounters(fn)
 	return f
 }
@@ -148,6 +152,8 @@ func (c *compiler) call(e *syntax.Call) code {
 		fail(NotModelled, e, "'%s' is declared, but has no definition here", e.Name)
 	}
 	f := c.function(fn, e)
+	c.descend(e, f.deepest)
+	c.ascend()
 	if f.hasLocals {
 		fail(NotModelled, e, "'%s' has local variables, and what a call does with those is up to the implementation", e.Name)
 	}

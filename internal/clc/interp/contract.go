@@ -19,17 +19,18 @@ func contraction(p *syntax.Pragma, before bool) bool {
 	return before || strings.Contains(strings.ToLower(p.Text), "contract")
 }
 
-// contractionAt returns whether contraction is allowed where fn starts.
-func contractionAt(file *syntax.File, fn *syntax.Func) bool {
-	allowed := true
+// contracting returns the functions at whose start contraction is allowed.
+func contracting(file *syntax.File) map[*syntax.Func]bool {
+	set, allowed := map[*syntax.Func]bool{}, true
 	for _, d := range file.Decls {
-		if p, ok := d.(*syntax.Pragma); ok {
-			allowed = contraction(p, allowed)
-		} else if d == syntax.Stmt(fn) {
-			break
+		switch d := d.(type) {
+		case *syntax.Pragma:
+			allowed = contraction(d, allowed)
+		case *syntax.Func:
+			set[d] = allowed
 		}
 	}
-	return allowed
+	return set
 }
 
 func (c *compiler) fusible(op types.Op, t *types.Type) bool {

@@ -25,6 +25,9 @@ func (c *compiler) value(e syntax.Expr) code {
 
 // own compiles e in its own type, with an array decayed.
 func (c *compiler) own(e syntax.Expr) code {
+	c.descend(e, 1)
+	defer c.ascend()
+	c.weight += e.Info().Type.Lanes()
 	if e.Info().Type.Kind == types.Array {
 		return c.address(e)
 	}
@@ -137,7 +140,6 @@ func truth(test func(*item) bool) code {
 // test compiles a scalar that decides what runs next.
 func (c *compiler) test(e syntax.Expr) func(*item) bool {
 	x := c.value(e)
-	c.settle(x.footprint)
 	if f := x.pointer; f != nil {
 		return func(it *item) bool { return !it.equal(e, f(it), null) }
 	}
@@ -152,6 +154,12 @@ func (c *compiler) test(e syntax.Expr) func(*item) bool {
 		}
 		return l.Bits != 0
 	}
+}
+
+// testFirst is test for an operand that a sequence point follows.
+func (c *compiler) testFirst(e syntax.Expr) func(*item) bool {
+	defer c.settle(c.here())
+	return c.test(e)
 }
 
 // branch is test for an expression that does not run exactly as often as its parent.
@@ -184,7 +192,7 @@ func (c *compiler) binary(e *syntax.Binary) code {
 }
 
 func (c *compiler) logical(e *syntax.Binary) code {
-	x := c.test(e.X)
+	x := c.testFirst(e.X)
 	y := c.branch(e.Y)
 	if e.Op == types.LogAnd {
 		return truth(func(it *item) bool { return x(it) && y(it) })
@@ -207,7 +215,7 @@ func (c *compiler) conditional(e *syntax.Cond) code {
 		}
 		return c.counted(x, c.value(x))
 	}
-	test := c.test(e.If)
+	test := c.testFirst(e.If)
 	return choose(test, arm(e.Then), arm(e.Else))
 }
 

@@ -26,6 +26,9 @@ type fillItem struct {
 
 // initialise fills the object at address from init, or with zeros if that is nil.
 func (c *compiler) initialise(address func(*item) pointer, t *types.Type, init syntax.Expr) action {
+	if c.imageBytes += t.Size(); c.imageBytes > maxImages {
+		fail(Budget, init, "the initialised variables take more than the reference's %d MiB", maxImages>>20)
+	}
 	f := &filling{image: newObject(c.newBlueprint("an initialiser", t, types.Private))}
 	if init == nil {
 		f.zero(t, 0, nil, 0)

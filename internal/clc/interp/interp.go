@@ -79,9 +79,12 @@ type compiler struct {
 	// discarded holds the calls and increments whose value nobody reads.
 	discarded map[syntax.Expr]bool
 	// nearSum holds the products that reach a sum by a detour, such as ?:.
-	nearSum map[syntax.Expr]bool
-	folder  item // evaluates constant operations
-	marks   uint64
+	nearSum    map[syntax.Expr]bool
+	contracts  map[*syntax.Func]bool
+	nesting    int  // the depth of the calls that led to the present function
+	imageBytes int  // of all initialisers
+	folder     item // evaluates constant operations
+	marks      uint64
 	*body
 }
 
@@ -98,6 +101,7 @@ func Compile(p *check.Program, kernel *syntax.Func, cfg Config) (k *Kernel, faul
 		layouts:   map[*types.Record]*layout{},
 		discarded: map[syntax.Expr]bool{},
 		nearSum:   map[syntax.Expr]bool{},
+		contracts: contracting(p.File),
 		folder:    item{machine: &machine{}},
 		body:      &body{scope: &scope{}},
 	}

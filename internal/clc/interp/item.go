@@ -29,6 +29,7 @@ type item struct {
 	watching     int
 	regions      []region
 	clock        uint64
+	sides        [2]stamps // by sharedIndex
 	restrictions []restriction
 	bases        []uint32 // what each restrict pointer so far was itself based on
 
@@ -44,7 +45,7 @@ type group struct {
 	locals    []*object
 	localArgs []*object // by argument
 
-	localEpoch, globalEpoch epoch
+	epochs [2]epoch // by sharedIndex
 
 	// arrived work-items wait at meeting.
 	arrived, finished int
@@ -69,9 +70,6 @@ func (m *machine) newItem() *item {
 	}
 	return it
 }
-
-// itemOverhead is mostly the stack of a coroutine.
-const itemOverhead = 16 << 10
 
 func (m *machine) newGroup(items int) *group {
 	g := &group{localArgs: make([]*object, len(m.args))}
@@ -105,20 +103,17 @@ func (m *machine) begin(g *group, index int) {
 		}
 	}
 	m.spend(1)
-	for _, space := range []types.Space{types.Local, types.Global} {
-		first := m.newStamps(space, 1)
-		*g.epoch(space) = epoch{first, m.newStamps(space, m.groupSize)}
+	for i := range g.epochs {
+		m.stamps[i]++
+		g.epochs[i].first = m.stamps[i]
+		m.fence(g, i)
 	}
 }
 
-// newStamps returns the first of n stamps that are later than all before.
-func (m *machine) newStamps(space types.Space, n int) uint32 {
-	last := &m.stamps[0]
-	if space == types.Local {
-		last = &m.stamps[1]
-	}
-	*last += uint32(n)
-	return *last - uint32(n) + 1
+// fence gives each work-item of g a stamp, for one of the shared address spaces, that is later than all before.
+func (m *machine) fence(g *group, space int) {
+	g.epochs[space].base = m.stamps[space] + 1
+	m.stamps[space] += uint32(m.groupSize)
 }
 
 func unflatten(index int, size [3]int) [3]int {
@@ -136,9 +131,9 @@ func (it *item) execute() {
 	it.leave()
 }
 
-func (it *item) iterate(loop syntax.Node) {
+func (it *item) iterate(loop syntax.Node, steps int) {
 	it.iterations++
-	it.spendAt(loop, 1)
+	it.spendAt(loop, steps)
 }
 
 func (it *item) argument(i int) pointer {

@@ -6,9 +6,6 @@ import (
 	"github.com/clfuzz/clfuzz/internal/clc/types"
 )
 
-// maxObject bounds the size of one object, so that offsets fit 32 bits.
-const maxObject = 1 << 28
-
 // An extent is the bytes from start up to end.
 type extent struct{ start, end int }
 
@@ -59,7 +56,7 @@ func (c *compiler) layoutOf(t *types.Type) *layout {
 		return l
 	}
 	l := &layout{size: t.Size(), traits: traits{hasUnion: t.Kind == types.Union}}
-	if l.size > maxObject/16 {
+	if l.size > maxRecord {
 		fail(Budget, nil, "%s is too large for the reference", t)
 	}
 	end := 0

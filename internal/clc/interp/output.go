@@ -43,8 +43,6 @@ func (it *item) leak(s *site, o *object, e extent) {
 	}
 }
 
-const bytesPerLeak = 64
-
 func (m *machine) buffers() []*Buffer {
 	list := make([]*Buffer, len(m.args))
 	for i, o := range m.args {

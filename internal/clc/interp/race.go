@@ -42,12 +42,17 @@ type history struct {
 	operation             commutation // of update
 }
 
-func (g *group) epoch(space types.Space) *epoch {
+// sharedSpaces are those that work-items share, in the order of their fence flags.
+var sharedSpaces = [2]types.Space{types.Local, types.Global}
+
+func sharedIndex(space types.Space) int {
 	if space == types.Local {
-		return &g.localEpoch
+		return 0
 	}
-	return &g.globalEpoch
+	return 1
 }
+
+func (g *group) epoch(space types.Space) epoch { return g.epochs[sharedIndex(space)] }
 
 func (it *item) stamp(space types.Space) uint32 { return it.group.epoch(space).base + uint32(it.index) }
 
@@ -56,10 +61,10 @@ func (it *item) checkRace(s *site, p pointer, n int, how mode, me uint32) {
 	if len(it.group.transfers) > 0 {
 		it.checkTransfers(s, p, n, how)
 	}
-	if !it.detectRaces && o.pinned == nil {
+	if !it.detectRaces {
 		return
 	}
-	e := *it.group.epoch(o.space)
+	e := it.group.epoch(o.space)
 	cells := o.history.span(it.machine, o, p.off, n)
 	for i := range cells {
 		h := &cells[i]
@@ -109,7 +114,7 @@ func (it *item) failRace(s *site, p pointer, how mode, other visit, verb string)
 	}
 	who := "a work-item of another group " + verb + " it, and nothing can order two groups"
 	if other.stamp >= it.group.epoch(p.obj.space).first {
-		flag := map[types.Space]string{types.Local: "CLK_LOCAL_MEM_FENCE", types.Global: "CLK_GLOBAL_MEM_FENCE"}[p.obj.space]
+		flag := []string{"CLK_LOCAL_MEM_FENCE", "CLK_GLOBAL_MEM_FENCE"}[sharedIndex(p.obj.space)]
 		who = fmt.Sprintf("another work-item %s it, with no barrier(%s) between them", verb, flag)
 	}
 	f := Faultf(Race, s.node, "data race: work-item %s %s offset %d of %s while %s", it, modeVerbs[how], p.off, p.obj.name, who)

@@ -101,8 +101,8 @@ func (it *item) pin(barrier syntax.Node) {
 	for i := range it.restrictions {
 		it.restrictions[i].obj.pinAt(barrier)
 	}
-	for _, o := range it.restrictedArgs() {
-		o.pinAt(barrier)
+	for _, i := range it.restrictParams {
+		it.argument(i).obj.pinAt(barrier)
 	}
 }
 
@@ -110,14 +110,6 @@ func (o *object) pinAt(barrier syntax.Node) {
 	if o.shared && o.pinned == nil {
 		o.pinned = barrier
 	}
-}
-
-func (it *item) restrictedArgs() []*object {
-	var list []*object
-	for _, i := range it.restrictParams {
-		list = append(list, it.argument(i).obj)
-	}
-	return list
 }
 
 // checkHandover refuses data that passes between work-items in pinned memory:

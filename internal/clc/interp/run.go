@@ -3,7 +3,6 @@ package interp
 import (
 	"context"
 	"fmt"
-	"math"
 	"reflect"
 
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
@@ -77,14 +76,8 @@ type machine struct {
 	observations             []observation
 }
 
-const (
-	bytesPerStep = 32
-	stepsPerLook = 1 << 16
-	// maxSteps keeps the stamps of the race detector within 32 bits.
-	maxSteps = math.MaxInt32
-	// bufferAlignment is the least CL_DEVICE_MEM_BASE_ADDR_ALIGN: the size of long16.
-	bufferAlignment = 128
-)
+// bufferAlignment is the least CL_DEVICE_MEM_BASE_ADDR_ALIGN: the size of long16.
+const bufferAlignment = 128
 
 // Run runs the kernel. If the order of its atomic operations could matter, it
 // runs it in several orders, each with the whole budget, and compares.
@@ -161,8 +154,6 @@ func (m *machine) newObject(b *blueprint) *object {
 	return o
 }
 
-const objectOverhead = 320
-
 // newArgument makes the object that holds an argument, or that it points to.
 // For local memory, which each group has its own of, it returns nil.
 func (m *machine) newArgument(i int) *object {
@@ -195,32 +186,4 @@ func (m *machine) argumentBlueprint(i int) *blueprint {
 		b.align = elem.Align()
 	}
 	return b
-}
-
-func (m *machine) allocate(bytes int) {
-	if m.memory += bytes; m.memory > m.launch.MaxMemory {
-		fail(Budget, nil, "the run needs more than the reference's %d MiB of memory", m.launch.MaxMemory>>20)
-	}
-}
-
-func (m *machine) budget() int64 { return min(m.launch.MaxSteps, maxSteps) }
-
-func (m *machine) spend(steps int) { m.spendAt(nil, steps) }
-
-func (m *machine) spendAt(at syntax.Node, steps int) {
-	if m.fuel -= steps; m.fuel < 0 {
-		m.refuel(at)
-	}
-}
-
-func (m *machine) refuel(at syntax.Node) {
-	if err := m.ctx.Err(); err != nil {
-		fail(Canceled, nil, "the reference was stopped: %v", err)
-	}
-	used := m.issued - int64(m.fuel)
-	if used > m.budget() {
-		fail(Budget, at, "the kernel was still running after %d steps; it may never end", m.budget())
-	}
-	m.fuel = int(min(stepsPerLook, m.budget()-used))
-	m.issued = used + int64(m.fuel)
 }

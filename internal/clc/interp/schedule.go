@@ -78,6 +78,7 @@ func (m *machine) schedule(o order) {
 	if o.reverse {
 		nth = func(i int) int { return count - 1 - i }
 	} else if o.seed != 0 {
+		m.allocate(8 * count)
 		shuffled := random.Perm(count)
 		nth = func(i int) int { return shuffled[i] }
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
+	"github.com/clfuzz/clfuzz/internal/clc/types"
 )
 
 // Operands may be evaluated in any order, so none may write what another touches.
@@ -141,23 +142,42 @@ func (it *item) closeRegion() {
 	it.regions = it.regions[:len(it.regions)-1]
 }
 
+// sequenced adds an access to those that was stands for. It returns the region in which it clashes with one, or nil.
+func (it *item) sequenced(was *stamps, how mode) syntax.Node {
+	readBefore := false
+	for _, r := range it.regions {
+		read := !r.storing && was.read >= r.start && was.read < r.current
+		if was.write >= r.start && was.write < r.current || read && how != reading {
+			return r.node
+		}
+		readBefore = readBefore || read
+	}
+	if how != reading {
+		was.write = it.clock
+	} else if !readBefore {
+		was.read = it.clock
+	}
+	return nil
+}
+
 func (it *item) checkSequence(s *site, p pointer, n int, how mode) {
-	cells := p.obj.sequence.span(it.machine, p.obj, p.off, n)
+	o := p.obj
+	cells := o.sequence.span(it.machine, o, p.off, n)
 	for i := range cells {
-		was := &cells[i]
-		readBefore := false
-		for _, r := range it.regions {
-			read := !r.storing && was.read >= r.start && was.read < r.current
-			if was.write >= r.start && was.write < r.current || read && how != reading {
-				f := Faultf(Unsequenced, r.node, "unsequenced side effect: one operand changes %s and another uses or changes it, and either may come first", p.obj.name)
-				panic(f.with(s.node, "one of the accesses is here"))
-			}
-			readBefore = readBefore || read
+		if at := it.sequenced(&cells[i], how); at != nil {
+			f := Faultf(Unsequenced, at, "unsequenced side effect: one operand changes %s and another uses or changes it, and either may come first", o.name)
+			panic(f.with(s.node, "one of the accesses is here"))
 		}
-		if how != reading {
-			was.write = it.clock
-		} else if !readBefore {
-			was.read = it.clock
-		}
+	}
+	if o.shared && it.meets {
+		it.checkSide(o.space, reading)
+	}
+}
+
+// checkSide refuses an access that may fall on either side of a barrier in
+// another operand. The barrier counts as a write of its whole address space.
+func (it *item) checkSide(space types.Space, how mode) {
+	if at := it.sequenced(&it.sides[sharedIndex(space)], how); at != nil {
+		fail(NotModelled, at, "one operand has a barrier and another accesses %s memory, and either may come first", space)
 	}
 }

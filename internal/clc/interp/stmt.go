@@ -45,13 +45,18 @@ func simple(do action) step { return func(it *item) flow { do(it); return onward
 func ending(f flow) step { return func(*item) flow { return f } }
 
 func (c *compiler) stmt(s syntax.Stmt) step {
-	outer := c.escapes
-	c.escapes = false
+	c.descend(s, 1)
+	defer c.ascend()
+	escapes, weight := c.escapes, c.weight
+	c.escapes, c.weight = false, 0
 	run := c.bareStmt(s)
 	if c.escapes {
 		run = catchEscape(run)
 	}
-	c.escapes = outer
+	if steps := c.weight / weightPerStep; steps > 0 {
+		run = preceded(func(it *item) { it.spend(steps) }, run)
+	}
+	c.escapes, c.weight = escapes, weight
 	if c.Trace {
 		return preceded(c.counter(s), run)
 	}
@@ -204,6 +209,10 @@ func (c *compiler) loop(s syntax.Stmt, cond, post syntax.Expr, body syntax.Stmt,
 			advance = inOrder([]action{c.counter(post), advance})
 		}
 	}
+	if c.escapes {
+		fail(NotModelled, s, "compilers disagree on where a jump out of a loop's own condition leads")
+	}
+	steps := 1 + c.weight/weightPerStep
 	run := c.substatement(body)
 	meets, mark := c.meetings > meetings, c.newMark()
 	return func(it *item) flow {
@@ -213,7 +222,7 @@ func (c *compiler) loop(s syntax.Stmt, cond, post syntax.Expr, body syntax.Stmt,
 			if meets {
 				it.path = mix(path, round)
 			}
-			it.iterate(s)
+			it.iterate(s, steps)
 			if !enter && !test(it) {
 				break
 			}
@@ -280,7 +289,7 @@ func (c *compiler) gotoStmt(s *syntax.Goto) step {
 	aroundBarrier := backward && c.meetings > target.meetings
 	return func(it *item) flow {
 		if backward {
-			it.iterate(s)
+			it.iterate(s, 1)
 		}
 		if aroundBarrier {
 			it.laps++

@@ -39,6 +39,9 @@ GROUPS(4, 1, 1) void two_calls(global int *o) { if (ME) sync(); else sync(); }
 GROUPS(2, 1, 1) void two_iterations(global int *o) { for (int i = 0; i < 2; i++) if (i == ME) barrier(LOCAL); } /* UB divergence "iterations" */
 GROUPS(2, 1, 1) void two_laps(global int *o) { int i = 0; top: if (i == ME) barrier(LOCAL); if (++i < 2) goto top; } /* UB divergence "iterations" */
 GROUPS(4, 1, 1) void two_flags(global int *o) { barrier(ME ? LOCAL : GLOBAL); } /* UB divergence "arguments" */
+int synced(void) { barrier(LOCAL); return 0; }
+GROUPS(2, 1, 1) void either_side(global int *o, local int *l) { l[ME] = 1; o[ID] = synced() + l[0]; } /* UB not-modelled "either may come first" */
+GROUPS(2, 1, 1) void other_space(global int *o) { o[ID] += synced() + 1; } /* OUT 1 1 */
 GROUPS(4, 1, 1) void converges(global int *o) { /* OUT 0 2 4 6 0 0 0 0 */
   if (get_group_id(0)) return;
   for (int i = 0; i < 2; i++) { for (int j = 0; j < ME; j++) o[ID]++; sync(); }

@@ -18,6 +18,7 @@ kernel void domain(global int *o) { o[0] = clamp(o[0], 2, 1); } /* UB arithmetic
 
 kernel void twice(global int *o) { int i = 0; o[0] = i++ + i++; } /* UB unsequenced "'i'" */
 kernel void self(global int *o) { int i = 0; i = i++; } /* UB unsequenced "'i'" */
+kernel void last_operand(global int *o) { int i = 0; i = !o[0] && i++; } /* UB unsequenced "'i'" */
 kernel void index_and_value(global int *o) { int i = 0; o[i] = i++; } /* UB unsequenced "'i'" */
 kernel void compound(global int *o) { int i = 0; i += (i = 1, 2); } /* UB unsequenced "'i'" */
 kernel void arguments(global int *o) { int i = 0; pair(i++, i); } /* UB unsequenced "'i'" */
@@ -49,5 +50,6 @@ int odd(int n) { return n != 0 && even(n - 1); } /* UB(recursive) recursion "'ev
 kernel void recursive(global int *o) { if (o[0]) even(2); }
 kernel void endless(global int *o) { for (;;) {} } /* UB budget "may never end" */
 kernel void endless_goto(global int *o) { again: goto again; } /* UB budget "may never end" */
+kernel void breaks_condition(global int *o) { for (;;) while (({ break; 1; })) {} } /* UB not-modelled "condition" */
 kernel void prints(global int *o) { printf("%d %s %v2hlf%%\n", 1, "a", (float2)(1)); } /* WARN "printf" */
 kernel void prints_badly(global int *o) { printf("%s", 1); } /* UB not-modelled "format" */
