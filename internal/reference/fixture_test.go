@@ -69,29 +69,33 @@ func defaultTest(k Kernel) corpus.Test {
 	return test
 }
 
-func caseOf(path, source string) *corpus.Case {
+func loadFixtures(t testing.TB, path string, o Options) (*Program, *corpus.Case) {
+	t.Helper()
+	source, err := corpus.ReadText(path)
+	if err != nil {
+		t.Fatal(err)
+	}
 	c := &corpus.Case{Path: path, Source: source}
 	if first, _, _ := strings.Cut(source, "\n"); strings.HasPrefix(first, "// options:") {
 		c.Options = strings.Fields(first)[2:]
 	}
 	c.Options = append(c.Options, "-DGROUPS(...)=kernel __attribute__((reqd_work_group_size(__VA_ARGS__)))")
-	return c
+	p := Load(c, corpus.DefaultTarget(), o)
+	if p.Verdict != corpus.OK {
+		t.Fatal(p.Message)
+	}
+	return p, c
 }
 
 func TestFixtures(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/*.cl")
+	if len(paths) == 0 {
+		t.Fatal("no fixtures")
+	}
 	for _, path := range paths {
-		source, err := corpus.ReadText(path)
-		if err != nil {
-			t.Fatal(err)
-		}
 		for _, trace := range []bool{false, true} {
-			p := Load(caseOf(path, source), corpus.DefaultTarget(), Options{MaxSteps: 100_000, Trace: trace})
-			if p.Verdict != corpus.OK {
-				t.Error(p.Message)
-				break
-			}
-			runFixtures(t, p, path, fixturesIn(source))
+			p, c := loadFixtures(t, path, Options{MaxSteps: 100_000, Trace: trace})
+			runFixtures(t, p, path, fixturesIn(c.Source))
 		}
 	}
 }

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/clfuzz/clfuzz/corpus"
-	"github.com/clfuzz/clfuzz/internal/clc/syntax"
 )
 
 // A concern is a part of a Target that a program can depend on.
@@ -21,65 +21,52 @@ const (
 	onEverything
 )
 
-// fragments gives the concern of any word that contains one of them.
+// fragments gives the concerns of any text that contains one of them, even within a word or a comment.
 var fragments = map[concern][]string{
 	onFloats:   {"float", "double", "half", "FLT_", "DBL_", "HALF_", "M_", "NAN", "INFINITY", "HUGE_VAL", "MAXFLOAT", "nan"},
 	onLoops:    {"for", "while", "goto"},
 	onLocal:    {"local"},
-	onConstant: {"constant", "static"},
+	onConstant: {"constant", "static", `"`},
 	onAtomics:  {"atom_"},
 	onEverything: {
-		"include", "cl_", "image", "sampler", "sub_group", "amd_", "arm_", "intel_", "qcom_", "pipe", "bitfield_", "bit_reverse", "dot_",
+		"include", "##", "%:", `\`, "??/", // these make words that the text does not show
+		"cl_", "image", "sampler", "sub_group", "amd_", "arm_", "intel_", "pipe", "bitfield_", "bit_reverse", "dot_",
 		"__OPENCL", "__opencl", "__IMAGE", "__EMBEDDED", "__has_", "__builtin", "CL_VERSION", "EXTENSION",
 	},
 }
 
 func concernsOf(text string) concern {
 	var all concern
-	seen := map[string]bool{}
-	for _, token := range syntax.Tokenize(text) {
-		word := text[token.Start:token.End]
-		switch {
-		case token.Kind == syntax.CommentToken:
-		case word == "##" || word == "%:%:" || token.Kind == syntax.OtherToken || strings.Contains(word, `\`):
-			return onEverything // words can be made that the text does not show
-		case token.Kind == syntax.StringToken:
-			all |= onConstant
-		case token.Kind == syntax.NumberToken && isFloatLiteral(word):
-			all |= onFloats
-		case token.Kind == syntax.WordToken && !seen[word]:
-			seen[word] = true
-			all |= concernsOfWord(word)
-		}
-	}
-	return all
-}
-
-func isFloatLiteral(word string) bool {
-	if strings.HasPrefix(word, "0x") || strings.HasPrefix(word, "0X") {
-		return strings.ContainsAny(word, ".pP")
-	}
-	return strings.ContainsAny(word, ".eE")
-}
-
-func concernsOfWord(word string) concern {
-	var all concern
-	if len(word) < 3 {
-		return 0
-	}
 	for c, list := range fragments {
-		if slices.ContainsFunc(list, func(fragment string) bool { return strings.Contains(word, fragment) }) {
+		if slices.ContainsFunc(list, func(fragment string) bool { return strings.Contains(text, fragment) }) {
 			all |= c
 		}
 	}
+	if all&onFloats == 0 && hasFloatLiteral(text) {
+		all |= onFloats
+	}
 	return all
+}
+
+func hasFloatLiteral(text string) bool {
+	apart := func(r rune) bool { return r != '.' && r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	for word := range strings.FieldsFuncSeq(text, apart) {
+		marks := ".eE"
+		if strings.HasPrefix(word, "0x") || strings.HasPrefix(word, "0X") {
+			marks = ".pP"
+		}
+		if digits := strings.TrimLeft(word, "."); digits != "" && unicode.IsDigit(rune(digits[0])) && strings.ContainsAny(word, marks) {
+			return true
+		}
+	}
+	return false
 }
 
 // Key describes the parts of a Target that can change the judgement of c:
 // targets with one key share a judgement. It only scans the text.
 func Key(c *corpus.Case, t corpus.Target) string {
 	version := corpus.LanguageVersion(c.Options)
-	on := concernsOf(c.Source)
+	on := concernsOf(c.Body())
 	for i, option := range c.Options {
 		if strings.HasPrefix(option, "-D") || i > 0 && c.Options[i-1] == "-D" {
 			on |= concernsOf(option)
