@@ -2,10 +2,10 @@ package reference
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/internal/clc/check"
+	"github.com/clfuzz/clfuzz/internal/clc/interp"
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
 	"github.com/clfuzz/clfuzz/internal/clc/types"
 )
@@ -82,19 +82,8 @@ var scalars = map[types.Kind]corpus.Scalar{
 	types.Half: corpus.Half, types.Float: corpus.Float, types.Double: corpus.Double,
 }
 
-// requiredGroupSize looks for the attribute on the kernel's definition and on its prototypes.
 func (p *Program) requiredGroupSize(fn *syntax.Func) (size [3]int) {
-	attrs := slices.Concat(fn.Spec.Attrs, fn.Decl.Attrs)
-	for _, s := range p.File.Decls {
-		if decl, ok := s.(*syntax.Decl); ok {
-			for _, d := range decl.Decls {
-				if d.Name == fn.Decl.Name {
-					attrs = slices.Concat(attrs, decl.Spec.Attrs, d.Attrs)
-				}
-			}
-		}
-	}
-	for _, a := range attrs {
+	for _, a := range interp.Attributes(p.File)[fn.Decl.Name] {
 		for i := 0; a.Name == "reqd_work_group_size" && i < min(len(a.Args), 3); i++ {
 			if e, ok := a.Args[i].(syntax.Expr); ok {
 				if v, ok := check.Const(e); ok {

@@ -26,8 +26,9 @@ type body struct {
 
 type function struct {
 	*body
-	params []*variable
-	run    step // nil while it is being compiled
+	params        []*variable
+	loads, stores bool // it may read, or write, memory
+	run           step // nil while it is being compiled
 }
 
 func (c *compiler) function(fn *syntax.Func, from syntax.Node) *function {
@@ -61,8 +62,41 @@ func (c *compiler) function(fn *syntax.Func, from syntax.Node) *function {
 	}
 	c.body, f.run = outer, run
 	c.nesting -= outer.depth
+	inMemory := func(u use) bool { return u.variable == nil }
+	f.loads, f.stores = slices.ContainsFunc(f.reads, inMemory), slices.ContainsFunc(f.writes, inMemory)
+	c.checkPromises(fn, f)
 	c.spreadCounters(fn)
 	return f
+}
+
+// checkPromises refuses a function whose attributes may be untrue: compilers believe them.
+func (c *compiler) checkPromises(fn *syntax.Func, f *function) {
+	for _, a := range c.attributes[fn.Decl.Name] {
+		if a.Name == "noreturn" || a.Name == "pure" && f.stores || a.Name == "const" && (f.loads || f.stores) {
+			fail(NotModelled, a, "the reference cannot tell whether '%s' keeps the promise of its attribute %s", fn.Decl.Name, a.Name)
+		}
+	}
+}
+
+// Attributes returns, by name, the attributes that a file's functions have on any of their declarations.
+func Attributes(file *syntax.File) map[string][]*syntax.Attr {
+	attributes := map[string][]*syntax.Attr{}
+	add := func(spec *syntax.Spec, d *syntax.Declarator) {
+		if len(spec.Attrs)+len(d.Attrs) > 0 {
+			attributes[d.Name] = slices.Concat(attributes[d.Name], spec.Attrs, d.Attrs)
+		}
+	}
+	for _, s := range file.Decls {
+		switch s := s.(type) {
+		case *syntax.Func:
+			add(s.Spec, s.Decl)
+		case *syntax.Decl:
+			for _, d := range s.Decls {
+				add(s.Spec, d)
+			}
+		}
+	}
+	return attributes
 }
 
 func (c *compiler) newResult(fn *syntax.Func) *variable {
@@ -161,8 +195,7 @@ func (c *compiler) call(e *syntax.Call) code {
 		fail(NotModelled, e, "'%s' has %d parameters, and is called with %d", e.Name, len(f.params), len(e.Args))
 	}
 	bind, run := c.bind(e, f), c.enter(f)
-	inMemory := func(u use) bool { return u.variable == nil }
-	c.noteCall(slices.ContainsFunc(f.reads, inMemory), slices.ContainsFunc(f.writes, inMemory))
+	c.noteCall(f.loads, f.stores)
 	needsValue := f.result != nil && !c.discarded[e]
 	invoke := func(it *item) {
 		bind(it)

@@ -63,7 +63,7 @@ func (c *compiler) expr(e syntax.Expr) code {
 	case *syntax.Literal:
 		return literal(e)
 	case *syntax.Query:
-		return constant(types.Lane{Bits: e.Value})
+		return c.sizeOf(e)
 	case *syntax.Unary:
 		return c.unary(e)
 	case *syntax.Binary:
@@ -95,6 +95,22 @@ func (c *compiler) name(e *syntax.Name) code {
 		}
 	}
 	return c.load(c.place(e))
+}
+
+// sizeOf warns where the target's pointer size may not hold: AMD's private and local pointers are narrower than its global ones.
+func (c *compiler) sizeOf(e *syntax.Query) code {
+	x := constant(types.Lane{Bits: e.Value})
+	var t *types.Type
+	switch of := e.Of.(type) {
+	case syntax.Expr:
+		t = of.Info().Type
+	case *syntax.TypeName:
+		t = of.Decl.Type
+	}
+	if !c.traitsOf(t).hasNarrowPointer {
+		return x
+	}
+	return x.after(func(it *item) { it.warn(e, "the size of a private or local pointer differs between devices") })
 }
 
 func literal(e *syntax.Literal) code {

@@ -81,6 +81,7 @@ type compiler struct {
 	// nearSum holds the products that reach a sum by a detour, such as ?:.
 	nearSum    map[syntax.Expr]bool
 	contracts  map[*syntax.Func]bool
+	attributes map[string][]*syntax.Attr
 	nesting    int  // the depth of the calls that led to the present function
 	imageBytes int  // of all initialisers
 	folder     item // evaluates constant operations
@@ -93,17 +94,18 @@ type compiler struct {
 func Compile(p *check.Program, kernel *syntax.Func, cfg Config) (k *Kernel, fault *Fault) {
 	defer catch(&fault)
 	c := &compiler{
-		Config:    cfg,
-		program:   p,
-		kernel:    &Kernel{source: kernel, sites: []*site{{}}},
-		functions: map[*syntax.Func]*function{},
-		variables: map[*syntax.Symbol]*variable{},
-		layouts:   map[*types.Record]*layout{},
-		discarded: map[syntax.Expr]bool{},
-		nearSum:   map[syntax.Expr]bool{},
-		contracts: contracting(p.File),
-		folder:    item{machine: &machine{}},
-		body:      &body{scope: &scope{}},
+		Config:     cfg,
+		program:    p,
+		kernel:     &Kernel{source: kernel, sites: []*site{{}}},
+		functions:  map[*syntax.Func]*function{},
+		variables:  map[*syntax.Symbol]*variable{},
+		layouts:    map[*types.Record]*layout{},
+		discarded:  map[syntax.Expr]bool{},
+		nearSum:    map[syntax.Expr]bool{},
+		contracts:  contracting(p.File),
+		attributes: Attributes(p.File),
+		folder:     item{machine: &machine{}},
+		body:       &body{scope: &scope{}},
 	}
 	if cfg.Trace {
 		c.kernel.probes = probes{counterOf: map[syntax.Node]int{}, constants: map[syntax.Expr]types.Value{}}

@@ -19,8 +19,13 @@ type run struct {
 
 // traits say what a type holds, at any depth.
 type traits struct {
-	hasUnion     bool
-	hasQualified bool // something const or volatile
+	hasUnion         bool
+	hasQualified     bool // something const or volatile
+	hasNarrowPointer bool // to private or local memory
+}
+
+func (a traits) plus(b traits) traits {
+	return traits{a.hasUnion || b.hasUnion, a.hasQualified || b.hasQualified, a.hasNarrowPointer || b.hasNarrowPointer}
 }
 
 // A layout is a record, flattened.
@@ -43,12 +48,14 @@ func innermost(t *types.Type) *types.Type {
 
 func (c *compiler) traitsOf(t *types.Type) traits {
 	t = innermost(t)
-	var tr traits
-	if t.IsRecord() {
-		tr = c.layoutOf(t).traits
+	own := traits{
+		hasQualified:     t.Qual&(types.Const|types.Volatile) != 0,
+		hasNarrowPointer: t.Kind == types.Pointer && (t.Elem.Space == types.Private || t.Elem.Space == types.Local),
 	}
-	tr.hasQualified = tr.hasQualified || t.Qual&(types.Const|types.Volatile) != 0
-	return tr
+	if t.IsRecord() {
+		return own.plus(c.layoutOf(t).traits)
+	}
+	return own
 }
 
 func (c *compiler) layoutOf(t *types.Type) *layout {
@@ -61,8 +68,7 @@ func (c *compiler) layoutOf(t *types.Type) *layout {
 	}
 	end := 0
 	for _, f := range t.Record.Fields {
-		inner := c.traitsOf(f.Type)
-		l.hasUnion, l.hasQualified = l.hasUnion || inner.hasUnion, l.hasQualified || inner.hasQualified
+		l.traits = l.plus(c.traitsOf(f.Type))
 		if t.Kind == types.Struct {
 			l.addGap(end, f.Offset)
 			c.flatten(l, f.Type, f.Offset)

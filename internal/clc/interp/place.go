@@ -246,6 +246,10 @@ func (c *compiler) address(e syntax.Expr) code {
 // addressOf compiles &x. With *p or p[i] for x nothing is accessed, so the result may be just past an array.
 func (c *compiler) addressOf(e *syntax.Unary) code {
 	switch x := e.X.(type) {
+	case *syntax.Member:
+		if x.Arrow && isNullConstant(x.X) {
+			return constantPointer(null).after(func(*item) { fail(NotModelled, e, "the offset of a member from a null pointer is not modelled") })
+		}
 	case *syntax.Unary:
 		if x.Op == types.Deref {
 			return c.value(x.X)

@@ -80,6 +80,8 @@ kernel void neighbours(global int *o) { int a, b; o[0] = &a + 1 == &b; } /* UB a
 kernel void merged(global int *o) { constant char *a = "x", *b = "x"; o[0] = a == b; } /* UB ambiguous "share" */
 kernel void address(global long *o) { o[0] = (size_t)o; } /* UB ambiguous "address" */
 kernel void address_in_union(global long *o) { union { int *p; long l; } u = {0}; o[0] = u.l; } /* UB ambiguous "address" */
+kernel void pointer_size(global int *o) { o[0] = sizeof(struct { int *p; }); } /* WARN "private or local pointer" */
+kernel void member_offset(global int *o) { o[0] = (size_t)&((Point *)0)->y; } /* UB not-modelled "offset of a member" */
 kernel void from_number(global int *o) { *(global int *)(size_t)o = 1; } /* UB not-modelled "made from a number" */
 
 void copy(global int *restrict to, global const int *restrict from) {

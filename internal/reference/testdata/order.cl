@@ -53,3 +53,9 @@ kernel void endless_goto(global int *o) { again: goto again; } /* UB budget "may
 kernel void breaks_condition(global int *o) { for (;;) while (({ break; 1; })) {} } /* UB not-modelled "condition" */
 kernel void prints(global int *o) { printf("%d %s %v2hlf%%\n", 1, "a", (float2)(1)); } /* WARN "printf" */
 kernel void prints_badly(global int *o) { printf("%s", 1); } /* UB not-modelled "format" */
+
+int promises(global int *p) __attribute__((pure)); /* UB(impure) not-modelled "pure" */
+int promises(global int *p) { return ++*p; }
+__attribute__((const)) int keeps(int x) { return x + 1; }
+kernel void impure(global int *o) { promises(o); }
+kernel void really_const(global int *o) { o[0] = keeps(1); } /* OUT 2 */
