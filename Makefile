@@ -1,5 +1,7 @@
 GO ?= go
 GOLANGCI_VERSION := 2.15.0
+# --version names the commit whenever git can, whatever GOFLAGS says; if git cannot, the build still works.
+STAMP = $(if $(shell test -e .git && git rev-parse HEAD 2>/dev/null),true,false)
 
 .DEFAULT_GOAL := build
 .PHONY: build test fuzz lint clean
@@ -7,7 +9,7 @@ GOLANGCI_VERSION := 2.15.0
 # build leaves bin/clfuzz and bin/reduce.
 build:
 	@scripts/setup build
-	$(GO) build -o bin/ ./cmd/...
+	$(GO) build -buildvcs=$(STAMP) -o bin/ ./cmd/...
 
 # fuzz installs the compilers that are missing and runs a short campaign on them.
 fuzz:
