@@ -95,10 +95,11 @@ func (g *gen) probe(o *builtins.Overload) bool {
 	params := o.Params[:len(o.Params)-when(o.Out != nil, 1, 0)]
 	rows := min(g.rows(max(o.Result.Lanes(), params[0].Lanes())), g.grid.items, 16)
 	constant := g.maybe(fConstArgs, 35)
-	columns, exact := g.probeValues(o, params, when(constant, 1, rows))
+	columns, results := g.probeValues(o, params, when(constant, 1, rows))
 	if columns == nil {
 		return false
 	}
+	exact := !slices.ContainsFunc(results, inexact)
 	gid := g.gid().e
 	at := func(a *argument, first int) syntax.Expr { g.size += 6; return index(a.ident(), plus(gid, first)) }
 	var args []syntax.Expr
@@ -115,9 +116,13 @@ func (g *gen) probe(o *builtins.Overload) bool {
 		return set(at(a, a.grow(rows)), e)
 	}
 	var list []syntax.Stmt
-	if o.Out == nil {
+	switch {
+	case o.Class == builtins.Convert && exact:
+		v := g.convertOnward(unknown(call(o.Name, args...), o.Result), results)
+		list = []syntax.Stmt{store(v.t, v.e)}
+	case o.Out == nil:
 		list = []syntax.Stmt{store(o.Result, call(o.Name, args...))}
-	} else {
+	default:
 		second := unknown(syntax.Ident(g.name("v")), o.Out)
 		list = []syntax.Stmt{declareAs(second, nil), store(o.Result, call(o.Name, append(args, addressOf(second.e))...)), store(o.Out, second.e)}
 	}
@@ -128,29 +133,67 @@ func (g *gen) probe(o *builtins.Overload) bool {
 	return true
 }
 
-// probeValues draws rows of arguments for which o is defined, and returns them by parameter.
-func (g *gen) probeValues(o *builtins.Overload, params []*types.Type, rows int) (columns [][]types.Value, exact bool) {
+// inexact reports whether v may be more than one number. Any NaN counts as the same.
+func inexact(v types.Value) bool {
+	return slices.ContainsFunc(v, func(l types.Lane) bool { return l.Range != nil && l.Range.Lo <= l.Range.Hi })
+}
+
+// evaluator returns a function that gives o's result, or nil where it has none.
+func (g *gen) evaluator(o *builtins.Overload) func(args ...types.Value) types.Value {
 	eval := o.Compile(builtins.Env{Flush: !g.on(fDenormal)})
-	result := make(types.Value, o.Result.Lanes()*when(o.Out != nil, 2, 1))
-	columns, exact = make([][]types.Value, len(params)), true
+	return func(args ...types.Value) types.Value {
+		result := make(types.Value, o.Result.Lanes()*when(o.Out != nil, 2, 1))
+		if eval(result, args) != builtins.NoFault || slices.ContainsFunc(result, func(l types.Lane) bool { return l.Undef != 0 }) {
+			return nil
+		}
+		return result
+	}
+}
+
+// convertOnward wraps v, whose values are known, in a few more conversions: optimisers merge such chains.
+// Only one name in six has v's lanes.
+func (g *gen) convertOnward(v val, values []types.Value) val {
+	for range g.below(30) {
+		f := oneOf(g.choices, fConvert, fConvertSat)
+		o := g.overload(builtins.Convert, f, func(o *builtins.Overload) bool { return o.Params[0] == v.t && !g.banned.has(f) })
+		if o == nil {
+			continue
+		}
+		eval, next := g.evaluator(o), make([]types.Value, len(values))
+		for i, value := range values {
+			next[i] = eval(value)
+		}
+		if !slices.ContainsFunc(next, func(v types.Value) bool { return v == nil || inexact(v) }) {
+			g.used.add(f)
+			v, values = g.builtinResult(o.Name, o.Result, []val{v}), next
+		}
+	}
+	return v
+}
+
+// probeValues draws rows of arguments for which o is defined. It returns them by parameter, and the results by row.
+func (g *gen) probeValues(o *builtins.Overload, params []*types.Type, rows int) (columns [][]types.Value, results []types.Value) {
+	eval := g.evaluator(o)
+	columns = make([][]types.Value, len(params))
 	for failures := 0; len(columns[0]) < rows; {
 		args := make([]types.Value, len(params))
 		for i, t := range params {
 			args[i] = g.probeValue(t, failures > rows)
 		}
 		o.Force(args)
-		if eval(result, args) != builtins.NoFault || slices.ContainsFunc(result, func(l types.Lane) bool { return l.Undef != 0 }) {
+		result := eval(args...)
+		if result == nil {
 			if failures++; failures > 3*rows+4 {
-				return nil, false
+				return nil, nil
 			}
 			continue
 		}
-		exact = exact && !slices.ContainsFunc(result, func(l types.Lane) bool { return l.Range != nil && l.Range.Lo <= l.Range.Hi })
+		results = append(results, result)
 		for i, arg := range args {
 			columns[i] = append(columns[i], arg)
 		}
 	}
-	return columns, exact
+	return columns, results
 }
 
 func (g *gen) probeValue(t *types.Type, tame bool) types.Value {

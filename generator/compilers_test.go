@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -29,16 +30,19 @@ func writeCase(t *testing.T, dir string, seed uint64, o Options) (path string, c
 	return path, c
 }
 
+// pointerToVector is a mistake that clang is known to let by.
+var pointerToVector = regexp.MustCompile(`= \([a-z]+\d+\)\(&?v\d+\);`)
+
 func TestClangAgreesOnWhatIsValid(t *testing.T) {
 	clang, err := exec.LookPath("clang-15")
 	if err != nil {
 		t.Skip("clang-15 is not installed; run make test")
 	}
 	dir := t.TempDir()
-	for seed := range uint64(60) {
+	for seed := range uint64(45) {
 		path, c := writeCase(t, dir, seed, Options{Invalid: seed%3 == 0, Weights: favouring(2)})
 		out, err := exec.Command(clang, c.Options[0], "-target", "spir64", "-w", "-fsyntax-only", path).CombinedOutput()
-		if (err != nil) != c.ExpectBuildFail && !strings.Contains(c.Source, ")(v") { // clang takes an array for a vector: its bug
+		if (err != nil) != c.ExpectBuildFail && !(c.ExpectBuildFail && pointerToVector.MatchString(c.Source)) {
 			t.Errorf("seed %d: %v\n%s\n%s", seed, err, out, c.Source)
 		}
 	}

@@ -166,7 +166,7 @@ var (
 	fDenormal  = define("float-denormal", floats, 6, fFloat)
 	fContract  = define("float-contract", floats, 6, fFloat)
 	fFloatDiv  = define("float-divide", floats, 10, fFloat)
-	fHalf      = define("half-storage", floats, 10, fFloat)
+	fHalf      = define("half-storage", floats, 14, fFloat)
 	fMath      = define("builtin-math", floats, 18, fFloat)
 	fCommon    = define("builtin-common", floats, 8, fFloat)
 	fGeometric = define("builtin-geometric", floats, 5, fFloat)

@@ -68,11 +68,18 @@ func (g *gen) vstore() bool {
 	return ok
 }
 
-// halfStorage loads or stores halves, in a buffer that the host sees as ushort.
 func (g *gen) halfStorage() bool {
-	if !g.fn.entry {
+	if !g.fn.entry || !g.halfAccess() {
 		return false
 	}
+	if g.percent(60) {
+		g.halfAccess()
+	}
+	return true
+}
+
+// halfAccess loads or stores halves, in a buffer that the host sees as ushort.
+func (g *gen) halfAccess() bool {
 	load := g.percent(25)
 	o := g.overload(when(load, builtins.Load, builtins.Store), fHalf, func(o *builtins.Overload) bool {
 		return o.Params[len(o.Params)-1].Elem.Space == types.Global || g.version >= 200
