@@ -93,7 +93,7 @@ func TestRealFailuresHaveWorkarounds(t *testing.T) {
 			continue
 		}
 		budget := 0
-		if row[2] == "hang" && !*everyCompiler { // every try that fails takes the whole time limit
+		if row[2] == "hang" { // every try that fails takes the whole time limit
 			budget = 2
 		}
 		fix, err := workaround.Find(t.Context(), c, d.Info().Target, func(ctx context.Context, c *corpus.Case) (bool, error) {

@@ -36,13 +36,18 @@ const (
 // with at most budget calls of gone, or 60 if that is 0. It returns nil if it
 // finds none. If the budget or ctx ends it after one was found, that is returned.
 func Find(ctx context.Context, c *corpus.Case, t corpus.Target, gone Gone, budget int) (*Fix, error) {
+	return FindLike(ctx, c, t, gone, budget, Cure{})
+}
+
+// FindLike is Find, but starts with a likely cure, such as that of the reduced case.
+func FindLike(ctx context.Context, c *corpus.Case, t corpus.Target, gone Gone, budget int, likely Cure) (*Fix, error) {
 	before := reference.Judge(ctx, c, t, referenceOptions)
 	s := &search{
 		original: loaded(c, t, before.Program), before: before.Judgement,
 		gone: gone, budget: cmp.Or(budget, defaultBudget), answers: map[string]bool{},
 	}
 	s.flat = s.original.flattened()
-	fix := s.run(ctx)
+	fix := s.run(ctx, splitKeys([]string{likely.Key}))
 	if fix == nil {
 		return nil, cmp.Or(s.err, ctx.Err())
 	}
@@ -64,33 +69,37 @@ type search struct {
 	best []*rewrite.Site
 }
 
-func (s *search) run(ctx context.Context) *Fix {
-	all := s.flat.sites()
-	options := optionChanges(s.original.Options)
-	byRule := groups(all, func(site *rewrite.Site) string { return site.Rule.Name })
+func (s *search) run(ctx context.Context, likely []string) *Fix {
+	all, options := s.flat.sites(), optionChanges(s.original.Options)
+	if fix := s.tryOptions(ctx, slices.DeleteFunc(slices.Clone(options), func(o optionChange) bool { return !slices.Contains(likely, o.key) })); fix != nil {
+		return fix
+	}
 	s.reserve = min(len(options), s.budget-1)
+	s.tryRule(ctx, groups(withKeys(all, likely), keyOf), true)
 	// One change may cure the failure and another of the same rule bring on a
 	// new one, so keys that failed together get a second try, each alone.
 	for _, together := range []bool{true, false} {
-		for _, sites := range byRule {
-			if byKey := groups(sites, keyOf); together || !sites[0].Rule.CureAll {
+		for _, sites := range groups(all, ruleOf) {
+			if byKey := groups(sites, keyOf); s.best == nil && (together || !sites[0].Rule.CureAll) {
 				s.tryRule(ctx, byKey, together && len(byKey) > fewKeys)
-			}
-			if s.best != nil {
-				return s.rewritten(all)
 			}
 		}
 	}
+	if s.best != nil {
+		return s.rewritten(all)
+	}
 	s.reserve = 0
-	for _, change := range options {
+	return s.tryOptions(ctx, options)
+}
+
+func (s *search) tryOptions(ctx context.Context, changes []optionChange) *Fix {
+	for _, change := range changes {
 		if c := change.applied(s.original.Case); s.cures(ctx, c) {
 			return &Fix{Case: c, Description: "Build " + change.key + ".", Cure: Cure{Key: change.key, CureAll: true}}
 		}
 	}
 	return nil
 }
-
-func keyOf(s *rewrite.Site) string { return s.Key }
 
 func (s *search) tryRule(ctx context.Context, byKey [][]*rewrite.Site, together bool) {
 	if together {
@@ -145,12 +154,13 @@ func (s *search) try(ctx context.Context, sites []*rewrite.Site) bool {
 func (s *search) cures(ctx context.Context, c *corpus.Case) bool {
 	hash := c.Hash()
 	answer, known := s.answers[hash]
-	if known || s.spent(ctx) || !s.keepsMeaning(ctx, c) {
-		s.answers[hash] = answer
+	if known || s.spent(ctx) {
 		return answer
 	}
-	s.tests++
-	answer, s.err = s.gone(ctx, c)
+	if s.keepsMeaning(ctx, c) {
+		s.tests++
+		answer, s.err = s.gone(ctx, c)
+	}
 	s.answers[hash] = answer && s.err == nil
 	return s.answers[hash]
 }

@@ -67,6 +67,14 @@ func TestFindsTheOneSiteInFewTests(t *testing.T) {
 	}
 }
 
+func TestALikelyCureIsTriedFirst(t *testing.T) {
+	c := kernel(t, manyCalls()+"o[2] = o[3] << 1;\n")
+	fix, err := workaround.FindLike(t.Context(), c, target, failsOn("o[3] <<"), 0, workaround.Cure{Key: "volatile shift integer"})
+	if err != nil || fix == nil || fix.Cure.Key != "volatile shift integer" || fix.Tests > 2 {
+		t.Errorf("got %+v, %v", fix, err)
+	}
+}
+
 func TestFindsSitesThatAreNeededTogether(t *testing.T) {
 	c := kernel(t, manyCalls())
 	gone := failsOn(" hadd(o[1], 7)", " min(o[1], 191)")

@@ -109,9 +109,7 @@ func ApplyEach(c *corpus.Case, t corpus.Target, keys []string) map[string]*corpu
 	k := load(c, t).flattened()
 	all := k.sites(splitKeys(keys)...)
 	for _, key := range keys {
-		parts := strings.Split(key, keyJoint)
-		others := func(s *rewrite.Site) bool { return !slices.Contains(parts, s.Key) }
-		if changed := k.with(slices.DeleteFunc(slices.Clone(all), others)); changed != nil {
+		if changed := k.with(withKeys(all, strings.Split(key, keyJoint))); changed != nil {
 			cases[key] = changed
 		}
 	}
@@ -121,7 +119,7 @@ func ApplyEach(c *corpus.Case, t corpus.Target, keys []string) map[string]*corpu
 // Mutate makes a few rewrites at random. It reports false if none can be made.
 func Mutate(c *corpus.Case, t corpus.Target, r *rand.Rand) (*corpus.Case, bool) {
 	k := load(c, t).flattened()
-	byRule := groups(k.sites(), func(s *rewrite.Site) string { return s.Rule.Name })
+	byRule := groups(k.sites(), ruleOf)
 	var chosen []*rewrite.Site
 	for range min(len(byRule), 1+r.IntN(4)) {
 		sites := byRule[r.IntN(len(byRule))]
@@ -132,6 +130,13 @@ func Mutate(c *corpus.Case, t corpus.Target, r *rand.Rand) (*corpus.Case, bool) 
 	changed := k.with(chosen)
 	return cmp.Or(changed, c), changed != nil
 }
+
+func withKeys(sites []*rewrite.Site, keys []string) []*rewrite.Site {
+	return slices.DeleteFunc(slices.Clone(sites), func(s *rewrite.Site) bool { return !slices.Contains(keys, s.Key) })
+}
+
+func keyOf(s *rewrite.Site) string  { return s.Key }
+func ruleOf(s *rewrite.Site) string { return s.Rule.Name }
 
 // groups cuts sites into runs that have the same name.
 func groups(sites []*rewrite.Site, name func(*rewrite.Site) string) (runs [][]*rewrite.Site) {

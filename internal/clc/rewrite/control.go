@@ -15,7 +15,7 @@ func (f *finder) stopUnrolling(n syntax.Node) {
 	switch hints := hintsOf(n); {
 	case loopBody(n) == nil || len(hints) > 1:
 	case len(hints) == 0:
-		f.add(n, "loop", action, edit{n, func(w *writer, old func() string) string {
+		f.add(n, "loop", action, edit{node: n, text: func(w *writer, old func() string) string {
 			if strings.TrimSpace(w.lineBefore(n)) == "" && !w.inMacro(n) {
 				return pragma + w.newline(n) + old()
 			}
@@ -170,12 +170,12 @@ func (f *finder) repeatBarrier(n syntax.Node) {
 	}
 	barrier := strings.TrimSpace(syntax.Print(list[at]))
 	if first := list[0]; at > 0 && hintsOf(first) == nil {
-		f.add(first, "barrier", "add a barrier at the start of the loop's body", edit{first, func(w *writer, old func() string) string {
+		f.add(first, "barrier", "add a barrier at the start of the loop's body", edit{node: first, text: func(w *writer, old func() string) string {
 			return barrier + w.newline(first) + old()
 		}})
 	}
 	after := func(s syntax.Node, action string) {
-		f.add(s, "barrier", action, edit{s, func(w *writer, old func() string) string { return old() + w.newline(s) + barrier }})
+		f.add(s, "barrier", action, edit{node: s, text: func(w *writer, old func() string) string { return old() + w.newline(s) + barrier }})
 	}
 	if last := list[len(list)-1]; !isBarrier(last) {
 		after(last, "add a barrier at the end of the loop's body")
@@ -206,7 +206,7 @@ func (f *finder) unkernel(n syntax.Node) {
 	plain := func(w *writer) string {
 		return w.declare(fn.Decl.Name+"_body", head("")+";", func(name string) string { return head(name) + ";\n" })
 	}
-	edits := []edit{{fn.Body, func(w *writer, old func() string) string {
+	edits := []edit{{node: fn.Body, text: func(w *writer, old func() string) string {
 		args := joined(len(params), ", ", func(i int) string { return params[i].Decl.Name })
 		return fmt.Sprintf("{ %s(%s); }\n%s %s", plain(w), args, head(plain(w)), old())
 	}}}

@@ -26,7 +26,12 @@ func (f *finder) splatArguments(n syntax.Node) {
 	var edits []edit
 	for i, arg := range call.Args {
 		if p := o.Params[i]; p.IsNumeric() && p.Kind != types.Vector && arg.Info().Type.Kind != types.Bool {
-			edits = append(edits, surrounding(arg, "("+types.Vec(p.Kind, o.Result.Len).String()+")(", ")"))
+			edits = append(edits, edit{node: arg, text: func(w *writer, old func() string) string {
+				if w.replaces(call) { // by a helper that takes the scalar
+					return old()
+				}
+				return fmt.Sprintf("(%v)(%s)", types.Vec(p.Kind, o.Result.Len), old())
+			}})
 		}
 	}
 	if edits != nil && !slices.ContainsFunc(call.Args, isComma) {

@@ -20,7 +20,7 @@ func throughCall(t *types.Type) helper {
 
 // passing returns the edit that passes e, as it is used, through a helper that returns its argument.
 func passing(e syntax.Expr, through func(*types.Type) helper) edit {
-	return edit{e, func(w *writer, old func() string) string {
+	return edit{node: e, text: func(w *writer, old func() string) string {
 		t := e.Info().Used.Unqualified()
 		h := through(t)
 		h.result, h.params = t, []*types.Type{t}

@@ -64,6 +64,8 @@ type Site struct {
 type edit struct {
 	node syntax.Node
 	text func(w *writer, old func() string) string
+	// replaces marks an edit that does not call old. It goes inside any that do.
+	replaces bool
 }
 
 // Sites lists the sites in a checked file: by rule, then by key with the most
@@ -154,11 +156,11 @@ func (f *finder) replace(n syntax.Node, what, action string, text func(w *writer
 }
 
 func replacing(n syntax.Node, text func(w *writer) string) edit {
-	return edit{n, func(w *writer, _ func() string) string { return text(w) }}
+	return edit{node: n, text: func(w *writer, _ func() string) string { return text(w) }, replaces: true}
 }
 
 func surrounding(n syntax.Node, before, after string) edit {
-	return edit{n, func(_ *writer, old func() string) string { return before + old() + after }}
+	return edit{node: n, text: func(_ *writer, old func() string) string { return before + old() + after }}
 }
 
 // IsKey reports whether key may be that of a site.

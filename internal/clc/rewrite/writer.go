@@ -16,7 +16,7 @@ func Apply(file *syntax.File, sites []*Site) (map[string]string, bool) {
 	w := &writer{sources: file.Sources, edits: map[syntax.Node][]edit{}, helpers: map[string]string{}, taken: map[string]bool{}}
 	for _, s := range sites {
 		for _, e := range s.edits {
-			w.edits[e.node] = append(w.edits[e.node], e)
+			w.add(e)
 		}
 	}
 	changes := map[string][]syntax.Change{}
@@ -67,6 +67,22 @@ type writer struct {
 	helpers  map[string]string // names, by definition
 	taken    map[string]bool
 	failed   bool
+}
+
+func (w *writer) add(e edit) {
+	list := w.edits[e.node]
+	switch {
+	case !w.replaces(e.node):
+		w.edits[e.node] = append(list, e)
+	case !e.replaces:
+		w.edits[e.node] = slices.Insert(list, len(list)-1, e)
+	}
+}
+
+// replaces reports whether an edit gives n a wholly new text.
+func (w *writer) replaces(n syntax.Node) bool {
+	list := w.edits[n]
+	return len(list) > 0 && list[len(list)-1].replaces
 }
 
 // outermostEdited lists the nodes in root, other than except, that have an edit
