@@ -19,6 +19,8 @@ const (
 	steadyAttempts = 3
 	// hangWorkaroundTests is small because each test that fails costs a time-out.
 	hangWorkaroundTests = 12
+	// unlikelyWorkaroundTests is for a file whose reduced kernel nothing cured.
+	unlikelyWorkaroundTests = 8
 )
 
 // A Dossier is all that is known of a reduced failure.
@@ -38,6 +40,18 @@ type Dossier struct {
 // Workaround searches for the smallest change to t's own text or options that
 // makes the failure go away. It returns nil if there is none.
 func (l *Lab) Workaround(ctx context.Context, t Trial) (*workaround.Fix, error) {
+	return l.searchWorkaround(ctx, t, 0, workaround.Cure{})
+}
+
+// WorkaroundLike is Workaround, guided by what cured t's reduced case: nil if nothing did.
+func (l *Lab) WorkaroundLike(ctx context.Context, t Trial, like *workaround.Fix) (*workaround.Fix, error) {
+	if like == nil {
+		return l.searchWorkaround(ctx, t, unlikelyWorkaroundTests, workaround.Cure{})
+	}
+	return l.searchWorkaround(ctx, t, 0, like.Cure)
+}
+
+func (l *Lab) searchWorkaround(ctx context.Context, t Trial, budget int, likely workaround.Cure) (*workaround.Fix, error) {
 	target := t.Device.Info().Target
 	gone := func(ctx context.Context, c *corpus.Case) (bool, error) {
 		j := Judge(ctx, c, target).Judgement
@@ -49,11 +63,10 @@ func (l *Lab) Workaround(ctx context.Context, t Trial) (*workaround.Fix, error) 
 		}
 		return true, nil
 	}
-	budget := 0
-	if t.Result.Verdict == corpus.Hang {
+	if t.Result.Verdict == corpus.Hang && budget == 0 {
 		budget = hangWorkaroundTests
 	}
-	return workaround.Find(ctx, t.Case, target, gone, budget)
+	return workaround.FindLike(ctx, t.Case, target, gone, budget, likely)
 }
 
 // passes reports whether t got cleanly past the point at which failure failed.

@@ -322,7 +322,7 @@ func (r *fileRun) findWorkaround(ctx context.Context, d *diagnose.Dossier) error
 	if !d.Failed() || ctx.Err() != nil {
 		return nil
 	}
-	fix, err := r.lab.Workaround(ctx, r.failure)
+	fix, err := r.lab.WorkaroundLike(ctx, r.failure, d.Fix)
 	if err != nil && ctx.Err() == nil {
 		return err
 	}
