@@ -87,7 +87,7 @@ func TestConst(t *testing.T) {
 			t.Errorf("%s is %v", source, v)
 		}
 	}
-	if msg := clangErrors(t, []string{text + "}"}, "-w")[0]; msg != "" {
+	if msg := clangErrors(t, []string{text + "}"})[0]; msg != "" {
 		t.Errorf("clang disagrees: %s", lineOf(text, msg))
 	}
 }

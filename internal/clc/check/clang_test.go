@@ -48,24 +48,37 @@ func clang(t testing.TB, args ...string) *exec.Cmd {
 	}, args...)...)
 }
 
-var clangError = regexp.MustCompile(`(?m)^(\d+)\.cl:\d+:\d+: (?:fatal )?error: .*`)
+var (
+	clangError  = regexp.MustCompile(`(?m)^(\d+)\.cl:\d+:\d+: error: .*`)
+	clangGaveUp = regexp.MustCompile(`fatal error: |Stack dump`)
+)
 
 // clangErrors returns clang's first error for each text, or "" for one that it accepts.
+// If clang gives up or crashes, the texts are tried again in halves.
 func clangErrors(t testing.TB, texts []string, options ...string) []string {
 	t.Helper()
-	cmd := clang(t, options...)
+	cmd := clang(t, append(options, "-w", "-ferror-limit=0")...)
 	cmd.Dir = t.TempDir()
 	for i, text := range texts {
 		name := fmt.Sprintf("%d.cl", i)
 		if err := os.WriteFile(filepath.Join(cmd.Dir, name), []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
+		if i > 0 {
+			cmd.Args = append(cmd.Args, "-Xclang") // so that one process reads them all
+		}
 		cmd.Args = append(cmd.Args, name)
 	}
 	log, err := cmd.CombinedOutput()
 	matches := clangError.FindAllStringSubmatch(string(log), -1)
-	if err != nil && len(matches) == 0 {
-		t.Fatalf("%v: %.2000s", err, log)
+	if err != nil && (len(matches) == 0 || cmd.ProcessState.ExitCode() != 1 || clangGaveUp.Match(log)) {
+		if half := len(texts) / 2; half > 0 {
+			return append(clangErrors(t, texts[:half], options...), clangErrors(t, texts[half:], options...)...)
+		}
+		if !clangGaveUp.Match(log) {
+			t.Fatalf("%v: %.2000s", err, log)
+		}
+		return []string{fmt.Sprintf("%.300s", log)}
 	}
 	errs := make([]string, len(texts))
 	for _, m := range slices.Backward(matches) {

@@ -28,12 +28,14 @@ func (c *checker) integerConstant(x syntax.Expr, what string) (n int64, ok, stri
 	return int64(v[0].Bits), true, strict
 }
 
-// onlyIntegers reports whether all that x computes with is integers, and floating constants that are cast at once.
+// onlyIntegers reports whether x has no comma, and computes only with integers
+// and with floating constants that are cast at once.
 func onlyIntegers(x syntax.Expr) bool {
 	only := true
 	syntax.Inspect(x, func(n syntax.Node) bool {
 		x, ok := n.(syntax.Expr)
-		only = only && (!ok || x.Info().Type.Kind.IsInteger())
+		b, _ := n.(*syntax.Binary)
+		only = only && (!ok || x.Info().Type.Kind.IsInteger()) && (b == nil || b.Op != types.Comma)
 		if cast, ok := n.(*syntax.Cast); ok {
 			_, literal := cast.X.(*syntax.Literal)
 			return only && !literal
@@ -138,7 +140,7 @@ func (k *constancy) binary(x *syntax.Binary) {
 	}
 	k.value(x.X)
 	k.value(x.Y)
-	if (x.Op == types.Div || x.Op == types.Rem) && k.culprit == nil && k.dead == 0 && k.isNull(operand{x.Y, t}) {
+	if (x.Op == types.Div || x.Op == types.Rem) && k.culprit == nil && k.dead == 0 && k.isZero(operand{x.Y, t}) {
 		k.culprit = x
 	}
 }
@@ -149,7 +151,7 @@ func (k *constancy) cond(x *syntax.Cond) {
 	}
 	k.value(x.If)
 	live, dead := x.Then, x.Else
-	if k.culprit == nil && k.isNull(operand{x.If, x.If.Info().Used}) {
+	if k.culprit == nil && k.isZero(operand{x.If, x.If.Info().Used}) {
 		live, dead = dead, live
 	}
 	k.value(live)

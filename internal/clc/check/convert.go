@@ -89,6 +89,10 @@ func (c *checker) isNull(x operand) bool {
 		return to.Kind == types.Void && to.Qual == 0 && to.Space == c.pointee && inner.Kind.IsInteger() &&
 			c.isNull(operand{cast.X, inner})
 	}
+	return c.isZero(x) && onlyIntegers(x.Expr) && c.nonConstant(x.Expr, true) == nil
+}
+
+func (c *checker) isZero(x operand) bool {
 	if !x.t.Kind.IsInteger() {
 		return false
 	}

@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	damageCount = flag.Int("damaged", 200, "how many damaged kernels to compare with clang")
+	damageCount = flag.Int("damaged", 500, "how many damaged kernels to compare with clang")
 	damageSeed  = flag.Uint64("seed", 1, "the seed of the damage")
 )
 
@@ -102,8 +102,8 @@ func TestDamagedKernels(t *testing.T) {
 		texts[i] = damage(r, set[r.IntN(len(set))])
 	}
 	var valid, differ int
-	for batch := range slices.Chunk(texts, 250) {
-		for i, theirs := range clangErrors(t, batch, "-w") {
+	for batch := range slices.Chunk(texts, 50) {
+		for i, theirs := range clangErrors(t, batch) {
 			p, err := check.Source("k.cl", batch[i], c)
 			var ours *syntax.Error
 			if !errors.As(err, &ours) {

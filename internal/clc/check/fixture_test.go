@@ -107,14 +107,11 @@ func TestFixtures(t *testing.T) {
 // TestFixturesAgainstClang makes sure that the fixtures do not just repeat our own beliefs.
 func TestFixturesAgainstClang(t *testing.T) {
 	fixtures(t, func(t *testing.T, list []trial, options []string) {
-		if !*full {
-			list = list[:min(len(list), 8)]
-		}
 		var texts []string
 		for _, tr := range list {
 			texts = append(texts, tr.text)
 		}
-		for i, theirs := range clangErrors(t, texts, append(options, "-w")...) {
+		for i, theirs := range clangErrors(t, texts, options...) {
 			tr := list[i]
 			refused := (tr.class == "ERROR" || tr.class == "INVALID") != tr.unlikeClang
 			if tr.class != "UNSUPPORTED" && refused != (theirs != "") {

@@ -60,6 +60,9 @@ var shapes = []struct {
 	{"doubling macros", 0, 60, func(n int) string {
 		return "#define m0 ;\n" + numbered(n, "#define m%[2]d m%[1]d m%[1]d\n") + body(fmt.Sprint("m", n))
 	}},
+	{"many macro uses", 0, 100, func(n int) string {
+		return "#define m0 ; ; ; ; ; ; ; ;\n" + numbered(15, "#define m%[2]d m%[1]d m%[1]d\n") + "#define f(x)\n#define g(x) f(x)\n" + strings.Repeat("g(m15)", n)
+	}},
 	{"vanishing macros", 0, 60, func(n int) string {
 		return "#define m0\n" + numbered(n, "#define m%[2]d m%[1]d m%[1]d\n") + fmt.Sprint("m", n)
 	}},

@@ -56,17 +56,13 @@ func TestRealKernels(t *testing.T) {
 				paths = every(s.sample, paths)
 			}
 			c := config(t, s.options...)
-			var printed []string
 			for _, path := range paths {
 				p, err := check.Source(path, read(t, path), c)
 				if err != nil {
 					t.Fatal(err)
 				}
-				printed = append(printed, roundTrip(t, p, c))
-			}
-			for i, msg := range clangErrors(t, printed, "-w") {
-				if msg != "" {
-					t.Errorf("clang refuses %s as we print it: %s", paths[i], msg)
+				if msg := clangErrors(t, []string{roundTrip(t, p, c)})[0]; msg != "" {
+					t.Errorf("clang refuses %s as we print it: %s", path, msg)
 				}
 			}
 			t.Logf("%d kernels", len(paths))

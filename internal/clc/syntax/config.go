@@ -20,7 +20,8 @@ const (
 	maxIncludeDepth = 200
 	maxMacroDepth   = 1000    // macro uses within arguments of macro uses
 	maxUseTokens    = 1 << 22 // tokens handled to expand one use of a macro
-	maxMacroTokens  = 1 << 25 // and to expand them all
+	maxMacroTokens  = 1 << 23 // and to expand them all, besides tokensPerByte
+	tokensPerByte   = 4       // more, for each byte of the files
 	maxNesting      = 10000   // of statements, expressions and declarators together
 	maxOperators    = 1 << 16 // in one expression
 	maxDerived      = 64      // pointers and array dimensions in one declarator

@@ -207,10 +207,13 @@ func (p *preprocessor) include(l *lexer, at Span) {
 	case p.includes > maxIncludes:
 		p.limit(at, "#include is used more often than the limit of %d", maxIncludes)
 	}
-	if p.bytes += len(f.text); p.bytes > maxTotalSize {
-		p.limit(at, "the included files pass the limit of %d MiB in all", maxTotalSize>>20)
-	}
 	p.lexers = append(p.lexers, newLexer(f))
+}
+
+func (p *preprocessor) countBytes(n int, at Span) {
+	if p.bytes += n; p.bytes > maxTotalSize {
+		p.limit(at, "the files pass the limit of %d MiB in all", maxTotalSize>>20)
+	}
 }
 
 // headerName returns the file that tokens name, and whether it is in quotes.
@@ -256,6 +259,9 @@ func (p *preprocessor) findInclude(name string, quoted bool, at Span) *source {
 	for _, dir := range dirs {
 		path := filepath.Join(dir, name)
 		if f := p.included[path]; f != nil {
+			if !p.once[f] {
+				p.countBytes(len(f.text), at)
+			}
 			return f
 		}
 		data, err := p.config.ReadFile(path)
@@ -267,6 +273,7 @@ func (p *preprocessor) findInclude(name string, quoted bool, at Span) *source {
 		case len(data) > maxFileSize:
 			p.limit(at, "the file is larger than the limit of %d MiB", maxFileSize>>20)
 		}
+		p.countBytes(len(data), at)
 		p.included[path] = p.sources.add(path, string(data))
 		return p.included[path]
 	}

@@ -69,8 +69,8 @@ func (p *preprocessor) spend(tokens int) {
 	if p.work-p.useWork > maxUseTokens {
 		p.limit(p.use.Span, "expanding '%s' passes the limit of %d tokens for one use of a macro", p.use.name, maxUseTokens)
 	}
-	if p.work > maxMacroTokens {
-		p.limit(p.use.Span, "expanding macros passes the limit of %d tokens in all", maxMacroTokens)
+	if most := maxMacroTokens + tokensPerByte*min(p.bytes, maxFileSize); p.work > most {
+		p.limit(p.use.Span, "expanding macros passes the limit of %d tokens in all", most)
 	}
 }
 

@@ -22,5 +22,5 @@ func mayBeKeyword(t token) bool {
 // compilerMacro matches the macros that some OpenCL compilers define and others do not.
 var compilerMacro = regexp.MustCompile(`^(FP_FAST_FMA|POCL_|_LP64$|__(` +
 	`clang|GNUC|llvm|VERSION__|STDC_|OPTIMIZE|NO_INLINE|FINITE_MATH|SIZEOF_|LP64|BYTE_ORDER|LITTLE_ENDIAN|` +
-	`NV_|NVPTX|PTX|CUDA_ARCH|AMD|amdgcn|gfx|GFX|R600|SPIR|spirv|INTEL|POCL|APPLE__|linux|unix|` +
+	`NV_|NVPTX|PTX|CUDA_ARCH|AMD|amdgcn|gfx|GFX|R600|SPIR|spirv|INTEL|POCL|linux|unix|` +
 	`x86_64|i386|SSE|AVX|arm__|ARM_|aarch64|CPU__|GPU__))`)

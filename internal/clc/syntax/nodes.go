@@ -28,8 +28,8 @@ type File struct {
 	Sources *Sources // nil if the tree was built and not parsed
 	// Unportable is the first extension that the text used and the tree does not show, or nil.
 	Unportable *Error
-	// Unmodelled is the first test of a macro that only some compilers define, or nil.
-	// If there is one, a device may have compiled other code than this tree.
+	// Unmodelled is the first reason, or nil, why a device may have compiled another
+	// program than this tree, such as a test of a macro that only some compilers define.
 	Unmodelled *Error
 }
 

@@ -150,6 +150,9 @@ func (p *parser) suffix() *Derived {
 	}
 	d := &Derived{Kind: types.Array}
 	for p.tok.key == keyQual || p.tok.text == "static" {
+		if p.tok.key != keyQual {
+			p.unmodel(p.tok.span(), "what 'static' promises of an array parameter is not modelled")
+		}
 		d.Qual |= qualWords[p.advance().text]
 	}
 	if p.tok.key != ']' {

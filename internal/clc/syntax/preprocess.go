@@ -42,6 +42,7 @@ func (p *preprocessor) start(path, text string, c *Config) {
 	}
 	p.words = make(map[string]*word, min(len(text)/24, 1<<12))
 	main := p.sources.add(path, text)
+	p.bytes = len(text)
 	p.included = map[string]*source{path: main}
 	p.lexers = append(p.lexers, newLexer(main))
 	if len(c.Macros) > 0 {
@@ -200,12 +201,14 @@ func (p *preprocessor) extension(at Span, msg string) {
 	}
 }
 
-// dependsOnCompiler notes a test whose answer is the compiler's own.
-func (p *preprocessor) dependsOnCompiler(t token) {
+// unmodel notes something that changes the program and that the tree does not hold.
+func (p *preprocessor) unmodel(at Span, msg string) {
 	if p.unmodelled == nil {
-		p.unmodelled = &Error{
-			Span: t.span(), Sources: p.sources, Unsupported: true,
-			Msg: "the program tests '" + t.text + "', which differs between compilers",
-		}
+		p.unmodelled = &Error{Span: at, Sources: p.sources, Msg: msg, Unsupported: true}
 	}
+}
+
+// dependsOnCompiler notes a macro whose value is the compiler's own.
+func (p *preprocessor) dependsOnCompiler(t token) {
+	p.unmodel(t.span(), "the program depends on '"+t.text+"', which differs between compilers")
 }

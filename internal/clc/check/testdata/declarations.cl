@@ -64,6 +64,7 @@ int g(int x) { int x; } /* ERROR "already declared" */
 int g(int x, ...); /* INVALID "variable number" */
 int g(int (*callback)(int)); /* INVALID "pointers to functions" */
 int g(global int x); /* ERROR "is a '*' missing?" */
+int g(int x[static 4]); /* UNMODELLED "static" */
 int g(half x); /* INVALID "cl_khr_fp16" */
 int g(read_write image2d_t i); /* INVALID "CL2.0" */
 int g(read_only int i); /* INVALID "only an image" */
@@ -75,7 +76,7 @@ __attribute__((reqd_work_group_size(1, 1, 1))) void g(void) {} /* INVALID "only 
 __attribute__((always_inline)) void g(void) {} /* UNPORTABLE "always_inline" */
 #define OVER __attribute__((overloadable))
 OVER int o(int4 x) { return 1; } OVER int o(struct s x) { return o((int4)x.a); } /* UNPORTABLE "overloadable" */
-OVER int abs(struct s x) { return abs(x.a); } /* UNPORTABLE "built-in function" */
+OVER int abs(struct s x) { return abs(x.a); } /* UNPORTABLE "built-in function" unlike clang */
 OVER int o(int x); OVER int o(long x); int g(char x) { return o(x); } /* UNSUPPORTED "choosing an overload" */
 int main(void) { return 0; } /* INVALID "main" */
 

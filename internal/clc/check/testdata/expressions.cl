@@ -101,6 +101,8 @@ kernel void k(global int *g, local int *l, constant int *c, global half *h, glob
   i = g - (global char *)g; /* ERROR "'-' cannot be applied" */
   p = p + p; /* ERROR "'+' cannot be applied" */
   p = i; /* INVALID "add a cast" */
+  p = (4, 0); /* INVALID "add a cast" */
+  p = (int)(1.0f - 1); /* INVALID "add a cast" */
   i = p; /* INVALID "add a cast" */
   f = (float)p; /* ERROR "cannot be cast" */
   p = &f; /* UNPORTABLE "incompatible" */
