@@ -3,7 +3,6 @@ package reducer
 import (
 	"slices"
 
-	"github.com/clfuzz/clfuzz/internal/clc/check"
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
 	"github.com/clfuzz/clfuzz/internal/clc/types"
 )
@@ -208,6 +207,8 @@ func (c *chorer) simplifyStmt(s syntax.Stmt) (edit, bool) {
 			return c.removal(s, 0), true
 		}
 		return c.unbracing(s)
+	case *syntax.Decl:
+		return c.dropUnusedResult(s)
 	case *syntax.Labeled:
 		return c.unwrapping(s, s.Body, 0), !c.gotos[s.Label]
 	case *syntax.If:
@@ -217,6 +218,17 @@ func (c *chorer) simplifyStmt(s syntax.Stmt) (edit, bool) {
 		return c.removal(s, 0), ok && s.X == nil && is[*syntax.Func](c.parent(b)) && b.List[len(b.List)-1] == s
 	}
 	return edit{}, false
+}
+
+// dropUnusedResult keeps only the initialiser of a variable that is there for its effects.
+func (c *chorer) dropUnusedResult(decl *syntax.Decl) (edit, bool) {
+	if len(decl.Decls) != 1 || !is[*syntax.Block](c.parent(decl)) || definesType(decl.Spec) {
+		return edit{}, false
+	}
+	x := decl.Decls[0]
+	return c.touch(decl, 0, func(d *draft) {
+		replace(d, decl, func(*syntax.Decl) syntax.Stmt { return &syntax.ExprStmt{X: twin(d, x).Init} })
+	}), x.Init != nil && !is[*syntax.InitList](x.Init) && len(c.uses[x.Symbol]) == 0 && !c.isPure(x.Init)
 }
 
 // unbracing drops the braces around a lone statement.
@@ -260,111 +272,4 @@ func (c *chorer) simplifyIf(s *syntax.If) (edit, bool) {
 
 func (t *tree) hasLabel(s syntax.Node) bool {
 	return slices.ContainsFunc(t.within(s), func(n syntax.Node) bool { return is[*syntax.Labeled](n) || is[*syntax.Case](n) })
-}
-
-func (c *chorer) simplifyExpr(x syntax.Expr) (edit, bool) {
-	if e, ok := c.folding(x); ok {
-		return e, true
-	}
-	if i := c.sameOperand(x); i >= 0 {
-		e := c.edit(x, 0, func(d *draft) { replace(d, x, func(x syntax.Expr) syntax.Expr { return operands(x)[i] }) })
-		e.kept = c.extent(operands(x)[i])
-		return e, true
-	}
-	if undoesAddress(x) {
-		return c.touch(x, 0, func(d *draft) { replace(d, x, withoutAddress) }), true
-	}
-	return edit{}, false
-}
-
-// maxFolded bounds the size of an expression that is looked at for folding, to keep that linear.
-const maxFolded = 200
-
-// folding puts a constant expression's value in its place, if that is shorter.
-func (c *chorer) folding(x syntax.Expr) (edit, bool) {
-	if size := c.size(x); size < 2 || size > maxFolded || !c.isNumber(x) || !c.isConstant(x) {
-		return edit{}, false
-	}
-	value, ok := check.Const(x)
-	if !ok || !isExact(value) {
-		return edit{}, false
-	}
-	t, up := typeOf(x), c.parent(x)
-	shorter := syntax.CountTokens(syntax.Print(constant(t, value, up))) < syntax.CountTokens(syntax.Print(x))
-	return c.edit(x, 0, func(d *draft) { d.put(x, constant(t, value, up)) }), shorter
-}
-
-// identities holds the right operand with which an operator changes no integer.
-var identities = map[types.Op]uint64{
-	types.Add: 0, types.Sub: 0, types.Or: 0, types.Xor: 0, types.Shl: 0, types.Shr: 0, types.Mul: 1, types.Div: 1,
-}
-
-// sameOperand returns which of x's operands has its very type and value, or -1.
-func (c *chorer) sameOperand(x syntax.Expr) int {
-	i := -1
-	switch x := x.(type) {
-	case *syntax.Cast:
-		i = 0
-	case *syntax.Unary:
-		if x.Op == types.Plus {
-			i = 0
-		}
-	case *syntax.Cond:
-		if bits, ok := literalBits(x.If); ok {
-			i = 2 - int(min(bits, 1))
-		}
-	case *syntax.Binary:
-		i = c.sameSide(x)
-	}
-	if i < 0 {
-		return -1
-	}
-	from, to := typeOf(operands(x)[i]), typeOf(x)
-	if from.IsNumeric() && to.IsNumeric() && plain(from) == plain(to) || types.Identical(from.Unqualified(), to.Unqualified()) {
-		return i
-	}
-	return -1
-}
-
-func (c *chorer) sameSide(x *syntax.Binary) int {
-	if x.Op == types.Comma && c.isPure(x.X) {
-		return 1
-	}
-	identity, ok := identities[x.Op]
-	if !ok || typeOf(x).LaneKind().IsFloat() {
-		return -1
-	}
-	if bits, ok := literalBits(x.Y); ok && bits == identity {
-		return 0
-	}
-	commutes := x.Op == types.Add || x.Op == types.Or || x.Op == types.Xor || x.Op == types.Mul
-	if bits, ok := literalBits(x.X); ok && bits == identity && commutes {
-		return 1
-	}
-	return -1
-}
-
-func undoesAddress(x syntax.Expr) bool {
-	switch x := x.(type) {
-	case *syntax.Unary:
-		return x.Op == types.Deref && isUnary(x.X, types.Addr) || x.Op == types.Addr && isUnary(x.X, types.Deref)
-	case *syntax.Member:
-		return x.Arrow && isUnary(x.X, types.Addr) || !x.Arrow && isUnary(x.X, types.Deref) && fieldOf(x).record != nil
-	case *syntax.Index:
-		return isUnary(x.X, types.Addr) && isZero(x.Index)
-	}
-	return false
-}
-
-// withoutAddress turns *&x into x, (&x)->f into x.f, and so on.
-func withoutAddress(x syntax.Expr) syntax.Expr {
-	if !undoesAddress(x) {
-		return nil
-	}
-	inner := operands(x)[0].(*syntax.Unary).X
-	if m, ok := x.(*syntax.Member); ok {
-		m.X, m.Arrow = inner, !m.Arrow
-		return nil
-	}
-	return inner
 }

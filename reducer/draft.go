@@ -169,7 +169,7 @@ func (d *draft) finish(repairs int, tidy bool) *version {
 		}
 	}
 	d.c.Source = syntax.Print(d.file)
-	v.cost = cost{syntax.CountTokens(d.c.Source), d.detail()}
+	v.cost = cost{syntax.CountTokens(d.c.Source) + strayCost*d.strays(), d.detail()}
 	v.atoms = make([]atom, len(d.nodes))
 	for i, n := range d.nodes {
 		v.atoms[i] = atomOf(n)

@@ -1,6 +1,7 @@
 package reducer
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
@@ -192,16 +193,9 @@ func (t *tree) unbox(d *draft, spec *syntax.RecordSpec) {
 	inner := spec.Fields[0]
 	record := spec.Type.Record
 	for s := range each[*syntax.Spec](t.nodes) {
-		if s.Record == nil || s.Record.Type == nil || s.Record.Type.Record != record || t.holds(spec, s) {
-			continue
+		if s.Record != nil && s.Record.Type != nil && s.Record.Type.Record == record && !t.holds(spec, s) {
+			d.spellAs(s, inner.Spec, inner.Decls[0])
 		}
-		own, with := twin(d, s), syntax.Clone(inner.Spec)
-		own.Name, own.Record, own.Enum, own.TypeOf, own.Qual = with.Name, with.Record, with.Enum, with.TypeOf, own.Qual|with.Qual
-		syntax.Children(twin(d, t.parent(s)), func(n syntax.Node) {
-			if x, ok := n.(*syntax.Declarator); ok {
-				x.Derived = append(x.Derived, syntax.Clone(inner.Decls[0]).Derived...)
-			}
-		})
 	}
 	for _, use := range t.fields[field{record, inner.Decls[0].Name}] {
 		replace(d, use, func(m *syntax.Member) syntax.Expr {
@@ -219,4 +213,16 @@ func (t *tree) unbox(d *draft, spec *syntax.RecordSpec) {
 			return list.Items[0].Value
 		})
 	}
+}
+
+// spellAs puts the type that spec and x declare in the place of the one that s names.
+func (d *draft) spellAs(s, spec *syntax.Spec, x *syntax.Declarator) {
+	own, with := twin(d, s), syntax.Clone(spec)
+	own.Name, own.Record, own.Enum, own.TypeOf = with.Name, with.Record, with.Enum, with.TypeOf
+	own.Qual, own.Space = own.Qual|with.Qual, cmp.Or(with.Space, own.Space)
+	syntax.Children(d.parent(own), func(n syntax.Node) {
+		if declared, ok := n.(*syntax.Declarator); ok {
+			declared.Derived = append(declared.Derived, syntax.Clone(x).Derived...)
+		}
+	})
 }

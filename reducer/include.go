@@ -14,12 +14,8 @@ var includeLine = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*include\b[ \t]*(?:["<]([
 // gatherText makes a text that has no tree stand by itself, in one step if it can: by
 // preprocessing it, or else by putting the included files in the place of their names.
 func (r *reduction) gatherText() {
-	c := r.best.c
-	config := &syntax.Config{
-		AddressBits: r.Target.AddressBits, DeviceVersion: r.Target.DeviceVersion, Extensions: r.Target.Extensions,
-		Images: r.Target.Images, Embedded: r.Target.Embedded, ReadFile: syntax.ReadFile,
-	}
-	if r.raw || config.SetOptions(c.Options) != nil {
+	c, config := r.best.c, r.config()
+	if r.raw || config == nil {
 		return
 	}
 	if text, err := syntax.Preprocess(c.Path, c.Source, config); err == nil {

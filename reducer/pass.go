@@ -38,6 +38,7 @@ const (
 	cutting manner = 1 << iota
 	cuttingBare
 	hoisting
+	exposing
 	feeding
 	fixing
 	rewriting

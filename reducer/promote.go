@@ -72,13 +72,11 @@ func (t *tree) promote(d *draft, fn *syntax.Func, args []corpus.Arg) {
 
 // storeResult gives fn a buffer for what it used to return.
 func (t *tree) storeResult(d *draft, fn *syntax.Func, result *types.Type) {
-	pointer := types.PointerTo(result.Qualified(0, types.Global), d.r.Target.AddressBits/8)
-	arg, _ := defaultArgument(pointer, nil)
-	out := d.addParam(fn, pointer, arg)
+	out := d.addOutput(fn, result)
 	for ret := range each[*syntax.Return](t.within(fn)) {
 		d.at(ret, func(c *syntax.Cursor) {
 			if r := c.Node().(*syntax.Return); r.X != nil {
-				c.InsertBefore(&syntax.ExprStmt{X: &syntax.Assign{X: &syntax.Index{X: syntax.Ident(out), Index: syntax.Int(0)}, Y: r.X}})
+				c.InsertBefore(storeTo(out, r.X))
 				r.X = nil
 			}
 		})

@@ -6,7 +6,10 @@ import (
 	"flag"
 	"fmt"
 	"hash/crc32"
+	"io/fs"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -39,7 +42,7 @@ func generate(t testing.TB, seed uint64, o generator.Options) *corpus.Case {
 }
 
 func judged(c *corpus.Case) corpus.Judgement {
-	return reference.Judge(context.Background(), c, corpus.DefaultTarget(), reference.Options{}).Judgement
+	return reference.Judge(context.Background(), c, corpus.DefaultTarget(), reference.Options{MaxSteps: 1e6}).Judgement
 }
 
 // randomPredicate wants a few of c's own tokens. A chaotic one also turns down a third of all candidates for no reason.
@@ -164,5 +167,30 @@ func TestChoresKeepTheMeaning(t *testing.T) {
 				t.Fatalf("%s %s: the chores changed the meaning of\n%s\ninto\n%s", tidy.judgement.Verdict, tidy.judgement.Message, untidy.c.Source, tidy.c.Source)
 			}
 		}
+	})
+}
+
+// TestPiglitKernels holds the same promises on kernels that people wrote.
+func TestPiglitKernels(t *testing.T) {
+	cache, _ := os.UserCacheDir()
+	var paths []string
+	_ = filepath.WalkDir(filepath.Join(cache, "clfuzz-test", "piglit"), func(path string, _ fs.DirEntry, _ error) error {
+		if strings.HasSuffix(path, ".cl") && !strings.Contains(path, "generated_tests") {
+			paths = append(paths, path)
+		}
+		return nil
+	})
+	if len(paths) == 0 {
+		t.Skip("piglit is not unpacked; make test does that")
+	}
+	eachKernel(t, func(t *testing.T, seed uint64, random *rand.Rand) {
+		path := paths[int(seed)*37%len(paths)]
+		c, err := corpus.Load(path)
+		if err != nil || syntax.CountTokens(c.Source) == 0 {
+			t.Skip("not a case:", path)
+		}
+		t.Log(path)
+		c.Source = c.Body()
+		reduceChecked(t, c, randomPredicate(c, random), Options{Strictness: Valid})
 	})
 }

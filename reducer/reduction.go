@@ -58,6 +58,7 @@ func (r *reduction) run() {
 		r.gatherText()
 	}
 	if !onTree && !r.best.parses {
+		r.exciseSyntax()
 		r.reduceText(func() bool { return r.best.parses })
 		onTree = r.reduceTree()
 	}

@@ -1,6 +1,7 @@
 package reducer
 
 import (
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -153,49 +154,59 @@ func partners(pieces []string) []int {
 	return ends
 }
 
-// clauseEdits delete what looks like a declaration, a statement, a directive, a comment
-// or an item of a list, at every depth of brackets, with its brackets balanced.
+// clauseEdits delete clauses, the last first.
 func clauseEdits(_ *reduction, v *version) []edit {
-	ends := partners(v.pieces)
 	var edits []edit
-	for work := []extent{{0, len(v.pieces)}}; len(work) > 0; {
-		span := work[len(work)-1]
-		work = work[:len(work)-1]
-		list := span.from > 0 && word(v.pieces[span.from-1]) != "{"
-		for from := span.from; from < span.to; {
-			to := v.clauseEnd(from, span.to, ends, list)
-			edits = append(edits, v.deletion(from, to, 0))
-			for i := from; i < to; i++ {
-				if ends[i] > 0 && ends[i] < to {
-					work, i = append(work, extent{i + 1, ends[i]}), ends[i]
-				}
-			}
-			from = to
-		}
+	for clause := range clauses(v.pieces) {
+		edits = append(edits, v.deletion(clause.from, clause.to, 0))
 	}
 	slices.SortStableFunc(edits, func(a, b edit) int { return b.gone.to - a.gone.to })
 	return edits
 }
 
+// clauses yields what looks like a declaration, a statement, a directive, a comment or
+// an item of a list, at every depth of brackets, and whether it is an item of a list.
+func clauses(pieces []string) iter.Seq2[extent, bool] {
+	return func(yield func(extent, bool) bool) {
+		ends := partners(pieces)
+		for work := []extent{{0, len(pieces)}}; len(work) > 0; {
+			span := work[len(work)-1]
+			work = work[:len(work)-1]
+			list := span.from > 0 && word(pieces[span.from-1]) != "{"
+			for from := span.from; from < span.to; {
+				to := clauseEnd(pieces[:span.to], from, ends, list)
+				if !yield(extent{from, to}, list) {
+					return
+				}
+				for ; from < to; from++ {
+					if ends[from] > 0 && ends[from] < to {
+						work, from = append(work, extent{from + 1, ends[from]}), ends[from]
+					}
+				}
+			}
+		}
+	}
+}
+
 // clauseEnd returns where the clause that starts at from ends, the rest of an empty line included.
-func (v *version) clauseEnd(from, limit int, ends []int, list bool) int {
-	first := word(v.pieces[from])
+func clauseEnd(pieces []string, from int, ends []int, list bool) int {
+	first, limit := word(pieces[from]), len(pieces)
 	i := from
 	for over := false; i < limit && !over; i++ {
-		w := word(v.pieces[i])
+		w := word(pieces[i])
 		switch {
 		case first == "#":
-			over = isLineEnd(w) && word(v.pieces[i-1]) != `\`
+			over = isLineEnd(w) && word(pieces[i-1]) != `\`
 		case isLineEnd(first), strings.HasPrefix(first, "//"), strings.HasPrefix(first, "/*"):
 			over = true
 		case ends[i] > 0 && ends[i] < limit:
 			i = ends[i]
-			over = w == "{" && (i+1 == limit || isLineEnd(v.pieces[i+1]))
+			over = w == "{" && (i+1 == limit || isLineEnd(pieces[i+1]))
 		default:
 			over = w == ";" || list && w == ","
 		}
 	}
-	if i < limit && isLineEnd(v.pieces[i]) {
+	if i < limit && isLineEnd(pieces[i]) {
 		i++
 	}
 	return i

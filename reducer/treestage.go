@@ -17,6 +17,7 @@ var (
 	cutPass     = &pass{doing: "dropping statements", edits: cutEdits, manner: cutting, heeds: hoisting | feeding}
 	barePass    = &pass{doing: "dropping uses", edits: cutEdits, manner: cuttingBare, bare: true, patience: 3}
 	hoistPass   = &pass{doing: "hoisting operands", edits: hoistEdits, manner: hoisting, heeds: cutting | feeding}
+	exposePass  = &pass{doing: "exposing values", edits: exposeEdits, manner: exposing, heeds: feeding, patience: 6}
 	feedPass    = &pass{doing: "passing values in", edits: feedEdits, manner: feeding}
 	fixPass     = &pass{doing: "making constants", edits: fixEdits, manner: fixing, heeds: feeding}
 	declPass    = &pass{doing: "dropping variables", edits: declarationEdits, manner: fixing, heeds: feeding | cutting | hoisting}
@@ -39,7 +40,7 @@ var (
 func (r *reduction) treePasses() []*pass {
 	first := []*pass{testPass, launchPass, chorePass, cutPass, barePass, hoistPass, inlinePass, promotePass, feedPass}
 	if r.Strictness == Defined {
-		first = []*pass{testPass, launchPass, chorePass, feedPass, cutPass, inlinePass, hoistPass}
+		first = []*pass{testPass, launchPass, chorePass, feedPass, cutPass, inlinePass, hoistPass, exposePass}
 	}
 	return append(first, forwardPass, fixPass, declPass, flattenPass, lanePass, trimPass,
 		kindPass, retypePass, optionPass, literalPass, inputPass, bufferPass)
@@ -89,6 +90,9 @@ func (r *reduction) parse() *version {
 
 // open makes the first moves, each of which is likely to drop a great deal at once.
 func (r *reduction) open(base *version) bool {
+	if typed := r.withoutTypeErrors(base); r.try(typed, "dropping errors") {
+		base = typed
+	}
 	for _, v := range r.slices(base) {
 		if v != nil && (r.try(r.withoutUnrun(v), "slicing") || r.try(v, "slicing")) {
 			return true
@@ -152,6 +156,18 @@ func (r *reduction) buildTree(base *version, edits []edit, chores tidiness) *ver
 	return nil
 }
 
+// strayCost is how many tokens it is worth to have a kernel in the place of a function that nothing calls.
+const strayCost = 10
+
+func (t *tree) strays() (n int) {
+	for fn := range each[*syntax.Func](t.nodes) {
+		if !t.launched(fn) && len(t.uses[fn.Decl.Symbol]) == 0 {
+			n++
+		}
+	}
+	return n
+}
+
 // isConverted reports whether x is stored in a place of another type.
 func (t *tree) isConverted(x syntax.Expr) bool {
 	store, ok := t.parent(x).(*syntax.Assign)
@@ -171,7 +187,7 @@ func (d *draft) detail() int {
 		switch n := n.(type) {
 		case *syntax.Literal:
 			sum += literalCost(n.Text)
-		case *syntax.Name:
+		case *syntax.Name, *syntax.Call:
 			sum += 64 // a constant of any length is simpler
 		case *syntax.Assign:
 			if n.Op != types.NoOp {

@@ -53,8 +53,8 @@ func (t *tree) trimDeclarator(x *syntax.Declarator) []edit {
 	case !ok || x.Symbol == nil:
 	case x.Init != nil && t.isConstant(x.Init):
 		return []edit{t.removal(x.Init, 0)}
-	case decl.Spec.Storage&syntax.Typedef != 0 && decl.Spec.Name != "" && len(x.Derived) == 0:
-		return []edit{t.touch(x, 0, func(d *draft) { t.spellOut(d, x.Name, twin(d, decl.Spec).Name) })}
+	case decl.Spec.Storage&syntax.Typedef != 0 && !definesType(decl.Spec):
+		return []edit{t.touch(x, 0, func(d *draft) { d.spellOut(twin(d, decl.Spec), twin(d, x)) })}
 	case isPrototype(x) && is[*syntax.Func](x.Symbol.Decl) && is[*syntax.File](t.parent(decl)):
 		fn := x.Symbol.Decl
 		return []edit{t.touch(x, 1, func(d *draft) {
@@ -66,11 +66,11 @@ func (t *tree) trimDeclarator(x *syntax.Declarator) []edit {
 	return nil
 }
 
-// spellOut puts a type's own name in the place of a typedef's.
-func (t *tree) spellOut(d *draft, alias, name string) {
+// spellOut puts the type that a typedef stands for in its place.
+func (d *draft) spellOut(spec *syntax.Spec, alias *syntax.Declarator) {
 	for s := range each[*syntax.Spec](d.nodes) {
-		if s.Name == alias {
-			s.Name = name
+		if s.Name == alias.Name && s != spec {
+			d.spellAs(s, spec, alias)
 		}
 	}
 }
