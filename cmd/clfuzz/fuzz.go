@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -28,7 +29,7 @@ type fuzzFlags struct {
 	conf                 campaign.Config
 	duration             time.Duration
 	shard, corpus, known string
-	failOnNew            bool
+	failOnNew, verbose   bool
 }
 
 func fuzzCommand() *cobra.Command {
@@ -54,6 +55,7 @@ bug. With neither --for nor --cases it runs until Ctrl-C or SIGTERM, which lose 
 	f.StringVar(&flags.corpus, "corpus", "", "also vary the kernels and go-fuzz inputs in `dir`, and the stored reproducers")
 	f.StringVar(&flags.known, "known", "", "start from the bugs in another store's `file`, without counting their hits again")
 	f.BoolVar(&flags.failOnNew, "fail-on-new", false, "exit with status 1 if a new bug is found")
+	f.BoolVar(&flags.verbose, "verbose", false, "log each build and each reduction, with its cost, on stderr")
 	flags.DeviceFlags(cmd)
 	flags.StoreFlags(cmd)
 	flags.JSONFlag(cmd)
@@ -105,6 +107,9 @@ func (f *fuzzFlags) settle(cmd *cobra.Command) error {
 		f.duration, f.conf.Cases = file.Budget.For.Duration, uint64(file.Budget.Cases)
 	}
 	cli.ApplyBudgets(&f.conf, file)
+	if f.verbose {
+		f.conf.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+	}
 	if !given("seed") {
 		// The tasks of a job array agree on a seed. It is short enough for any JSON reader.
 		if f.conf.Seed, err = strconv.ParseUint(os.Getenv("SLURM_ARRAY_JOB_ID"), 10, 64); err != nil {

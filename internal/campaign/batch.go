@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	// One batch in unoptimisedEvery is built with -cl-opt-disable too.
-	unoptimisedEvery = 4
+	// One batch in unoptimisedEvery of a steered campaign is built with -cl-opt-disable.
+	unoptimisedEvery = 5
 	// One batch in bareEvery does not step around known bugs, to see that they are still there.
 	bareEvery = 16
 	// In a fixed campaign, one block of cases in looseEvery cannot be packed.
@@ -66,14 +66,15 @@ func (b *batch) run(ctx context.Context) error {
 	if choice%bareEvery != 0 {
 		b.cures = l.family.obstacles(l)
 	}
-	members := b.generate(fixed)
-	err := b.pass(ctx, members)
-	if err == nil {
-		l.packer.measure(b.size, len(members), b.cost)
-	}
 	// A card can bear few faults in a night, so each one that the option brings halves its use.
 	every := uint64(unoptimisedEvery) << min(l.unoptimisedFaults.Load(), 16)
-	if err == nil && (fixed || choice/bareEvery%every == 0) && l.info.TakesOptions() {
+	b.unoptimised = !fixed && choice/bareEvery%every == 0 && l.info.TakesOptions()
+	members := b.generate(fixed)
+	err := b.pass(ctx, members)
+	if err == nil && !b.unoptimised {
+		l.packer.measure(b.size, len(members), b.cost)
+	}
+	if err == nil && fixed && l.info.TakesOptions() {
 		b.unoptimised = true
 		err = b.pass(ctx, members)
 	}
@@ -155,13 +156,22 @@ func (b *batch) try(ctx context.Context, original *corpus.Case, j corpus.Judgeme
 		b.lane.unoptimisedFaults.Add(1)
 	}
 	b.cost += t.Outcome.CPU
+	b.campaign.conf.Log.Info("build", "device", info.ID, "batch", len(b.numbers), "bytes", len(c.Source),
+		"options", corpus.JoinOptions(c.Options), "status", t.Outcome.Status, "cpu", t.Outcome.CPU, "signature", t.Result.Signature)
 	return t, nil
 }
 
 func (b *batch) runOne(ctx context.Context, m member) (failed bool, err error) {
-	t, err := b.try(ctx, m.Case, m.Judgement, 0)
+	limit := b.lane.packer.limit(1)
+	if b.lane.info.GPU || b.campaign.conf.Cases != 0 {
+		limit = 0
+	}
+	t, err := b.try(ctx, m.Case, m.Judgement, limit)
 	if err != nil {
 		return false, err
+	}
+	if t.Outcome.Status == drivers.TimedOut {
+		b.cost -= t.Outcome.CPU // it would have cost the same in a pack of any size
 	}
 	verdict := t.Result.Verdict
 	if t.Failed() {
@@ -180,7 +190,8 @@ func (b *batch) count(m member, verdict corpus.Verdict, failed bool) {
 	c, l := b.campaign, b.lane
 	c.countRun(l, verdict)
 	l.steering.learn(m.Features, failed)
-	if b.unoptimised || verdict != corpus.OK && !verdict.BlamesCompiler() {
+	repeated := b.unoptimised && c.conf.Cases != 0
+	if repeated || verdict != corpus.OK && !verdict.BlamesCompiler() {
 		return
 	}
 	c.record.CountDeviceCases(l.info, 1)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"strconv"
 	"sync"
 	"time"
@@ -59,6 +60,8 @@ type Config struct {
 	// Observe and Announce are called one at a time. An event is stored before it is announced.
 	Observe  func(Status)
 	Announce func(Event)
+	// Log, if set, gets a line for each build and each chore.
+	Log *slog.Logger
 }
 
 // A Campaign is run once.
@@ -85,6 +88,9 @@ func New(conf Config) (*Campaign, error) {
 	}
 	if len(conf.Lab.Devices) == 0 {
 		return nil, errors.New("a campaign needs a device")
+	}
+	if conf.Log == nil {
+		conf.Log = slog.New(slog.DiscardHandler)
 	}
 	c := &Campaign{conf: conf, hangs: make(chan suspicion, waitingHangs)}
 	c.numbers.conf = &c.conf

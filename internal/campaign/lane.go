@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
 	"github.com/clfuzz/clfuzz/internal/health"
 	"github.com/clfuzz/clfuzz/internal/store"
@@ -60,9 +61,9 @@ func (l *lane) share() float64 {
 }
 
 // sample is how many hits of a bug the device confirms and stores. Confirming
-// costs a new process, and on a GPU perhaps a fault.
+// costs a new process, for a hang a minute, and on a GPU perhaps a fault.
 func (l *lane) sample(bug store.Bug) int {
-	if bug.Reduced || l.info.GPU {
+	if bug.Reduced || l.info.GPU || bug.Kind == corpus.Hang {
 		return 1
 	}
 	return sampledHits

@@ -14,7 +14,13 @@ const (
 	// probeEvery is how often a neighbour of the best size is tried.
 	probeEvery = 5
 	// costMemory is the weight that a size's past keeps at each new measurement.
-	costMemory = 0.8
+	costMemory = 0.9
+	// singleShare is the part of the time that goes to lone cases however well
+	// packing pays, since a pack hides the bugs that need a kernel of their own.
+	singleShare = 0.15
+	// A build is given up after leastLimit and limitFactor times a lone case's cost.
+	leastLimit  = 2 * time.Second
+	limitFactor = 4
 )
 
 // A packer measures what a case costs a device in packs of each size, the
@@ -24,17 +30,18 @@ type packer struct {
 	seconds [len(packSizes)]float64
 	cases   [len(packSizes)]float64
 	turn    int
+	// single and total are all the time spent on lone cases, and on any.
+	single, total time.Duration
 }
 
-// size is the number of cases for the next build. Every other build is of one
-// case, since a pack hides the bugs that need a kernel of their own.
+// size is the number of cases for the next build.
 func (p *packer) size() int {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.turn++
-	if p.turn%2 == 1 || p.cases[0] == 0 {
+	if p.cases[0] == 0 || p.single.Seconds() < singleShare*p.total.Seconds() {
 		return 1
 	}
+	p.turn++
 	best := 0
 	for i := range packSizes {
 		if p.cases[i] > 0 && p.cost(i) < p.cost(best) {
@@ -42,7 +49,7 @@ func (p *packer) size() int {
 		}
 	}
 	larger, smaller := min(best+1, len(packSizes)-1), max(best-1, 0)
-	switch turn := p.turn / 2; {
+	switch turn := p.turn; {
 	case p.cases[larger] == 0:
 		return packSizes[larger]
 	case turn%probeEvery != 0:
@@ -61,6 +68,9 @@ func (p *packer) cost(i int) float64 { return p.seconds[i] / p.cases[i] }
 func (p *packer) measure(size, cases int, cost time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if p.total += cost; size == 1 {
+		p.single += cost
+	}
 	for i, s := range packSizes {
 		if s == size && cases > 0 {
 			p.seconds[i] = p.seconds[i]*costMemory + max(cost, time.Microsecond).Seconds()
@@ -69,13 +79,14 @@ func (p *packer) measure(size, cases int, cost time.Duration) {
 	}
 }
 
-// limit is the time after which a pack is given up: by then its cases could
-// have been run one by one.
+// limit is the time after which a build is given up, or 0 for the device's own.
+// By then a pack's cases could have been run one by one, and a lone case is
+// likely to be a hang, which is confirmed elsewhere.
 func (p *packer) limit(cases int) time.Duration {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.cases[0] == 0 {
 		return 0
 	}
-	return 2*time.Second + time.Duration(p.cost(0)*float64(cases)*float64(time.Second))
+	return leastLimit + time.Duration(p.cost(0)*float64(max(cases, limitFactor))*float64(time.Second))
 }

@@ -63,6 +63,7 @@ func (c *Campaign) work(ctx context.Context) error {
 		}
 		err := t.run(ctx)
 		c.sched.finish(t, err)
+		c.conf.Log.Info(t.activity, "device", t.lane.info.ID, "took", time.Since(t.start), "error", err)
 		if err := fatal(ctx, err); err != nil {
 			return err
 		}

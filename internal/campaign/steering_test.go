@@ -56,14 +56,16 @@ func TestPackerFindsTheCheapestSize(t *testing.T) {
 	}
 	for name, device := range devices {
 		var p packer
-		builds := map[int]int{}
+		cases := map[int]int{}
+		total := 0
 		for range 400 {
 			size := p.size()
-			builds[size]++
+			cases[size] += size
+			total += size
 			p.measure(size, size, device.cost(size))
 		}
-		if builds[device.want] < 150 {
-			t.Errorf("%s: builds by size are %v; want most packs to be of %d", name, builds, device.want)
+		if cases[device.want] < total*2/3 || cases[1] == 0 {
+			t.Errorf("%s: cases by size of pack are %v; want most in packs of %d, and some alone", name, cases, device.want)
 		}
 	}
 }
