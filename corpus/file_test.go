@@ -88,7 +88,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestErrorsNameTheLine(t *testing.T) {
 	for lines, want := range map[string]string{
-		"kernel_nmae: k":            "k.cl:3: kernel_nmae: unknown key",
+		"kernel_namx: k":            "k.cl:3: kernel_namx: unknown key",
 		"some words":                "k.cl:3: \"some words\" is neither",
 		"[tests]":                   "k.cl:3: unknown section",
 		"[config]":                  "k.cl:3: there must be one",

@@ -196,7 +196,7 @@ func TestEveryRuleHasAFixture(t *testing.T) {
 		if _, log, ok := strings.Cut(text, "\n\n"); ok && strings.HasPrefix(text, "outcome:") {
 			text = log
 		}
-		log := ownWords(text)
+		log := newHaystack(ownWords(text))
 		first := builtin.find(log, "", nobody, corruption, fatal, internal, diagnostic)
 		for _, m := range []*match{first, cmp.Or(builtin.find(log, "", death), first)} {
 			if m != nil {

@@ -21,9 +21,7 @@ const (
 
 // A rule recognises one form of message.
 type rule struct {
-	class class
-	// needle, if set, is text that any match holds. It spares running the pattern.
-	needle  string
+	class   class
 	pattern string
 	// title and key are templates over the pattern's groups. The signature is
 	// made of key, or if that is empty of title.
@@ -38,13 +36,14 @@ type rule struct {
 	// family gives such messages; a pasted log is put down to it.
 	family string
 
-	re, only *regexp.Regexp
+	re   pattern
+	only *regexp.Regexp
 }
 
 func (r *rule) isFor(family string) bool { return r.only == nil || r.only.MatchString(family) }
 
-func (r *rule) mayMatch(log, family string) bool {
-	return strings.Contains(log, r.needle) && r.isFor(family)
+func (r *rule) mayMatch(log haystack, family string) bool {
+	return r.re.mayMatch(log) && r.isFor(family)
 }
 
 // A match is one place where a rule matches a log.
@@ -61,20 +60,20 @@ func (m *match) expand(template string) string {
 func (m *match) heading() string { return tidy(m.expand(m.title)) }
 
 func (m *match) cause() string {
-	text := m.expand(cmp.Or(m.key, m.title))
+	key := m.expand(cmp.Or(m.key, m.title))
 	if m.verbatim {
-		return oneLine(text)
+		return oneLine(key)
 	}
-	return scrub(text)
+	return scrub(key)
 }
 
 // find returns the first match of the first rule of one of the classes, or nil.
-func (r *Rules) find(log, family string, classes ...class) *match {
+func (r *Rules) find(log haystack, family string, classes ...class) *match {
 	table := r.table()
 	for i := range table {
 		if rule := &table[i]; slices.Contains(classes, rule.class) && rule.mayMatch(log, family) {
-			if at := rule.re.FindStringSubmatchIndex(log); at != nil {
-				return &match{rule, log, at}
+			if at := rule.re.FindStringSubmatchIndex(log.exact); at != nil {
+				return &match{rule, log.exact, at}
 			}
 		}
 	}
@@ -85,7 +84,7 @@ var (
 	colour      = regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]`)
 	caretLine   = regexp.MustCompile(`^[\s|~]*\^[\s~^]*$`)
 	sourceLine  = regexp.MustCompile(`^\s*\d+ \|( |$)`)
-	asideLine   = regexp.MustCompile(`^(warning|note|remark): |^.{0,200}?[:)] (warning|note|remark): `)
+	asideLine   = mustPattern(`^(.*?[:)] )?(warning|note|remark): `)
 	userMessage = regexp.MustCompile(`#\s*error\b`)
 )
 
@@ -101,7 +100,7 @@ func ownWords(log string) string {
 		if quoted && i > 0 && userMessage.MatchString(line) {
 			lines[i-1] = "error: #error directive"
 		}
-		if quoted || strings.Contains(line, ": ") && asideLine.MatchString(line[:min(len(line), 256)]) && len(line) < 1024 {
+		if quoted || len(line) < 1024 && asideLine.matches(haystack{line, line}) {
 			lines[i] = ""
 		}
 	}

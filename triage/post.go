@@ -24,7 +24,7 @@ type Finding struct {
 
 const (
 	// maxPost is how much of a long text is searched, from each end.
-	maxPost     = 1 << 20
+	maxPost     = 512 << 10
 	maxExcerpt  = 32 << 10
 	maxMessages = 200
 )
@@ -40,10 +40,10 @@ func (r *Rules) ParseLog(text string) []Finding {
 		return nil
 	}
 	text = strings.ReplaceAll(colour.ReplaceAllString(text, ""), "\r", "")
-	log, family := ownWords(text), familyIn(text)
-	messages := r.crashMessages(log, family)
+	log, family := ownWords(text), familyIn(newHaystack(text))
+	messages := r.crashMessages(newHaystack(log), family)
 	if len(messages) == 0 {
-		return []Finding{r.soleFinding(text, log, family)}
+		return []Finding{r.soleFinding(text, newHaystack(log), family)}
 	}
 	var findings []Finding
 	for i, m := range messages {
@@ -68,12 +68,12 @@ func (r *Rules) ParseLog(text string) []Finding {
 
 var (
 	messageChanged = regexp.MustCompile(`(?i)\b(message|error|assertion|failure|output)\b[^.\n]{0,20}\b(changed|changes|became|becomes|turns into|turned into)\b`)
-	hangWords      = regexp.MustCompile(`(?i)\b(hangs|hung|never (returns|finishes|ends)|timed out)\b`)
-	crashWords     = regexp.MustCompile(`(?i)\b(crash(es|ed)?|segfaults?|SIG(SEGV|ABRT|BUS|ILL|FPE))\b`)
+	hangWords      = mustPattern(`(?i)\b(hangs|hung|never (returns|finishes|ends)|timed out)\b`)
+	crashWords     = mustPattern(`(?i)\b(crash(es|ed)?|segfaults?|SIG(SEGV|ABRT|BUS|ILL|FPE))\b`)
 )
 
 // crashMessages returns the fatal messages in a log, in order. Where two rules match the same text, the earlier rule has it.
-func (r *Rules) crashMessages(log, family string) []*match {
+func (r *Rules) crashMessages(log haystack, family string) []*match {
 	var found []*match
 	table := r.table()
 	for i := range table {
@@ -81,9 +81,9 @@ func (r *Rules) crashMessages(log, family string) []*match {
 		if rule.class != fatal && rule.class != corruption || !rule.mayMatch(log, family) {
 			continue
 		}
-		for _, at := range rule.re.FindAllStringSubmatchIndex(log, maxMessages) {
+		for _, at := range rule.re.FindAllStringSubmatchIndex(log.exact, maxMessages) {
 			if !slices.ContainsFunc(found, func(m *match) bool { return m.at[0] < at[1] && at[0] < m.at[1] }) {
-				found = append(found, &match{rule, log, at})
+				found = append(found, &match{rule, log.exact, at})
 			}
 		}
 	}
@@ -92,25 +92,25 @@ func (r *Rules) crashMessages(log, family string) []*match {
 }
 
 // soleFinding makes what it can of a text that holds no fatal message.
-func (r *Rules) soleFinding(text, log, family string) Finding {
+func (r *Rules) soleFinding(post string, log haystack, family string) Finding {
 	kind, m := corpus.CompileError, r.find(log, family, internal, diagnostic)
 	switch {
 	case r.find(log, family, death) != nil:
 		kind = corpus.Crash
 	case m != nil:
 		family = cmp.Or(m.family, family)
-		if at := strings.Index(text, log[m.at[0]:m.at[1]]); at > maxExcerpt/2 {
-			text = text[at-maxExcerpt/2:]
+		if at := strings.Index(post, log.exact[m.at[0]:m.at[1]]); at > maxExcerpt/2 {
+			post = post[at-maxExcerpt/2:]
 		}
-	case crashWords.MatchString(log) || stackIn(log) != nil:
+	case crashWords.matches(log) || stackIn(log.exact) != nil:
 		kind = corpus.Crash
-	case hangWords.MatchString(log):
+	case hangWords.matches(log):
 		kind = corpus.Hang
 	}
 	if kind == corpus.Crash {
-		text = text[max(len(text)-maxExcerpt, 0):]
+		post = post[max(len(post)-maxExcerpt, 0):]
 	}
-	return r.finding(kind, family, text[:min(len(text), maxExcerpt)])
+	return r.finding(kind, family, post[:min(len(post), maxExcerpt)])
 }
 
 func (r *Rules) finding(kind corpus.Verdict, family, excerpt string) Finding {
@@ -127,43 +127,43 @@ const unknown = "unknown"
 // An origin is a compiler that a text can be put down to.
 type origin struct {
 	family, vendor string
-	marks          *regexp.Regexp
+	marks          pattern
 }
 
 // origins go from what only one compiler prints to what people merely mention.
 // Software comes before hardware: Apple's compiler also serves NVIDIA's cards.
 var origins = []origin{
-	{"apple", "Apple", regexp.MustCompile(`<program source>:\d|OpenCLErrorBreak|cvms_?[eE]lement|OpenCL\.framework|CVMS_ERROR`)},
-	{"oclgrind", "Oclgrind", regexp.MustCompile(`OCLGRIND|Oclgrind Simulator|liboclgrind`)},
-	{"beignet", "Intel", regexp.MustCompile(`(?i)\bbeignet|\bgbe::`)},
-	{"altera", "Altera", regexp.MustCompile(`\baocl-|\baoc:|\bacl::`)},
-	{"rusticl-llvmpipe", "Mesa", regexp.MustCompile(`(?is)rusticl.*llvmpipe|llvmpipe.*rusticl`)},
-	{"rusticl", "Mesa", regexp.MustCompile(`(?i)rusticl`)},
-	{"clover-llvmpipe", "Mesa", regexp.MustCompile(`(?is)(clover|libMesaOpenCL).*llvmpipe|llvmpipe.*(clover|libMesaOpenCL)|\[Error\] At word No\.`)},
-	{"clover", "Mesa", regexp.MustCompile(`(?i)\bclover\b|libMesaOpenCL`)},
-	{"pocl-cpu", "PoCL", regexp.MustCompile(`pocl::|libpocl|llvmopencl|/pocl/|device (pthread|cpu|basic)-`)},
-	{"clang-amdgcn", "LLVM", regexp.MustCompile(`clang.*(-target|-triple)[ =]amdgcn`)},
-	{"clang-nvptx", "LLVM", regexp.MustCompile(`clang.*(-target|-triple)[ =]nvptx`)},
-	{"clang-r600", "LLVM", regexp.MustCompile(`clang.*(-target|-triple)[ =]r600`)},
-	{"clang-spirv", "LLVM", regexp.MustCompile(`clang.*(-target|-triple)[ =]spir`)},
-	{"intel-gpu", "Intel", regexp.MustCompile(`\bIGC\b|libig[cd]|\bocloc\b`)},
-	{"intel-cpu", "Intel", regexp.MustCompile(`libintelocl|libOclCpuBackEnd|Options used by backend compiler`)},
-	{"nvidia", "NVIDIA", regexp.MustCompile(`\bptxas\b|libnvidia-|<kernel>:\d`)},
-	{"amd", "AMD", regexp.MustCompile(`amdocl|comgr|OCL\w+\.cl|APP SDK|Catalyst|\bROCm\b`)},
-	{"mesa", "Mesa", regexp.MustCompile(`\bMesa\b|llvmpipe`)},
-	{"pocl-cpu", "PoCL", regexp.MustCompile(`(?i)\bpocl\b`)},
-	{"altera", "Altera", regexp.MustCompile(`(?i)\baltera\b|Intel FPGA`)},
-	{"apple", "Apple", regexp.MustCompile(`(?i)\b(xcode|macos|os x|macbook)\b`)},
-	{"nvidia", "NVIDIA", regexp.MustCompile(`(?i)\b(nvidia|geforce|quadro)\b`)},
-	{"amd", "AMD", regexp.MustCompile(`\b(AMD|ATI|Radeon)\b`)},
-	{"intel-gpu", "Intel", regexp.MustCompile(`\bIntel\b.*\b(Graphics|Iris|Arc|GPU)\b`)},
-	{"intel-cpu", "Intel", regexp.MustCompile(`\bIntel\b`)},
-	{"clang", "LLVM", regexp.MustCompile(`\bclang\b`)},
+	{"apple", "Apple", mustPattern(`<program source>:\d|OpenCLErrorBreak|cvms_?[eE]lement|OpenCL\.framework|CVMS_ERROR`)},
+	{"oclgrind", "Oclgrind", mustPattern(`OCLGRIND|Oclgrind Simulator|liboclgrind`)},
+	{"beignet", "Intel", mustPattern(`(?i)\bbeignet|\bgbe::`)},
+	{"altera", "Altera", mustPattern(`\baocl-|\baoc:|\bacl::`)},
+	{"rusticl-llvmpipe", "Mesa", mustPattern(`(?is)rusticl.*llvmpipe|llvmpipe.*rusticl`)},
+	{"rusticl", "Mesa", mustPattern(`(?i)rusticl`)},
+	{"clover-llvmpipe", "Mesa", mustPattern(`(?is)(clover|libMesaOpenCL).*llvmpipe|llvmpipe.*(clover|libMesaOpenCL)|\[Error\] At word No\.`)},
+	{"clover", "Mesa", mustPattern(`(?i)\bclover\b|libMesaOpenCL`)},
+	{"pocl-cpu", "PoCL", mustPattern(`pocl::|libpocl|llvmopencl|/pocl/|device (pthread|cpu|basic)-`)},
+	{"clang-amdgcn", "LLVM", mustPattern(`clang.*(-target|-triple)[ =]amdgcn`)},
+	{"clang-nvptx", "LLVM", mustPattern(`clang.*(-target|-triple)[ =]nvptx`)},
+	{"clang-r600", "LLVM", mustPattern(`clang.*(-target|-triple)[ =]r600`)},
+	{"clang-spirv", "LLVM", mustPattern(`clang.*(-target|-triple)[ =]spir`)},
+	{"intel-gpu", "Intel", mustPattern(`\bIGC\b|libig[cd]|\bocloc\b`)},
+	{"intel-cpu", "Intel", mustPattern(`libintelocl|libOclCpuBackEnd|Options used by backend compiler`)},
+	{"nvidia", "NVIDIA", mustPattern(`\bptxas\b|libnvidia-|<kernel>:\d`)},
+	{"amd", "AMD", mustPattern(`amdocl|comgr|OCL\w+\.cl|APP SDK|Catalyst|\bROCm\b`)},
+	{"mesa", "Mesa", mustPattern(`\bMesa\b|llvmpipe`)},
+	{"pocl-cpu", "PoCL", mustPattern(`(?i)\bpocl\b`)},
+	{"altera", "Altera", mustPattern(`(?i)\baltera\b|Intel FPGA`)},
+	{"apple", "Apple", mustPattern(`(?i)\b(xcode|macos|os x|macbook)\b`)},
+	{"nvidia", "NVIDIA", mustPattern(`(?i)\b(nvidia|geforce|quadro)\b`)},
+	{"amd", "AMD", mustPattern(`\b(AMD|ATI|Radeon)\b`)},
+	{"intel-gpu", "Intel", mustPattern(`\bIntel\b.*\b(Graphics|Iris|Arc|GPU)\b`)},
+	{"intel-cpu", "Intel", mustPattern(`\bIntel\b`)},
+	{"clang", "LLVM", mustPattern(`\bclang\b`)},
 }
 
-func familyIn(text string) string {
+func familyIn(post haystack) string {
 	for _, o := range origins {
-		if o.marks.MatchString(text) {
+		if o.marks.matches(post) {
 			return o.family
 		}
 	}

@@ -11,7 +11,7 @@ import (
 var builtinRules = sync.OnceValue(func() []rule {
 	table := slices.Concat(nobodyRules, sanitizerRules, backEndRules, assertionRules, lastWordRules, deathRules, refusalRules)
 	for i := range table {
-		table[i].re = regexp.MustCompile(table[i].pattern)
+		table[i].re = mustPattern(table[i].pattern)
 	}
 	return table
 })
@@ -31,14 +31,14 @@ var nobodyRules = []rule{
 }
 
 var sanitizerRules = []rule{
-	{class: corruption, needle: "Sanitizer: ", located: true, verbatim: true, title: "$1: $2",
+	{class: corruption, located: true, verbatim: true, title: "$1: $2",
 		pattern: `(?:ERROR|WARNING): (\w+Sanitizer): (?:attempting )?(data race|detected memory leaks|[\w-]+)`},
-	{class: fatal, needle: "runtime error: ", located: true, title: "UndefinedBehaviorSanitizer: $2 ($1)", key: "UndefinedBehaviorSanitizer: $2",
+	{class: fatal, located: true, title: "UndefinedBehaviorSanitizer: $2 ($1)", key: "UndefinedBehaviorSanitizer: $2",
 		pattern: `([\w.+-]+):\d+:\d+: runtime error: ([a-zA-Z -]*[a-z]{2}|.*)`},
-	{class: corruption, title: "heap corruption", needle: " ",
+	{class: corruption, title: "heap corruption",
 		pattern: `(?m)^(?:\S+: ?)?(?:(?:free|malloc|realloc|munmap_chunk|malloc_consolidate)\(\): |double free or corruption|corrupted (?:size vs|double-linked))`},
-	{class: corruption, needle: " detected ***", located: true, title: "$1 detected", pattern: `\*\*\* (stack smashing|buffer overflow) detected \*\*\*`},
-	{class: corruption, needle: "Encountered ", family: "oclgrind", title: "Oclgrind: $1",
+	{class: corruption, located: true, title: "$1 detected", pattern: `\*\*\* (stack smashing|buffer overflow) detected \*\*\*`},
+	{class: corruption, family: "oclgrind", title: "Oclgrind: $1",
 		pattern: `OCLGRIND FATAL ERROR.*\n(Encountered (?:unreachable|trap) instruction)`},
 }
 
@@ -46,29 +46,29 @@ var sanitizerRules = []rule{
 const dagNode = `:? ((?:\w+,)*\w+) = ([\w:]+)`
 
 var backEndRules = []rule{
-	{class: fatal, needle: "Code selection failed", family: "nvidia", llvm: true, title: "Code selection failed to select: $1 = $2", key: "Cannot select: $2",
+	{class: fatal, family: "nvidia", llvm: true, title: "Code selection failed to select: $1 = $2", key: "Cannot select: $2",
 		pattern: `Code selection failed to select:\s+\w+` + dagNode},
-	{class: fatal, needle: "select: intrinsic", llvm: true, title: "Cannot select: $1", pattern: `Cannot (?:yet )?select: intrinsic %?([\w.]+)`},
-	{class: fatal, needle: "select: ", llvm: true, title: "Cannot select: $1 = $2", key: "Cannot select: $2", pattern: `Cannot (?:yet )?select: [\w.]+` + dagNode},
-	{class: fatal, needle: "G_", llvm: true, title: "$1: $2 $3",
+	{class: fatal, llvm: true, title: "Cannot select: $1", pattern: `Cannot (?:yet )?select: intrinsic %?([\w.]+)`},
+	{class: fatal, llvm: true, title: "Cannot select: $1 = $2", key: "Cannot select: $2", pattern: `Cannot (?:yet )?select: [\w.]+` + dagNode},
+	{class: fatal, llvm: true, title: "$1: $2 $3",
 		pattern: `(cannot select|unable to (?:legalize|map) instruction): .*?\b(G_[A-Z0-9_]+)(?: intrinsic\(@([\w.]+)\))?`},
-	{class: fatal, needle: "unable to translate", llvm: true, title: "$0", pattern: `unable to translate (?:instruction: \w+|constant)`},
-	{class: fatal, needle: "Failed to map", family: "altera", title: "Failed to map instruction style information: $1",
+	{class: fatal, llvm: true, title: "$0", pattern: `unable to translate (?:instruction: \w+|constant)`},
+	{class: fatal, family: "altera", title: "Failed to map instruction style information: $1",
 		pattern: `Failed to map instruction style information:(?s:.{0,1000}?)def id:\s+(?:intrinsic\s+)?([\w.]+)(?s:.{0,400}?FAILED)?`},
-	{class: fatal, needle: "Bad machine code", llvm: true, title: "Bad machine code: $1",
-		pattern: `\*\*\* Bad machine code: (.*?) \*\*\*(?s:.*?LLVM ERROR: Found \d+ machine code errors)?`},
-	{class: fatal, needle: "Broken ", llvm: true, title: "Broken module: $1",
+	{class: fatal, llvm: true, title: "Bad machine code: $1",
+		pattern: `\*\*\* Bad machine code: (.*?) \*\*\*(?s:.*?)Found \d+ machine code errors`},
+	{class: fatal, llvm: true, title: "Broken module: $1",
 		pattern: `(?m)^(?:\S+\.cl:)?([A-Z].*)\n(?: |label |ptr |[\w<\[].* [%@])(?s:.*?)(?:LLVM ERROR|error in backend): Broken (?:module|function) found`},
-	{class: fatal, needle: "Unexpected llvm intrinsic", llvm: true, title: "SPIR-V translator: unexpected intrinsic $1",
+	{class: fatal, llvm: true, title: "SPIR-V translator: unexpected intrinsic $1",
 		pattern: `(?:\w+: )?Unexpected llvm intrinsic:\s+([\w.]+)(?: \[Src: .*\])?`},
-	{class: fatal, needle: "[Src: ", llvm: true, title: "SPIR-V translator: $1: $2", pattern: `\b([A-Z][a-z]+[A-Z]\w+): ([^\n\[:]*)(?s:.{0,400}?)\[Src: `},
-	{class: fatal, needle: "Undefined external", family: "oclgrind", title: "Oclgrind: Undefined external function: $1",
+	{class: fatal, llvm: true, title: "SPIR-V translator: $1: $2", pattern: `\b([A-Z][a-z]+[A-Z]\w+): ([^\n\[:]*)(?s:.{0,400}?)\[Src: `},
+	{class: fatal, family: "oclgrind", title: "Oclgrind: Undefined external function: $1",
 		pattern: `OCLGRIND FATAL ERROR.*\nUndefined external function: (\S+)`},
-	{class: fatal, needle: "OCLGRIND FATAL", family: "oclgrind", title: "Oclgrind: $1", pattern: `OCLGRIND FATAL ERROR.*\n(.+)`},
-	{class: fatal, needle: "undefined symbol", family: "pocl-cpu", title: "The compiled kernel needs the undefined symbol $1",
+	{class: fatal, family: "oclgrind", title: "Oclgrind: $1", pattern: `OCLGRIND FATAL ERROR.*\n(.+)`},
+	{class: fatal, family: "pocl-cpu", title: "The compiled kernel needs the undefined symbol $1",
 		pattern: `dlopen\(".*"\) failed with '.*undefined symbol: ([\w.]+)`},
-	{class: fatal, needle: "NIR validation", title: "NIR validation failed $1", pattern: `NIR validation failed (after \w+|)`},
-	{class: fatal, needle: "UNREACHABLE executed", llvm: true, title: "UNREACHABLE in $2: $1",
+	{class: fatal, title: "NIR validation failed $1", pattern: `NIR validation failed (after \w+|)`},
+	{class: fatal, llvm: true, title: "UNREACHABLE in $2: $1",
 		pattern: `(?m)^(?:(.*)\n)?UNREACHABLE executed(?: at (?:\S*[/\\])?([\w.+-]+):\d+)?`},
 }
 
@@ -80,33 +80,33 @@ const (
 )
 
 var assertionRules = []rule{
-	{class: fatal, needle: "Assertion ", llvm: true, located: true, verbatim: true, title: "Assertion failed: $1",
+	{class: fatal, llvm: true, located: true, verbatim: true, title: "Assertion failed: $1",
 		pattern: `\b` + containerFile + `:\d+: .*?Assertion .(.*?)' failed`},
-	{class: fatal, needle: "Assertion ", llvm: true, verbatim: true, title: "Assertion failed: $3 (in $2)", key: "Assertion failed: $3",
+	{class: fatal, llvm: true, verbatim: true, title: "Assertion failed: $3 (in $2)", key: "Assertion failed: $3",
 		pattern: glibcAssertion + `.*?(?:&& |!)"(.+?)"\)*' failed`},
-	{class: fatal, needle: "Assertion ", llvm: true, verbatim: true, title: "Assertion failed: $3 (in $2)", pattern: glibcAssertion + `(.*?)' failed`},
-	{class: fatal, needle: "ASSERTION FAILED", family: "beignet", verbatim: true, title: "Assertion failed: $1 (in $2)",
+	{class: fatal, llvm: true, verbatim: true, title: "Assertion failed: $3 (in $2)", pattern: glibcAssertion + `(.*?)' failed`},
+	{class: fatal, family: "beignet", verbatim: true, title: "Assertion failed: $1 (in $2)",
 		pattern: `ASSERTION FAILED:\s+((?s:.{1,500}?))\s+at file .*?, function (?:[^(\n]*?[ *&])?([\w:~]+)(?:\(.*?)?, line \d+`},
-	{class: fatal, needle: "Assert failure at", family: "altera", title: "Assertion failed in $1: $2",
+	{class: fatal, family: "altera", title: "Assertion failed in $1: $2",
 		pattern: `Assert failure at (?:\S*[/\\])?([\w.+-]+)\(\d+\)[\s*]*((?s:.{0,300}?))\s+FAILED`},
 	// The C libraries of macOS, musl and Windows.
-	{class: fatal, needle: "Assertion failed: ", llvm: true, verbatim: true, title: "Assertion failed: $1",
+	{class: fatal, llvm: true, verbatim: true, title: "Assertion failed: $1",
 		pattern: `Assertion failed: .*?&& "(.+?)"\)*(?:, function |, file | \()`},
-	{class: fatal, needle: "Assertion failed: ", verbatim: true, title: "Assertion failed: $1",
+	{class: fatal, verbatim: true, title: "Assertion failed: $1",
 		pattern: `Assertion failed: (.+?)(?:, function |, file | \(\S+: \w+: \d+\))`},
-	{class: fatal, needle: "panicked at '", title: "panic in $2: $1", pattern: `panicked at '((?s:.{0,500}?))', (?:\S*/)?([\w.-]+):\d+`},
-	{class: fatal, needle: "panicked at ", title: "panic in $1: $2", pattern: `panicked at (?:\S*/)?([\w.-]+):\d+:\d+:\n(.*)`},
+	{class: fatal, title: "panic in $2: $1", pattern: `panicked at '((?s:.{0,500}?))', (?:\S*/)?([\w.-]+):\d+`},
+	{class: fatal, title: "panic in $1: $2", pattern: `panicked at (?:\S*/)?([\w.-]+):\d+:\d+:\n(.*)`},
 }
 
 // lastWordRules take any text from a known way of dying.
 var lastWordRules = []rule{
-	{class: fatal, needle: "LLVM ERROR", llvm: true, title: "$1", pattern: `LLVM ERROR: +(.+)`},
-	{class: fatal, needle: "error in backend", llvm: true, title: "$1", pattern: `error in backend: +(.+)`},
-	{class: fatal, needle: "terminate called", located: true, verbatim: true, title: "uncaught $1",
+	{class: fatal, llvm: true, title: "$1", pattern: `LLVM ERROR: +(.+)`},
+	{class: fatal, llvm: true, title: "$1", pattern: `error in backend: +(.+)`},
+	{class: fatal, located: true, verbatim: true, title: "uncaught $1",
 		pattern: `terminate called after throwing an instance of '(.*?)'`},
-	{class: fatal, needle: "ptxas", family: "nvidia", title: "ptxas: $1",
+	{class: fatal, family: "nvidia", title: "ptxas: $1",
 		pattern: `ptxas[^\n]*(?:fatal|error) *: *((?:\(C\d+\) )?(?i:internal|ptxas died|unexpected).*)`},
-	{class: fatal, needle: "rror", title: "Internal compiler error: $1", pattern: `(?i)internal compiler error(?::| -)? *(.*)`},
+	{class: fatal, title: "Internal compiler error: $1", pattern: `(?i)internal compiler error(?::| -)? *(.*)`},
 }
 
 var deathRules = []rule{
@@ -116,24 +116,24 @@ var deathRules = []rule{
 }
 
 var refusalRules = []rule{
-	{class: internal, needle: "At word No.", title: "invalid SPIR-V: $1", pattern: `\[Error\] At word No\.\d+: "(.*)`},
-	{class: internal, needle: "SPIR-V parsing FAILED", verbatim: true, title: "SPIR-V parsing failed: $1",
+	{class: internal, title: "invalid SPIR-V: $1", pattern: `\[Error\] At word No\.\d+: "(.*)`},
+	{class: internal, verbatim: true, title: "SPIR-V parsing failed: $1",
 		pattern: `SPIR-V parsing FAILED:\s+(?:In file \S+\s+)?((?:unhandled|Unhandled|Unsupported).*)`},
-	{class: internal, needle: "SPIR-V parsing FAILED", title: "SPIR-V parsing failed: $1", pattern: `SPIR-V parsing FAILED:\s+(?:In file \S+\s+)?(.*)`},
-	{class: diagnostic, needle: "Unresolved extern", family: "nvidia", title: "ptxas: unresolved function $1", pattern: `Unresolved extern function '([\w.]+)'`},
-	{class: internal, needle: "ptxas", family: "nvidia", title: "ptxas: $1", pattern: `ptxas[^\n]*, line \d+; (?:fatal|error) *: *(.*)`},
-	{class: diagnostic, needle: "Cannot find symbol", family: "pocl-cpu", title: "Cannot find symbol $1 in kernel library", pattern: `Cannot find symbol (\S+) in kernel library`},
-	{class: diagnostic, needle: "unimplemented function", family: "intel-cpu", title: "unimplemented function $1", pattern: `unimplemented function\(s\) used:\s+([\w.]+)`},
-	{class: diagnostic, needle: "in function ", llvm: true, title: "$1", pattern: `error: .*in function \S+ .*\): (.+)`},
+	{class: internal, title: "SPIR-V parsing failed: $1", pattern: `SPIR-V parsing FAILED:\s+(?:In file \S+\s+)?(.*)`},
+	{class: diagnostic, family: "nvidia", title: "ptxas: unresolved function $1", pattern: `Unresolved extern function '([\w.]+)'`},
+	{class: internal, family: "nvidia", title: "ptxas: $1", pattern: `ptxas[^\n]*, line \d+; (?:fatal|error) *: *(.*)`},
+	{class: diagnostic, family: "pocl-cpu", title: "Cannot find symbol $1 in kernel library", pattern: `Cannot find symbol (\S+) in kernel library`},
+	{class: diagnostic, family: "intel-cpu", title: "unimplemented function $1", pattern: `unimplemented function\(s\) used:\s+([\w.]+)`},
+	{class: diagnostic, llvm: true, title: "$1", pattern: `error: .*in function \S+ .*\): (.+)`},
 	// The next rules keep the function's name, which is a built-in's; the general ones drop what is quoted.
-	{class: diagnostic, needle: "instance of overloaded", family: "amd", title: `$1 of overloaded function "$2" matches the argument list`, key: "$1 of overloaded function $2",
+	{class: diagnostic, family: "amd", title: `$1 of overloaded function "$2" matches the argument list`, key: "$1 of overloaded function $2",
 		pattern: `error: (no instance|more than one instance) of overloaded function\s+"(\w+)"`},
-	{class: diagnostic, needle: "error: ", title: "$1 '$2'$3", key: "$1 $2$3",
+	{class: diagnostic, title: "$1 '$2'$3", key: "$1 $2$3",
 		pattern: `error: (?:\S+:\d+:\d+: )?(no matching function for call to|call to|implicit declaration of function|use of undeclared identifier) '(\w{3,})'( is ambiguous)?`},
-	{class: diagnostic, needle: "<program source>:", family: "apple", title: "$1", pattern: `<program source>:\d+:\d+: error: (.+)`},
-	{class: diagnostic, needle: "error: ", title: "$1", pattern: `(?:\d[:)]:? (?:fatal |catastrophic )?error: |error: \S+:\d+:\d+:? )(.+)`},
+	{class: diagnostic, family: "apple", title: "$1", pattern: `<program source>:\d+:\d+: error: (.+)`},
+	{class: diagnostic, title: "$1", pattern: `(?:\d[:)]:? (?:fatal |catastrophic )?error: |error: \S+:\d+:\d+:? )(.+)`},
 	// AMD's compiler says this after ordinary errors too, so it comes after them.
-	{class: internal, needle: "nternal error", title: "Internal error: $1", pattern: `[Ii]nternal error: *(.+)`},
+	{class: internal, title: "Internal error: $1", pattern: `[Ii]nternal error: *(.+)`},
 	{class: diagnostic, title: "$1", pattern: `(?im)^[^\n:]{0,40}?(?:: )?\b(?:fatal|error)\]? *: +(\S.*)`},
 }
 

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
@@ -19,8 +20,9 @@ type name struct {
 }
 
 // Sign names the bug that the evidence shows.
-func (r *Rules) Sign(e Evidence) Identity {
-	t := newTrace(e.Outcome)
+func (r *Rules) Sign(e Evidence) Identity { return r.sign(e, newTrace(e.Outcome)) }
+
+func (r *Rules) sign(e Evidence, t *trace) Identity {
 	var n name
 	var id Identity
 	switch e.Kind {
@@ -32,10 +34,10 @@ func (r *Rules) Sign(e Evidence) Identity {
 	case corpus.AcceptsInvalid:
 		n = acceptanceName(e)
 	case corpus.Hang:
-		id.Pass = t.pass
+		id.Pass = t.pass()
 		n = t.hangName(e.Cure)
 	case corpus.Crash:
-		id.Pass = t.pass
+		id.Pass = t.pass()
 		n = t.crashName(r.find(t.log, e.Family, corruption, fatal, internal), e.Cure)
 	default:
 		n = t.refusalName(r.find(t.log, e.Family, internal, diagnostic), e.Cure)
@@ -76,22 +78,37 @@ func inKernelName(title, cure string) name {
 // A trace is what an outcome left behind, made ready for matching.
 type trace struct {
 	drivers.Outcome
-	log   string
-	stack stack
-	pass  string
+	log haystack
+	// stack is read only when a message does not say enough.
+	stack func() stack
 }
 
 func newTrace(o drivers.Outcome) *trace {
-	t := &trace{Outcome: o, log: ownWords(o.Log)}
-	// A sanitizer knows better where the fault was than the stack on which it ended the process.
-	if len(o.Backtrace) == 0 || strings.Contains(t.log, "Sanitizer") || strings.Contains(t.log, "runtime error: ") {
-		t.stack = stackIn(t.log)
-	}
-	if t.stack == nil {
-		t.stack = newStack(o.Backtrace)
-	}
-	t.pass = passAtFault(t.log, t.stack)
+	t := &trace{Outcome: o, log: newHaystack(ownWords(o.Log))}
+	t.stack = sync.OnceValue(func() stack {
+		// A sanitizer knows better where the fault was than the stack on which it ended the process.
+		if log := t.log.exact; len(o.Backtrace) == 0 || strings.Contains(log, "Sanitizer") || strings.Contains(log, "runtime error: ") {
+			if s := stackIn(log); s != nil {
+				return s
+			}
+		}
+		return newStack(o.Backtrace)
+	})
 	return t
+}
+
+var runningPass = regexp.MustCompile(`Running pass ['"](.+?)['"] on `)
+
+// pass is the LLVM pass at fault, from LLVM's stack dump or else from the native stack.
+func (t *trace) pass() string {
+	if all := runningPass.FindAllStringSubmatch(t.log.exact, 32); all != nil {
+		name, _, _ := strings.Cut(all[len(all)-1][1], "<")
+		if !strings.Contains(name, "Pass Manager") && !strings.HasPrefix(name, "Unnamed pass") {
+			return oneLine(name)
+		}
+	}
+	class, _ := t.stack().pass()
+	return class[strings.LastIndexByte(class, ':')+1:]
 }
 
 // running reports whether the kernel may have started.
@@ -101,29 +118,38 @@ func (t *trace) running() bool {
 
 func (m *match) name() name { return name{m.cause(), m.heading(), m.advice, m.llvm} }
 
-func (t *trace) crashName(m *match, cure string) name {
-	at := t.stack.crashSite(t.pass)
-	if m != nil {
-		n := m.name()
-		if m.located && at.name != "" {
-			n.key, n.title = n.key+" in "+at.name, n.title+" in "+at.name
-		} else if m.located {
-			n.key, n.llvm = scrub(m.expand(m.title)), false
-		}
+// nameAt names a message that needs its place. Without a stack, the title's details must do.
+func (m *match) nameAt(at site) name {
+	n := m.name()
+	if at.name == "" {
+		n.key, n.llvm = scrub(m.expand(m.title)), false
 		return n
+	}
+	n.key, n.title = n.key+" in "+at.name, n.title+" in "+at.name
+	return n
+}
+
+func (t *trace) crashName(m *match, cure string) name {
+	if m != nil && !m.located {
+		return m.name()
+	}
+	pass := t.pass()
+	at := t.stack().crashSite(pass)
+	if m != nil {
+		return m.nameAt(at)
 	}
 	how := t.ending()
 	// A program that chose to end has often said why. After any other signal, its last words are chance.
 	chose := how == "SIGABRT" || t.Signal == "" && (t.Status == drivers.Died || how == "Crash" && at.name == "")
-	switch last := lastWords(t.log); {
-	case t.Fault || t.running() && t.stack.inKernel():
+	switch last := lastWords(t.log.exact); {
+	case t.Fault || t.running() && t.stack().inKernel():
 		return inKernelName(how+" in the compiled kernel", cure)
 	case chose && last != "":
 		return name{key: scrub(last), title: tidy(last)}
 	case at.name != "":
 		return name{key: "in " + at.name, title: how + " in " + at.name, llvm: at.llvm}
-	case t.pass != "":
-		return name{key: "in pass " + t.pass, title: how + " in pass " + t.pass, llvm: true}
+	case pass != "":
+		return name{key: "in pass " + pass, title: how + " in pass " + pass, llvm: true}
 	}
 	text := how + t.during() + detail(cause(cure))
 	return name{key: text, title: text}
@@ -144,7 +170,7 @@ func (t *trace) ending() string {
 		return signal
 	}
 	for _, s := range signalWords {
-		if strings.Contains(t.log, s.words) {
+		if strings.Contains(t.log.exact, s.words) {
 			return s.signal
 		}
 	}
@@ -190,12 +216,12 @@ func isMessage(line string) bool {
 }
 
 func (t *trace) hangName(cure string) name {
-	at := t.stack.hangSite()
+	at, pass := t.stack().hangSite(), t.pass()
 	switch {
-	case t.Fault || t.running() && (t.stack.inKernel() || at.name == ""):
+	case t.Fault || t.running() && (t.stack().inKernel() || at.name == ""):
 		return inKernelName("The compiled kernel does not end", cure)
-	case t.pass != "" && !strings.HasSuffix(at.name, t.pass):
-		return name{key: "in pass " + t.pass, title: "Hang in pass " + t.pass, llvm: true}
+	case pass != "" && !strings.HasSuffix(at.name, pass):
+		return name{key: "in pass " + pass, title: "Hang in pass " + pass, llvm: true}
 	case at.name != "":
 		return name{key: "in " + at.name, title: "Hang in " + at.name, llvm: at.llvm}
 	}
@@ -206,13 +232,13 @@ func (t *trace) refusalName(m *match, cure string) name {
 	if m != nil {
 		return m.name()
 	}
-	for line := range strings.Lines(t.log) {
+	for line := range strings.Lines(t.log.exact) {
 		if isMessage(line) {
 			return name{key: scrub(line), title: tidy(line)}
 		}
 	}
-	if line := tidy(t.log); line != "" && t.Status == "" {
-		return name{key: scrub(t.log), title: line}
+	if line := tidy(t.log.exact); line != "" && t.Status == "" {
+		return name{key: scrub(t.log.exact), title: line}
 	}
 	text := fmt.Sprintf("error %d with no message%s", t.Code, detail(cause(cure)))
 	return name{key: text, title: "Refused: " + text}

@@ -257,17 +257,3 @@ func (s stack) hangSite() site {
 	}
 	return site{}
 }
-
-var runningPass = regexp.MustCompile(`Running pass ['"](.+?)['"] on `)
-
-// passAtFault reads LLVM's stack dump, or else the native stack.
-func passAtFault(log string, s stack) string {
-	if all := runningPass.FindAllStringSubmatch(log, 32); all != nil {
-		name, _, _ := strings.Cut(all[len(all)-1][1], "<")
-		if !strings.Contains(name, "Pass Manager") && !strings.HasPrefix(name, "Unnamed pass") {
-			return oneLine(name)
-		}
-	}
-	class, _ := s.pass()
-	return class[strings.LastIndexByte(class, ':')+1:]
-}

@@ -116,7 +116,7 @@ func compile(match, family string) (r rule, err error) {
 	if match == "" {
 		return r, errors.New("match is missing")
 	}
-	if r.re, err = regexp.Compile(match); err != nil {
+	if r.re, err = compilePattern(match); err != nil {
 		return r, fmt.Errorf("match: %w", err)
 	}
 	if r.only, err = regexp.Compile(family); err != nil {

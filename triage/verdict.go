@@ -50,12 +50,9 @@ func (run Run) Evidence(kind corpus.Verdict) Evidence {
 // fault, a kernel that is invalid, undefined or not judged keeps that verdict.
 func (r *Rules) Judge(run Run) Result {
 	j := judge{r, run, newTrace(run.Outcome)}
-	return r.identify(run, j.result())
-}
-
-func (r *Rules) identify(run Run, result Result) Result {
+	result := j.result()
 	if result.Verdict.BlamesCompiler() {
-		result.Identity = r.Sign(run.Evidence(result.Verdict))
+		result.Identity = r.sign(run.Evidence(result.Verdict), j.trace)
 		result.Message = cmp.Or(result.Message, result.Title)
 	}
 	return result
@@ -113,7 +110,7 @@ func (j judge) result() Result {
 // ended judges a death or a hang that no message explains. Once a kernel runs,
 // only the reference can say that the kernel is not the cause.
 func (j judge) ended(kind corpus.Verdict) Result {
-	compiling := j.Outcome.Phase == drivers.PhaseRun && j.trace.stack.inCompiler() && j.find(corruption) == nil
+	compiling := j.Outcome.Phase == drivers.PhaseRun && j.trace.stack().inCompiler() && j.find(corruption) == nil
 	if j.trace.running() && j.Judgement.Verdict != corpus.OK && !compiling {
 		return j.excused("the run failed, but nothing shows that the kernel is not the cause")
 	}

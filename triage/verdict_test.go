@@ -203,3 +203,10 @@ func BenchmarkJudgePass(b *testing.B) {
 		builtin.Judge(run)
 	}
 }
+
+func BenchmarkJudgeCrash(b *testing.B) {
+	run := runOf(valid, outcomeOf("outcome: refused build code=70", read(b, "../testdata/cases/logs/kernel-calls-kernel.clang-19-amdgcn-O0.txt")))
+	for b.Loop() {
+		builtin.Judge(run)
+	}
+}

@@ -58,8 +58,10 @@ func (r *Rules) vote(runs []Run, results []Result) {
 		case len(wrong) == 0:
 			results[i] = Result{Verdict: corpus.OK, Message: "agrees with the majority", Voted: true, Majority: best.outputs}
 		case !mayDiffer(runs[i], best):
-			result := Result{Verdict: corpus.WrongCode, Message: wrong[0].String() + ", by a vote", Mismatches: wrong, Voted: true, Majority: best.outputs}
-			results[i] = r.identify(runs[i], result)
+			results[i] = Result{
+				Verdict: corpus.WrongCode, Identity: r.Sign(runs[i].Evidence(corpus.WrongCode)),
+				Message: wrong[0].String() + ", by a vote", Mismatches: wrong, Voted: true, Majority: best.outputs,
+			}
 		}
 	}
 }

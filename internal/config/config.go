@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"math"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -114,12 +115,12 @@ type Duration struct{ time.Duration }
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (d *Duration) UnmarshalText(text []byte) error {
-	spelt, unit := string(text), time.Duration(1)
+	spelt, unit := string(text), int64(1)
 	if days, ok := strings.CutSuffix(spelt, "d"); ok {
 		spelt, unit = days+"h", 24
 	}
 	parsed, err := time.ParseDuration(spelt)
-	if d.Duration = parsed * unit; err != nil || parsed < 0 || d.Duration/unit != parsed {
+	if d.Duration = time.Duration(int64(parsed) * unit); err != nil || parsed < 0 || int64(parsed) > math.MaxInt64/unit {
 		return fmt.Errorf(`%q is not a duration such as "90s", "8h" or "30d"`, text)
 	}
 	return nil

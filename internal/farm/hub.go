@@ -151,7 +151,7 @@ func (h *Hub) Run(ctx context.Context) error {
 	for err := last.run(ctx, &problems); ; {
 		switch {
 		case ctx.Err() != nil:
-			return nil
+			return nil //nolint:nilerr // being stopped is how a hub ends
 		case h.conn.IsClosed():
 			return fmt.Errorf("the connection to NATS is closed: %w", classify(cmp.Or(h.conn.LastError(), err)))
 		case errors.Is(err, store.ErrDamaged):
