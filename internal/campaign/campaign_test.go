@@ -77,7 +77,8 @@ type saboteur struct {
 func (s *saboteur) Run(ctx context.Context, job drivers.Job) (drivers.Outcome, error) {
 	if s.jobs++; s.jobs > 2 && s.sent < 2 && !job.Fresh {
 		for _, pid := range descendants(os.Getpid()) {
-			if syscall.Kill(pid, s.signal) == nil {
+			name, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
+			if bytes.HasPrefix(name, []byte("clfuzz-worker")) && syscall.Kill(pid, s.signal) == nil {
 				s.sent++
 			}
 		}

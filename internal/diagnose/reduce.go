@@ -93,7 +93,7 @@ func (h *hold) reducerOptions(t Trial) reducer.Options {
 	info := t.Device.Info()
 	o := reducer.Options{
 		Target:     info.Target,
-		Strictness: reducer.Anything,
+		Strictness: reducer.Valid,
 		Jobs:       h.lab.Jobs,
 		KeepNames:  h.options.KeepNames,
 		BuildOnly:  t.Outcome.Phase == drivers.PhaseBuild && t.Outcome.Status != drivers.Ran,
@@ -106,11 +106,8 @@ func (h *hold) reducerOptions(t Trial) reducer.Options {
 			}
 		},
 	}
-	switch verdict := t.Result.Verdict; {
-	case verdict == corpus.WrongCode, verdict == corpus.Hang && !o.BuildOnly:
+	if verdict := t.Result.Verdict; verdict == corpus.WrongCode || verdict == corpus.Hang && !o.BuildOnly {
 		o.Strictness = reducer.Defined
-	case t.Judgement.WellTyped:
-		o.Strictness = reducer.Valid
 	}
 	if len(t.Result.Mismatches) > 0 {
 		m := t.Result.Mismatches[0]
