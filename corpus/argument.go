@@ -24,6 +24,17 @@ var (
 	samplerKeys = []string{"normalized_coords", "addressing_mode", "filter_mode"}
 )
 
+// attrValues lists the values of each key that is not a size.
+var attrValues = map[string]string{
+	"image_type":          "2d 3d",
+	"image_channel_order": "R RX A INTENSITY LUMINANCE RG RGX RA RGB RGBX RGBA ARGB BGRA",
+	"image_channel_data_type": "SNORM_INT8 SNORM_INT16 UNORM_INT8 UNORM_INT16 UNORM_SHORT_565 UNORM_SHORT_555 UNORM_INT_101010 " +
+		"SIGNED_INT8 SIGNED_INT16 SIGNED_INT32 UNSIGNED_INT8 UNSIGNED_INT16 UNSIGNED_INT32 HALF_FLOAT FLOAT",
+	"normalized_coords": "0 1",
+	"addressing_mode":   "NONE CLAMP_TO_EDGE CLAMP REPEAT MIRRORED_REPEAT",
+	"filter_mode":       "NEAREST LINEAR",
+}
+
 // Missing reports whether a header skipped this parameter.
 func (a Arg) Missing() bool { return a.Kind == Value && a.Type.Scalar == "" && a.Data == nil }
 
@@ -206,7 +217,11 @@ func parseAttrs(words, keys []string) (map[string]string, error) {
 		if len(pair) < 2 || !slices.Contains(keys, pair[0]) {
 			return nil, fmt.Errorf("expected one of %s and its value, found %.40q", strings.Join(keys, ", "), pair[0])
 		}
-		attrs[pair[0]] = normalAttr(pair[0], pair[1])
+		key, value := pair[0], normalAttr(pair[0], pair[1])
+		if choices, ok := attrValues[key]; ok && !slices.Contains(strings.Fields(choices), value) {
+			return nil, fmt.Errorf("%s is %.40q, not one of %s", key, pair[1], choices)
+		}
+		attrs[key] = value
 	}
 	for _, key := range keys {
 		if attrs[key] == "" && key != "image_depth" {

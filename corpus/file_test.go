@@ -108,6 +108,7 @@ func TestErrorsNameTheLine(t *testing.T) {
 		"[test]\narg_out: 0 int 1":                     "an output must be a buffer",
 		"[test]\narg_in: 0 sampler filter_mode LINEAR": "normalized_coords is missing",
 
+		"[test]\narg_in: 0 sampler filter_mode CUBIC":                             "not one of NEAREST LINEAR",
 		"[test]\narg_in: 0 buffer long16[99999999999] repeat 0":                   "limit of 256 MiB",
 		"[test]\narg_in: 0 buffer int[1] 1\narg_out: 0 buffer int[2] 1 2":         "k.cl:5: arg_out: argument 0 differs",
 		"[test]\narg_out: 0 buffer float[1] 1 tolerance -1":                       "tolerance \"-1\"",
@@ -183,7 +184,7 @@ func TestAnyCaseSurvivesItsFile(t *testing.T) {
 		}
 		for range rapid.IntRange(0, 3).Draw(t, "tests") {
 			launch := Launch{Dims: rapid.IntRange(1, 3).Draw(t, "dims"), Global: [3]int{4, 4, 4}, Offset: [3]int{rapid.IntRange(0, 1).Draw(t, "offset")}}
-			c.Tests = append(c.Tests, Test{Name: awkward.Draw(t, "name"), Kernel: "k", Launch: launch, Args: rapid.SliceOfN(rapid.Custom(drawArg), 0, 4).Draw(t, "args")})
+			c.Tests = append(c.Tests, Test{Name: awkward.Draw(t, "name"), Kernel: rapid.SampledFrom([]string{"k", "j", ""}).Draw(t, "kernel"), Launch: launch, Args: rapid.SliceOfN(rapid.Custom(drawArg), 0, 4).Draw(t, "args")})
 		}
 		text, err := json.Marshal(c)
 		var back Case

@@ -20,7 +20,9 @@ func (c *Case) Marshal() []byte {
 	w.config(c)
 	var shared Test
 	if len(c.Tests) > 0 {
-		shared = c.Tests[0]
+		if shared = c.Tests[0]; slices.ContainsFunc(c.Tests, func(t Test) bool { return t.Kernel == "" }) {
+			shared.Kernel = ""
+		}
 		w.text("kernel_name", shared.Kernel)
 		w.launch(shared.Launch.normal(), Launch{})
 	}
