@@ -23,7 +23,7 @@ func (g *gen) arrayType() *types.Type {
 	if g.percent(15) {
 		return types.ArrayOf(types.ArrayOf(elem, g.between(2, 3)), 2)
 	}
-	return types.ArrayOf(elem, oneOf(g.choices, 2, 3, 4, 4, 4, 5, 6, 8, 8, 9, 16))
+	return types.ArrayOf(elem, oneOf(g.choices, 2, 3, 4, 4, 4, 5, 6, 8, 8, 9, 16, when(g.on(fLoop), 40, 12)))
 }
 
 // recordType returns a struct or union, old or new.
@@ -106,7 +106,7 @@ func (g *gen) initialiser(t *types.Type, number func(*types.Type) val) syntax.Ex
 	if t.IsRecord() {
 		n = when(t.Kind == types.Union, 1, len(t.Record.Fields))
 	}
-	given := when(g.percent(25), g.between(1, n), n)
+	given := when(n > 16 || g.percent(25), g.between(1, min(n, 8)), n)
 	switch {
 	case t.IsRecord() && g.maybe(fDesignator, 60):
 		for _, i := range g.shuffled(len(t.Record.Fields))[:given] {

@@ -181,14 +181,14 @@ func (g *gen) output(v val) {
 	g.emit(do(assign(g.slot(roleOut, v.t), op, v.e)))
 }
 
-// localArray declares an array in local memory, if there is room for it.
-func (g *gen) localArray(t *types.Type, n int) (syntax.Expr, bool) {
-	if !g.fn.entry || g.localBytes+n*t.Size() > maxLocalBytes {
+// localVariable declares one in local memory, if there is room for it.
+func (g *gen) localVariable(t *types.Type) (syntax.Expr, bool) {
+	if !g.fn.entry || g.localBytes+t.Size() > maxLocalBytes {
 		return nil, false
 	}
 	g.noteType(t)
-	g.localBytes += n * t.Size()
+	g.localBytes += t.Size()
 	name := g.name("l")
-	g.fn.prologue = append(g.fn.prologue, syntax.Declare(types.ArrayOf(t, n).Qualified(0, types.Local), name, nil))
+	g.fn.prologue = append(g.fn.prologue, syntax.Declare(t.Qualified(0, types.Local), name, nil))
 	return syntax.Ident(name), true
 }

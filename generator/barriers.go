@@ -45,7 +45,7 @@ func (g *gen) sharedArray() *sharedArray {
 }
 
 func (g *gen) localShared(t *types.Type) *sharedArray {
-	base, ok := g.localArray(t, g.grid.groupSize)
+	base, ok := g.localVariable(types.ArrayOf(t, g.grid.groupSize))
 	if !ok {
 		return nil
 	}
@@ -188,6 +188,34 @@ func (g *gen) exchange() bool {
 	})
 }
 
+// broadcast has one work-item give all a number or a struct, through a local variable.
+func (g *gen) broadcast() bool {
+	if !g.together() {
+		return false
+	}
+	t := g.anyType()
+	if g.on(fStruct) && g.fn.entry && g.percent(50) {
+		t = g.recordType(false)
+	}
+	cell, ok := g.localVariable(t)
+	if !ok {
+		return false
+	}
+	speaker := truth(binary(types.Eq, g.lid().e, num(g.below(g.grid.groupSize))), types.Of(types.Int))
+	g.ifElse(speaker, false, func() {
+		if t.IsRecord() {
+			g.emit(set(cell, g.recordValue(t)))
+		} else {
+			g.emit(set(cell, g.stored(g.loose(t, g.depth), t).e))
+		}
+	}, nil)
+	local := &sharedArray{space: types.Local}
+	g.barrier(local)
+	g.declare(unknownPart(cell, t), true)
+	g.barrier(local)
+	return true
+}
+
 func (g *gen) combine(into, from val) syntax.Stmt {
 	if g.maybe(fInteger, 25) {
 		return set(into.e, call(oneOf(g.choices, "min", "max"), into.e, from.e))
@@ -196,18 +224,19 @@ func (g *gen) combine(into, from val) syntax.Stmt {
 }
 
 // strideLoop emits a loop over the powers of two below the group's size, in either direction.
-func (g *gen) strideLoop(up bool, fill func(stride syntax.Expr)) {
+func (g *gen) strideLoop(up bool, fill func(stride, size syntax.Expr)) {
+	size := g.groupSize()
 	stride := val{syntax.Ident(g.name("i")), types.Of(oneOf(g.choices, types.UInt, types.Int)), upTo(g.grid.groupSize)}
 	s := &syntax.For{
-		Init: declareAs(stride, num(1)), Cond: binary(types.Lt, stride.e, g.groupSize()),
+		Init: declareAs(stride, num(1)), Cond: binary(types.Lt, stride.e, size),
 		Post: oneOf(g.choices, assign(stride.e, types.Mul, num(2)), assign(stride.e, types.Shl, num(1))), Hints: g.unrollHint(),
 	}
 	if !up {
-		s.Init, s.Cond = declareAs(stride, binary(types.Div, g.groupSize(), num(2))), binary(types.Gt, stride.e, num(0))
+		s.Init, s.Cond = declareAs(stride, binary(types.Div, size, num(2))), binary(types.Gt, stride.e, num(0))
 		s.Post = assign(stride.e, types.Shr, num(1))
 	}
 	g.size += 25
-	s.Body = g.loopBody(stride, strideTrips, true, &exit{kind: leaveNever}, func() { fill(stride.e) })
+	s.Body = g.loopBody(stride, strideTrips, true, &exit{kind: leaveNever}, func() { fill(stride.e, size) })
 	g.emit(s)
 }
 
@@ -217,12 +246,12 @@ const strideTrips = 6 // of the widest group
 func (g *gen) reduction() bool {
 	return g.communicate(strideTrips, func(s *sharedArray) {
 		lid, up := g.lid().e, g.percent(50)
-		g.strideLoop(up, func(stride syntax.Expr) {
+		g.strideLoop(up, func(stride, size syntax.Expr) {
 			other := binary(types.Add, lid, stride)
 			takesPart := binary(types.Lt, lid, stride)
 			if up {
 				place := binary(types.Rem, lid, binary(types.Mul, num(2), stride))
-				takesPart = binary(types.LogAnd, binary(types.Eq, place, num(0)), binary(types.Lt, other, g.groupSize()))
+				takesPart = binary(types.LogAnd, binary(types.Eq, place, num(0)), binary(types.Lt, other, size))
 			}
 			g.emit(ifThen(takesPart, g.combine(s.own.val, s.at(other))))
 			g.barrier(s)
@@ -240,7 +269,7 @@ func (g *gen) reduction() bool {
 func (g *gen) scan() bool {
 	return g.communicate(strideTrips, func(s *sharedArray) {
 		lid := g.lid().e
-		g.strideLoop(true, func(stride syntax.Expr) {
+		g.strideLoop(true, func(stride, _ syntax.Expr) {
 			has := truth(binary(types.Ge, lid, stride), types.Of(types.Int))
 			before := g.choose(has, s.at(binary(types.Sub, lid, stride)), g.integer(types.Int, 0))
 			before = g.named(g.stored(before, s.elem))

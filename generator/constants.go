@@ -13,13 +13,13 @@ import (
 // so that comparisons between them are sometimes equal.
 func (g *gen) edgeBits(width int) uint64 {
 	c := g.values
-	near := uint64(c.between(-1, 1))
-	switch c.below(12) {
+	near := oneOf(c, 0, 0, 1, ^uint64(0))
+	switch c.below(13) {
 	case 0, 1:
 		return uint64(c.between(-2, 4))
 	case 2:
 		return uint64(c.below(70))
-	case 3:
+	case 3, 10:
 		return 1<<(width-1) + near
 	case 4:
 		return 1<<c.below(width) + near

@@ -119,7 +119,7 @@ func (g *gen) firstArguments(h *helper, depth int, first *variable) (args []synt
 	}
 	if h.kind != kernelHelper && g.on(fPtrParam) {
 		for i := range g.between(1, 2) {
-			if p, ok := g.pointee(anyObject, h.kind != pureHelper && (i == 0 || g.percent(40))); ok {
+			if p, ok := g.pointerArgument(h.kind != pureHelper && (i == 0 || g.percent(40))); ok {
 				g.used.add(fPtrParam)
 				add(p, true)
 			}
@@ -145,6 +145,15 @@ func (g *gen) firstArguments(h *helper, depth int, first *variable) (args []synt
 		add(variable{val: v, uniform: uniform}, false)
 	}
 	return args
+}
+
+// pointerArgument often leads into a buffer: a pointer to private memory is gone once the call is inlined.
+func (g *gen) pointerArgument(write bool) (variable, bool) {
+	if g.fn.entry && !g.banned.has(fGlobalRow) && g.percent(40) {
+		g.used.add(fGlobalRow)
+		return *when(write, g.outputRow, g.inputRow)(types.ArrayOf(types.Of(g.anyType().LaneKind()), 2)), true
+	}
+	return g.pointee(anyObject, write)
 }
 
 // distinct reports whether the pointers among params are known to lead to different objects.

@@ -150,6 +150,7 @@ func (g *gen) apply(op types.Op, x, y val) val {
 	k := t.LaneKind()
 	if (op == types.Div || op == types.Rem) && y.lo <= 0 && y.hi >= -1 {
 		y = g.fit(g.as(y, k), bounds{lo: 1, hi: ofBits(k, min(k.Bits()-1, 62)).hi})
+		x, y, _ = g.balance(x, y) // fit may have promoted a scalar
 	}
 	b := exactly(op, x.bounds, y.bounds)
 	if k.IsSigned() && !b.fits(k) && (op == types.Add || op == types.Sub || op == types.Mul) {

@@ -182,7 +182,7 @@ func pointerAt(to *syntax.Spec, base string, offset int) syntax.Expr {
 	return &syntax.Cast{To: pointer, X: plus(syntax.Ident(base), offset/packUnit.Size())}
 }
 
-// takeLocals removes a member's local arrays, which only a kernel's outermost block may declare.
+// takeLocals removes a member's local variables, which only a kernel's outermost block may declare.
 func (p *packer) takeLocals(body []syntax.Stmt) []syntax.Stmt {
 	return slices.DeleteFunc(body, func(s syntax.Stmt) bool {
 		d, ok := s.(*syntax.Decl)

@@ -1,6 +1,8 @@
 package generator
 
 import (
+	"strconv"
+
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
 	"github.com/clfuzz/clfuzz/internal/clc/types"
 )
@@ -168,6 +170,49 @@ func (g *gen) pointerToPointer() bool {
 	return true
 }
 
+// storedPointer keeps pointers in a private array or struct, which hides from the optimiser where they lead.
+func (g *gen) storedPointer() bool {
+	p, ok := g.pointee(anyObject, g.percent(70))
+	if !ok {
+		return false
+	}
+	q, ok := g.pointeeLike(p)
+	if !ok {
+		q = p
+	}
+	name := g.name("h")
+	t, pointer := types.ArrayOf(pointerType(p), 2), index(syntax.Ident(name), g.subscript(2, 2))
+	if g.maybe(fStruct, 50) {
+		r := &types.Record{Tag: g.name("H"), Fields: []types.Field{{Name: "m0", Type: t.Elem}, {Name: "m1", Type: t.Elem}}}
+		r.Layout(false)
+		t, pointer = types.RecordOf(false, r), member(syntax.Ident(name), oneOf(g.choices, "m0", "m1"))
+		g.decls = append(g.decls, syntax.DefineRecord(t))
+	}
+	g.emit(syntax.Declare(t, name, &syntax.InitList{Items: []*syntax.InitItem{{Value: pointerInto(p)}, {Value: pointerInto(q)}}}))
+	if p.root != q.root {
+		p.root = nil
+	}
+	g.size += 16
+	g.use(g.point(p, pointer))
+	return true
+}
+
+// stringPointer points to a literal, which lives in constant memory.
+func (g *gen) stringPointer() bool {
+	if g.constants >= maxConstants {
+		return false
+	}
+	g.constants++
+	text := make([]byte, g.between(1, 12))
+	for i := range text {
+		text[i] = byte(g.values.between('A', 'z'))
+	}
+	p := variable{val: val{t: types.ArrayOf(types.Of(types.Char), len(text)+1)}, space: types.Constant}
+	g.noteType(p.t)
+	g.use(g.point(p, &syntax.Literal{Kind: syntax.StringLit, Text: strconv.Quote(string(text))}))
+	return true
+}
+
 // bytePointer sees integers as their bytes, which the aliasing rules allow.
 func (g *gen) bytePointer() bool {
 	dense := func(t *types.Type) bool {
@@ -233,7 +278,7 @@ func (g *gen) localRow() bool {
 		return false
 	}
 	t := g.rowType()
-	base, ok := g.localArray(t.Elem, g.grid.groupSize*t.Len)
+	base, ok := g.localVariable(types.ArrayOf(t.Elem, g.grid.groupSize*t.Len))
 	if !ok {
 		return false
 	}
