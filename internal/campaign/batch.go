@@ -175,7 +175,7 @@ func (b *batch) runOne(ctx context.Context, m member) (failed bool, err error) {
 	}
 	verdict := t.Result.Verdict
 	if t.Failed() {
-		if verdict, err = b.campaign.suspect(ctx, suspicion{b.lane, t, m.Features}); err != nil {
+		if verdict, err = b.campaign.suspect(ctx, suspicion{lane: b.lane, trial: t, features: m.Features}); err != nil {
 			return true, err
 		}
 	}

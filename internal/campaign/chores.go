@@ -186,12 +186,11 @@ func (c *Campaign) sortHit(ctx context.Context, l *lane, waiting store.Hit) (sor
 	case !ok:
 		return true, c.record.Dismiss(keep, waiting.ID)
 	}
-	hit := t.Hit()
-	if !audited(t.Case) {
-		if hit, err = c.sortByCure(ctx, l, t); err != nil {
-			return false, err
-		}
+	cure, err := c.knownCure(ctx, l, t)
+	if err != nil {
+		return false, err
 	}
+	hit := c.hitOf(t, cure)
 	var d *diagnose.Dossier
 	if hit.Identity.Signature == triage.Unsorted {
 		if d, err = c.reduce(ctx, l, t); d == nil || d.Identity.Signature == triage.Unsorted {

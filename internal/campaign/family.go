@@ -90,11 +90,15 @@ func (f *family) hit(bugID string, l *lane) {
 	f.hits[hitKey{bugID, l.info.ID}]++
 }
 
-// cured lists the wrong-code bugs that have a cure of their own.
-func (f *family) cured() []store.Bug {
-	return slices.DeleteFunc(slices.Clone(f.known()), func(b store.Bug) bool {
-		return b.Kind != corpus.WrongCode || b.Cure == "" || b.CureAll
-	})
+// cures lists those of the wrong-code bugs that have one of their own.
+func (f *family) cures() []string {
+	var cures []string
+	for _, b := range f.known() {
+		if b.Kind == corpus.WrongCode && b.Cure != "" && !b.CureAll {
+			cures = append(cures, b.Cure)
+		}
+	}
+	return cures
 }
 
 // obstacles lists the cures of the bugs that the device has shown in this

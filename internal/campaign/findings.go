@@ -29,6 +29,8 @@ type suspicion struct {
 	lane     *lane
 	trial    diagnose.Trial
 	features []generator.Feature
+	// cure is the known one that mends a wrong answer, if any does.
+	cure string
 }
 
 // suspect deals with a failure, and returns the verdict that its run counts under.
@@ -42,7 +44,13 @@ func (c *Campaign) suspect(ctx context.Context, s suspicion) (corpus.Verdict, er
 	if t.Result.Suppressed {
 		return t.Result.Verdict, nil
 	}
-	bugID, sampled := l.family.sampled(t.Result.Signature, l)
+	if t.Result.Verdict == corpus.WrongCode {
+		var err error
+		if s.cure, err = c.knownCure(ctx, l, *t); err != nil {
+			return "", err
+		}
+	}
+	bugID, sampled := l.family.sampled(c.hitOf(*t, s.cure).Identity.Signature, l)
 	switch {
 	case t.Result.Verdict == corpus.Hang:
 		if !sampled {
@@ -107,12 +115,7 @@ func (c *Campaign) confirm(ctx context.Context, s suspicion) (corpus.Verdict, er
 		t.Case = t.Case.Clone()
 		reference.FillWant(t.Case, t.Judgement)
 	}
-	hit := t.Hit()
-	if t.Result.Verdict == corpus.WrongCode && !audited(t.Case) {
-		if hit, err = c.sortByCure(ctx, l, t); err != nil {
-			return "", err
-		}
-	}
+	hit := c.hitOf(t, s.cure)
 	if bugID, sampled := l.family.sampled(hit.Identity.Signature, l); sampled {
 		c.countHit(l, bugID)
 		return t.Result.Verdict, nil
@@ -161,37 +164,39 @@ func (c *Campaign) blamesHardware(ctx context.Context, l *lane, t diagnose.Trial
 	return true, nil
 }
 
-// sortByCure returns a wrong answer as a hit of the known bug whose cure mends
-// it, or as an unsorted hit if none does.
-func (c *Campaign) sortByCure(ctx context.Context, l *lane, t diagnose.Trial) (store.Hit, error) {
+// hitOf is a failure as a hit. A wrong answer with no cure is unsorted.
+func (c *Campaign) hitOf(t diagnose.Trial, cure string) store.Hit {
 	hit := t.Hit()
-	bugs := map[string]store.Bug{}
-	for _, bug := range l.family.cured() {
-		bugs[bug.Cure] = bug
+	if cure != "" && t.Result.Verdict == corpus.WrongCode {
+		hit.Evidence.Cure = cure
+		hit.Identity = c.lab.Triage.Sign(hit.Evidence)
 	}
-	if len(bugs) == 0 {
-		return hit, nil
+	return hit
+}
+
+// knownCure returns the cure of the known bug that a wrong answer is a hit of, or "".
+func (c *Campaign) knownCure(ctx context.Context, l *lane, t diagnose.Trial) (string, error) {
+	cures := l.family.cures()
+	if len(cures) == 0 || audited(t.Case) {
+		return "", nil
 	}
-	variants := workaround.ApplyEach(t.Case, l.info.Target, slices.Sorted(maps.Keys(bugs)))
-	keys := slices.Sorted(maps.Keys(variants))
+	cures = slices.Sorted(maps.Keys(workaround.ApplyEach(t.Case, l.info.Target, cures)))
 	// Halve the set of cures that mends the case until one is left.
-	for span := len(keys); len(keys) > 0; span = (len(keys) + 1) / 2 {
-		variant, _ := workaround.Apply(t.Case, l.info.Target, keys[:span]...)
+	for span := len(cures); len(cures) > 0; span = (len(cures) + 1) / 2 {
+		variant, _ := workaround.Apply(t.Case, l.info.Target, cures[:span]...)
 		cured, err := c.lab.Try(ctx, l.device, variant)
 		switch {
 		case err != nil:
-			return hit, deviceError{err}
+			return "", deviceError{err}
 		case cured.Result.Verdict != corpus.OK:
-			keys = keys[span:]
+			cures = cures[span:]
 		case span > 1:
-			keys = keys[:span]
+			cures = cures[:span]
 		default:
-			hit.Evidence.Cure = keys[0]
-			hit.Identity = c.lab.Triage.Sign(hit.Evidence)
-			return hit, nil
+			return cures[0], nil
 		}
 	}
-	return hit, nil
+	return "", nil
 }
 
 // audited reports whether a wrong answer is to be reduced even if a known cure mends it.
