@@ -49,7 +49,8 @@ func (c *checker) stringLiteral(x *syntax.Literal) *types.Type {
 	if err != nil {
 		c.fail(x, "%v", err)
 	}
-	x.Bytes, x.Info().LValue = append(content, 0), true
+	content = append(content, 0)
+	x.Bytes, x.Info().LValue = content, true
 	return types.ArrayOf(c.qualified(types.Of(types.Char), 0, types.Constant), len(x.Bytes))
 }
 

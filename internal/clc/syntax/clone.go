@@ -2,30 +2,19 @@ package syntax
 
 import "reflect"
 
-// Clone returns a deep copy of n. Checked fields are copied as they stand, so
+// Clone returns a deep copy of a tree. Checked fields are copied as they stand, so
 // symbols lead into the old tree until the copy is checked.
-func Clone[N Node](n N) N { return clone(n, nil).(N) }
-
-// CloneMap is like Clone, and also maps each old node to its copy.
-func CloneMap[N Node](n N) (N, map[Node]Node) {
-	copies := map[Node]Node{}
-	return clone(n, copies).(N), copies
-}
-
-func clone(root Node, copies map[Node]Node) Node {
+func Clone[N Node](root N) N {
 	var w walker
 	w.copy = func(n Node) Node {
 		old := reflect.ValueOf(n).Elem()
 		fresh := reflect.New(old.Type())
 		fresh.Elem().Set(old)
 		c := fresh.Interface().(Node)
-		if copies != nil {
-			copies[n] = c
-		}
 		w.children(c)
 		return c
 	}
-	return w.copy(root)
+	return w.copy(root).(N)
 }
 
 // Equal reports whether two trees have the same shape and spelling, whatever

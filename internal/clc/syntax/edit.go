@@ -133,11 +133,11 @@ func (s *Sources) copyTokens(b *strings.Builder, use *macroUse, first, end int) 
 	if first == end {
 		return
 	}
-	if first > use.first && !strings.Contains(")],;", s.expanded[first].text) {
+	if k := s.expanded[first].key; first > use.first && k != ')' && k != ']' && k != ',' && k != ';' {
 		b.WriteByte(' ')
 	}
 	spell(b, s.expanded[first:end])
-	if end < use.end && !strings.Contains("([", s.expanded[end-1].text) {
+	if k := s.expanded[end-1].key; end < use.end && k != '(' && k != '[' {
 		b.WriteByte(' ')
 	}
 }

@@ -23,7 +23,7 @@ func (e *Error) Error() string {
 	return text
 }
 
-// Catch, when deferred, ends a panic whose value is an *Error and stores that
+// Catch is deferred, to end a panic whose value is an *Error and store that
 // in err. The preprocessor, parser and checker stop at their first error this way.
 func Catch(err *error) {
 	switch r := recover().(type) {

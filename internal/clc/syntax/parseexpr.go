@@ -227,7 +227,7 @@ func (p *parser) primary() Expr {
 func (p *parser) name() Expr {
 	t := p.advance()
 	if t.meaning == undeclared {
-		wide := (p.tok.kind == StringToken || p.tok.kind == CharToken) && len(t.text) <= 2 && strings.Contains("Lu8U", t.text)
+		wide := (p.tok.kind == StringToken || p.tok.kind == CharToken) && slices.Contains([]string{"L", "u", "U", "u8"}, t.text)
 		if wide || p.tok.key != '(' && IsForeign(t.text) || t.text == "asm" || t.text == "typeof" {
 			p.unsupported(t.span(), "'"+t.text+"'")
 		}

@@ -169,11 +169,6 @@ var spaceWords = map[string]types.Space{
 	"generic": types.Generic, "__generic": types.Generic,
 }
 
-// IsReserved reports whether name is a keyword, a built-in type or a standard constant.
-func IsReserved(name string) bool {
-	return keywords[name] != 0 || IsBuiltinType(name) || Predefined(name) != nil
-}
-
 // meaning is what the parser needs to know of a declared name.
 type meaning uint8
 

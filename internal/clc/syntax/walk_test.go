@@ -35,17 +35,13 @@ func TestWalkAndCloneReachEveryNode(t *testing.T) {
 		t.Fatal(err)
 	}
 	f := parse(t, string(text)+"void g(__typeof__(1) a) { a = ({ (int){1}; }); }")
-	copied, copies := CloneMap(f)
-	visited := 0
-	Inspect(f, func(n Node) bool {
-		visited++
-		if copies[n] == n || !Equal(copies[n], n) {
-			t.Fatalf("%s was not copied", Print(n))
-		}
-		return true
-	})
-	if want := reachable(reflect.ValueOf(f)); visited != want {
-		t.Errorf("visited %d nodes of %d", visited, want)
+	copied := Clone(f)
+	visited := map[Node]bool{}
+	for _, root := range []Node{f, copied} {
+		Inspect(root, func(n Node) bool { visited[n] = true; return true })
+	}
+	if want := 2 * reachable(reflect.ValueOf(f)); len(visited) != want || !Equal(f, copied) {
+		t.Errorf("a tree and its copy have %d distinct nodes, want %d", len(visited), want)
 	}
 	before := Print(f)
 	Rewrite(copied, nil, func(c *Cursor) bool { c.Delete(); return true })
