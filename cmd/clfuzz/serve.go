@@ -4,13 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/clfuzz/clfuzz/cmd/internal/cli"
-	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/internal/dashboard"
 )
 
@@ -45,8 +42,8 @@ CLFUZZ_TOKEN; a browser asks for it as the password.`,
 	return cmd
 }
 
-func (f *serveFlags) run(cmd *cobra.Command) error {
-	if err := f.readToken(); err != nil {
+func (f *serveFlags) run(cmd *cobra.Command) (err error) {
+	if f.options.Token, err = readToken(f.tokenFile); err != nil {
 		return err
 	}
 	if err := f.options.Check(f.listen); errors.Is(err, dashboard.ErrNeedsToken) {
@@ -65,17 +62,4 @@ func (f *serveFlags) run(cmd *cobra.Command) error {
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "Serving %s at http://%s/\n", line(st.Path()), listener.Addr())
 	return dashboard.Serve(cmd.Context(), listener, dashboard.New(st, f.options))
-}
-
-func (f *serveFlags) readToken() (err error) {
-	token := os.Getenv("CLFUZZ_TOKEN")
-	if f.tokenFile != "" {
-		if token, err = corpus.ReadText(f.tokenFile); err != nil {
-			return fmt.Errorf("reading the token: %w", err)
-		}
-	}
-	if f.options.Token = strings.TrimSpace(token); f.options.Token == "" && f.tokenFile != "" {
-		return fmt.Errorf("%s holds no token", f.tokenFile)
-	}
-	return nil
 }

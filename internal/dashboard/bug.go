@@ -6,9 +6,11 @@ import (
 	"io"
 	"mime"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/internal/store"
 )
 
@@ -18,6 +20,27 @@ func (s *site) bug(r *http.Request) (*store.Document, error) {
 		return nil, err
 	}
 	return d.Document(), nil
+}
+
+var launchLine = regexp.MustCompile(`(?m)^(kernel_name|global_size|local_size|global_offset|arg_in): .*`)
+
+// launch is the lines of a case's header that say how it is run.
+func launch(c *corpus.Case) string {
+	header := strings.TrimSuffix(string(c.Marshal()), c.Body())
+	return strings.Join(launchLine.FindAllString(header, -1), "\n")
+}
+
+// trials returns those that tell about a bug, which are its own family's and any that fail, or else the rest.
+func trials(d *store.Detail, telling bool) []store.Trial {
+	var own, others []store.Trial
+	for _, t := range d.Trials {
+		if t.Device.Family == d.Family && telling {
+			own = append(own, t)
+		} else if t.Device.Family != d.Family && telling == (t.Result.HasBug() || t.Result == store.Differs) {
+			others = append(others, t)
+		}
+	}
+	return append(own, others...)
 }
 
 func (s *site) download(w http.ResponseWriter, r *http.Request) {

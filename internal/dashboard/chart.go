@@ -65,6 +65,10 @@ func barChart(title string, days []store.Day, parts func(store.Day) []part) char
 }
 
 func dayCharts(days []store.Day) []chart {
+	const week = 7
+	for len(days) > week && days[0].Runs == 0 && days[0].NewBugs == 0 {
+		days = days[1:]
+	}
 	found := barChart("New bugs a day", days, func(d store.Day) []part { return []part{{"found", float64(d.NewBugs)}} })
 	failures := barChart("Failures per thousand runs", days, func(d store.Day) (parts []part) {
 		for _, kind := range store.Kinds() {

@@ -40,11 +40,13 @@ func (s *site) functions() template.FuncMap {
 		"spaced":   strings.NewReplacer("wont-", "won’t ", "-", " ").Replace,
 		"options":  corpus.JoinOptions,
 		"plain":    report.Plain,
+		"trim":     strings.TrimSpace,
+		"alike":    strings.EqualFold,
 		"figure":   figure,
 		"rate":     rate,
 		"perMille": perThousand,
 
-		"highlight": highlight, "dayCharts": dayCharts, "campaignCharts": campaignCharts,
+		"launch": launch, "trials": trials, "highlight": highlight, "dayCharts": dayCharts, "campaignCharts": campaignCharts,
 	}
 }
 
@@ -105,12 +107,15 @@ func duration(d time.Duration) string {
 	return fmt.Sprintf("%.0f days", d.Hours()/24)
 }
 
-// figure gives about three digits.
+// figure gives two or three digits.
 func figure(v float64) string {
-	if v >= 100 {
+	switch {
+	case v >= 100:
 		return strconv.FormatFloat(v, 'f', 0, 64)
+	case v >= 1:
+		return strings.TrimSuffix(strconv.FormatFloat(v, 'f', 1, 64), ".0")
 	}
-	return strconv.FormatFloat(v, 'g', 3, 64)
+	return strconv.FormatFloat(v, 'g', 2, 64)
 }
 
 func perThousand(n, of int64) float64 { return 1000 * float64(n) / float64(max(of, 1)) }

@@ -150,7 +150,8 @@ func (r *recheck) shows(t Trial) bool {
 	}
 	evidence := t.Run().Evidence(t.Result.Verdict)
 	evidence.Cure = r.stored.Evidence.Cure
-	known := append([]string{r.bug.Signature}, r.bug.Signatures...)
+	// The rules may have changed since the bug was stored.
+	known := append([]string{r.lab.Triage.Sign(r.stored.Evidence).Signature}, r.bug.Signatures...)
 	return slices.Contains(known, t.Result.Signature) || slices.Contains(known, r.lab.Triage.Sign(evidence).Signature)
 }
 

@@ -173,6 +173,7 @@ func (q Query) condition() (condition string, parameters args) {
 			condition, parameters = condition+" AND "+clause, append(parameters, values...)
 		}
 	}
+	and(q.Unsorted, "(class != 'unsorted' OR hits > 0)")
 	and(q.Vendor != "", "vendor = ?", q.Vendor)
 	and(q.Family != "", "family = ?", q.Family)
 	and(q.Link != "", "link = ?", q.Link)

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"path/filepath"
 	"slices"
 
 	"golang.org/x/sys/unix"
@@ -29,4 +30,11 @@ func journalMode(path string) string {
 		return "DELETE"
 	}
 	return "WAL"
+}
+
+// frozen reports whether a store that nobody has open lies in a directory that
+// we cannot write. SQLite could not make its log there, even to read.
+func frozen(path string) bool {
+	inUse := unix.Access(path+"-wal", unix.F_OK) == nil || unix.Access(path+"-journal", unix.F_OK) == nil
+	return !inUse && unix.Access(filepath.Dir(path), unix.W_OK) != nil
 }

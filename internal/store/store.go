@@ -77,13 +77,16 @@ func open(ctx context.Context, path string, create bool) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{path: path, patience: 10 * time.Second}
+	s, mode := &Store{path: path, patience: 10 * time.Second}, ""
+	if !create && frozen(absolute) {
+		mode = "&immutable=1"
+	}
 	// SQLite's own wait for a lock cannot be cancelled, so the writer's is short and retry repeats it.
-	if s.writer, err = connect(absolute, "_txlock=immediate&_synchronous=FULL&_busy_timeout=200"); err != nil {
+	if s.writer, err = connect(absolute, "_txlock=immediate&_synchronous=FULL&_busy_timeout=200"+mode); err != nil {
 		return nil, err
 	}
 	s.writer.SetMaxOpenConns(1)
-	if s.reader, err = connect(absolute, "_query_only=1&_busy_timeout=10000"); err != nil {
+	if s.reader, err = connect(absolute, "_query_only=1&_busy_timeout=10000"+mode); err != nil {
 		return nil, errors.Join(err, s.writer.Close())
 	}
 	s.reader.SetMaxOpenConns(8)
