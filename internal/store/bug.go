@@ -1,10 +1,8 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -107,102 +105,4 @@ func (s *Store) Known(ctx context.Context, family string) ([]Bug, error) {
 		}
 		return bugs, err
 	})
-}
-
-// A Query chooses bugs. The zero value chooses all but duplicates and unsorted rows, newest first.
-type Query struct {
-	Text                 string // words that must all occur in its titles, signatures, names or notes, or start its id
-	Vendor, Family, Link string // whole
-	Kind                 corpus.Verdict
-	Status               Status
-	Unsorted             bool      // the unsorted rows too
-	Disputed             bool      // only the disputed
-	Since                time.Time // only those that got their status since
-	Sort                 string    // one of Sorts
-	Offset, Limit        int
-}
-
-var sorts = map[string]string{
-	"newest":  "first DESC, id DESC",
-	"oldest":  "first, id",
-	"seen":    "last DESC, id DESC",
-	"changed": "changed DESC, id DESC",
-	"hits":    "hits DESC, id DESC",
-	"title":   "title, id",
-}
-
-// Sorts lists the orders that a Query can ask for.
-func Sorts() []string { return []string{"newest", "oldest", "seen", "changed", "hits", "title"} }
-
-const maxSearchWords = 20
-
-func (q Query) check() error {
-	for _, choice := range []struct {
-		name, value string
-		allowed     domain
-	}{
-		{"kind", string(q.Kind), oneOf(Kinds()...)},
-		{"status", string(q.Status), oneOf(append(Statuses(), AnyOpen)...)},
-		{"order", q.Sort, oneOf(Sorts()...)},
-	} {
-		if _, err := choice.allowed.bind(choice.value); err != nil && choice.value != "" {
-			return fmt.Errorf("%w for the %s: %w", ErrBadValue, choice.name, err)
-		}
-	}
-	if len(strings.Fields(q.Text)) > maxSearchWords {
-		return fmt.Errorf("%w: a search may have %d words at most", ErrBadValue, maxSearchWords)
-	}
-	return nil
-}
-
-func (q Query) classes() []class {
-	switch {
-	case q.Status == Duplicate:
-		return []class{classDuplicate}
-	case q.Disputed:
-		return []class{classDisputed}
-	case q.Unsorted:
-		return []class{classBug, classDisputed, classUnsorted}
-	}
-	return []class{classBug, classDisputed}
-}
-
-func (q Query) condition() (condition string, parameters args) {
-	and := func(wanted bool, clause string, values ...any) {
-		if wanted {
-			condition, parameters = condition+" AND "+clause, append(parameters, values...)
-		}
-	}
-	and(q.Unsorted, "(class != 'unsorted' OR hits > 0)")
-	and(q.Vendor != "", "vendor = ?", q.Vendor)
-	and(q.Family != "", "family = ?", q.Family)
-	and(q.Link != "", "link = ?", q.Link)
-	and(q.Kind != "", "kind = ?", q.Kind)
-	and(q.Status == AnyOpen, "status IN (?, ?, ?, ?)", New, Confirmed, Reported, CameBack)
-	and(q.Status != AnyOpen && q.Status != "", "status = ?", q.Status)
-	and(!q.Since.IsZero(), "changed >= ?", micros(q.Since))
-	for word := range strings.FieldsSeq(strings.ToLower(q.Text)) {
-		// A short word, such as a width, would be the start of some id by chance.
-		mayBeID := len(word) >= 4 && strings.Trim(word, "0123456789abcdef") == ""
-		and(mayBeID, "(instr(words, ?) OR instr(id, ?) = 1)", word, word)
-		and(!mayBeID, "instr(words, ?)", word)
-	}
-	return condition, parameters
-}
-
-// Bugs returns the bugs that a query chooses.
-func (s *Store) Bugs(ctx context.Context, q Query) ([]Bug, error) {
-	if err := q.check(); err != nil {
-		return nil, err
-	}
-	// One select for each class lets SQLite merge them from an index, and stop at the limit.
-	var selects []string
-	var parameters args
-	condition, values := q.condition()
-	for _, c := range q.classes() {
-		selects = append(selects, selectBugs+" WHERE class = ?"+condition)
-		parameters = slices.Concat(parameters, args{c}, values)
-	}
-	query := strings.Join(selects, " UNION ALL ") + " ORDER BY " + sorts[cmp.Or(q.Sort, "newest")] + " LIMIT +? OFFSET ?"
-	return list(ctx, s, (*Bug).fields, query, append(parameters, orAll(q.Limit), q.Offset)...)
 }

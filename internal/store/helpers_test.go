@@ -78,7 +78,9 @@ func wrongCode(d drivers.Info, cure string, statements int) Hit {
 // dump is every fact, blob and summary, but nothing that belongs to one file alone.
 func dump(s *Store) string {
 	queries := []string{
-		"SELECT id FROM blobs WHERE id IN blob_uses", "SELECT * FROM bugs", "SELECT * FROM hit_totals",
+		"SELECT id FROM blobs WHERE id IN blob_uses",
+		"SELECT id, owner, root, class, words, tags FROM bugs JOIN search USING (docid)", selectBugs,
+		"SELECT * FROM hit_totals",
 		"SELECT * FROM bug_totals WHERE bugs != 0 OR hits != 0", "SELECT * FROM run_totals", "SELECT * FROM day_totals WHERE n != 0",
 	}
 	for _, table := range tables {
@@ -94,7 +96,7 @@ func dump(s *Store) string {
 		}
 		for rows.Next() {
 			check(rows.Scan(into...))
-			lines = append(lines, fmt.Sprintf("%s %q", query[strings.Index(query, "FROM"):], cells))
+			lines = append(lines, fmt.Sprintf("%s %q", strings.SplitN(query, "FROM", 2)[1], cells))
 		}
 		check(rows.Err())
 	}

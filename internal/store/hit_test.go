@@ -150,7 +150,7 @@ func TestQueries(t *testing.T) {
 	for want, q := range map[string]Query{
 		"acb": {}, "bca": {Sort: "oldest"}, "abc": {Sort: "title"}, "b": {Sort: "hits", Limit: 1}, "cb": {Offset: 1},
 		"ab": {Status: AnyOpen}, "c": {Text: "über mesa " + fixed[:4]}, "ca": {Since: since, Sort: "changed"},
-		"a": {Vendor: "POCL", Family: "pocl", Kind: corpus.Crash, Since: since}, "": {Text: "_%"},
+		"a": {Vendor: "POCL", Family: "pocl", Kind: corpus.Crash, Since: since}, "": {Text: `"wrong" OR c* NEAR/2 (`},
 	} {
 		got := ""
 		for _, b := range must(s.Bugs(ctx, q)) {
@@ -162,6 +162,18 @@ func TestQueries(t *testing.T) {
 		_, err := s.Bugs(ctx, q)
 		equal(t, "refused", errors.Is(err, ErrBadValue), true)
 	}
+}
+
+func TestASearchWithManyMatches(t *testing.T) {
+	s := newStore(t)
+	check(s.write(ctx, func(t *tx) error {
+		for i := range fewMatches + 10 {
+			check(t.introduce(crash(pocl, fmt.Sprintf("llvm.%s.i%03d", []string{"fshl", "abs"}[i/(fewMatches+5)], i), 1), 1))
+		}
+		return nil
+	}))
+	found := must(s.Bugs(ctx, Query{Text: "FSH", Family: "pocl", Sort: "title", Offset: fewMatches + 4}))
+	equal(t, "found", fmt.Sprintln(len(found), found[0].Title), "1 llvm.fshl.i204\n")
 }
 
 func TestCampaign(t *testing.T) {

@@ -1,13 +1,18 @@
 package store_test
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
+	"runtime"
 	"slices"
+	"strings"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
@@ -69,31 +74,37 @@ func fill(b *testing.B, bugs, hits int) history {
 }
 
 func (h history) time(b *testing.B, path string) time.Duration {
-	switch path {
-	case "/bugs/ID":
-		path = "/bugs/" + h.bug
-	case "/campaigns/ID":
-		path = "/campaigns/" + h.campaign
-	}
-	response, start := httptest.NewRecorder(), time.Now()
+	path = strings.NewReplacer("BUG", h.bug, "CAMPAIGN", h.campaign).Replace(path)
+	response, start := httptest.NewRecorder(), threadTime(b)
 	h.handler.ServeHTTP(response, httptest.NewRequest(http.MethodGet, "http://localhost"+path, nil))
 	if response.Code != http.StatusOK {
 		b.Fatalf("%s: %d %s", path, response.Code, response.Body)
 	}
-	return time.Since(start)
+	return threadTime(b) - start
+}
+
+// threadTime, unlike the clock, does not count what else the machine is doing.
+func threadTime(b *testing.B) time.Duration {
+	var t unix.Timespec
+	if err := unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &t); err != nil {
+		b.Fatal(err)
+	}
+	return time.Duration(t.Nano())
 }
 
 // BenchmarkPages serves each page of the dashboard from a store with a million
 // hits of 5,000 bugs and from one with a hundredth of that, in turn, and
-// reports the ratio of the median times.
+// reports the ratio of the median CPU times.
 func BenchmarkPages(b *testing.B) {
 	small, large := fill(b, 50, 10_000), fill(b, 5000, 1_000_000)
 	for _, path := range []string{
 		"/", "/vendors/vendor0", "/devices/family0", "/bugs", "/bugs?sort=hits", "/bugs?sort=title&status=open",
-		"/bugs?vendor=vendor0", "/bugs?q=select", "/bugs?q=operation_7+", "/bugs?q=nothing", "/bugs?status=fixed", "/bugs?kind=hang&sort=hits",
-		"/bugs/ID", "/campaigns", "/campaigns/ID", "/farm", "/metrics",
+		"/bugs?vendor=vendor0", "/bugs?q=select", "/bugs?q=BUG", "/bugs?q=operation_7", "/bugs?q=nothing", "/bugs?status=fixed", "/bugs?kind=hang&sort=hits",
+		"/bugs/BUG", "/campaigns", "/campaigns/CAMPAIGN", "/farm", "/metrics",
 	} {
-		b.Run(path[1:], func(b *testing.B) {
+		b.Run(cmp.Or(path[1:], "overview"), func(b *testing.B) {
+			runtime.LockOSThread()
+			defer runtime.UnlockOSThread()
 			var few, many []time.Duration
 			for b.Loop() {
 				few, many = append(few, small.time(b, path)), append(many, large.time(b, path))

@@ -1,7 +1,5 @@
 package store
 
-import "strings"
-
 // A class says in which lists a row of the table bugs is shown.
 type class string
 
@@ -77,17 +75,17 @@ func (t *tx) summarise(g *cluster, id string, builds []Build) error {
 	if c == classDuplicate {
 		b.Status = Duplicate
 	}
-	words, err := t.words(g, b, ids)
-	if err != nil {
-		return err
-	}
 	if err := t.exec("DELETE FROM bugs WHERE id = ?", id); err != nil {
 		return err
 	}
-	return t.exec("INSERT INTO bugs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+	err = t.exec("INSERT INTO bugs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
 		id, g.owner(id), g.root(id), c, b.Vendor, b.Family, b.Kind, b.Status,
 		0, micros(b.First), 0, micros(b.Changed), b.Reduced,
-		words, b.Title, b.Signature, b.Link, b.Advice, b.URL, b.FixedIn, b.Cure, b.CureAll)
+		b.Title, b.Signature, b.Link, b.Advice, b.URL, b.FixedIn, b.Cure, b.CureAll)
+	if err != nil {
+		return err
+	}
+	return t.index(g, b, ids)
 }
 
 // row is a signature with the best reproducer among its members, and with what people have said of it.
@@ -123,30 +121,6 @@ func (g *cluster) class(b Bug) class {
 		return classDisputed
 	}
 	return classBug
-}
-
-// words is what a search looks through, in lower case.
-func (t *tx) words(g *cluster, b Bug, ids []string) (string, error) {
-	words, err := t.titles(ids)
-	words = append(words, b.Vendor, b.Family, string(b.Kind), b.URL)
-	for _, id := range ids {
-		words = append(words, g.nodes[id].Signature)
-	}
-	for _, d := range g.decisions(b.ID) {
-		if d.Field == FieldNote {
-			words = append(words, d.Value)
-		}
-	}
-	// Each word once: titles and signatures mostly repeat one another.
-	var text strings.Builder
-	seen := map[string]bool{}
-	for word := range strings.FieldsSeq(strings.ToLower(strings.Join(words, " "))) {
-		if !seen[word] {
-			seen[word] = true
-			text.WriteString(word + " ")
-		}
-	}
-	return text.String(), err
 }
 
 func (t *tx) titles(ids []string) ([]string, error) {

@@ -154,21 +154,24 @@ CREATE TABLE cursors (name TEXT PRIMARY KEY, value INTEGER NOT NULL) STRICT;
 -- One row for each signature, written by settle.go. owner is the row that an
 -- alias stands under; root is where a chain of duplicates ends.
 CREATE TABLE bugs (
-    id TEXT PRIMARY KEY, owner TEXT, root TEXT, class TEXT,
+    docid INTEGER PRIMARY KEY, id TEXT UNIQUE, owner TEXT, root TEXT, class TEXT,
     vendor TEXT, family TEXT, kind TEXT, status TEXT,
     hits INTEGER, first INTEGER, last INTEGER, changed INTEGER, reduced INTEGER,
-    words TEXT, title TEXT, signature TEXT, link TEXT, advice TEXT,
+    title TEXT, signature TEXT, link TEXT, advice TEXT,
     url TEXT, fixed_in TEXT, cure TEXT, cure_all INTEGER
 ) STRICT;
 CREATE INDEX bugs_owner ON bugs (owner);
 CREATE INDEX bugs_root ON bugs (root);
 CREATE INDEX bugs_link ON bugs (link, class, first, id);
-CREATE INDEX bugs_first ON bugs (class, first, id, vendor, family, kind, status, words);
+CREATE INDEX bugs_first ON bugs (class, first, id);
 CREATE INDEX bugs_last ON bugs (class, last, id);
 CREATE INDEX bugs_changed ON bugs (class, changed, id);
 CREATE INDEX bugs_hits ON bugs (class, hits, id);
 CREATE INDEX bugs_title ON bugs (class, title, id);
 CREATE INDEX bugs_family ON bugs (family, class, first, id);
+
+-- What a row of bugs can be searched and filtered by; see search.go.
+CREATE VIRTUAL TABLE search USING fts4 (words, tags);
 
 CREATE TABLE hit_totals (bug TEXT PRIMARY KEY, hits INTEGER, last INTEGER) STRICT, WITHOUT ROWID;
 
@@ -222,6 +225,7 @@ CREATE TRIGGER bugs_hit AFTER UPDATE OF hits ON bugs BEGIN
         WHERE (vendor, family, class, kind, status) = (new.vendor, new.family, new.class, new.kind, new.status);
 END;
 CREATE TRIGGER bugs_delete AFTER DELETE ON bugs BEGIN
+    DELETE FROM search WHERE docid = old.docid;
     UPDATE bug_totals SET bugs = bugs - 1, hits = hits - old.hits
         WHERE (vendor, family, class, kind, status) = (old.vendor, old.family, old.class, old.kind, old.status);
     UPDATE day_totals SET n = n - 1
