@@ -50,7 +50,9 @@ var (
 		"branch": "an if", "conditional": "?:", "rotation": "a rotation", "swizzle": "a swizzle", "copy": "a struct copy",
 		"initialiser": "an initialiser", "variable": "a variable", "statement": "plain loads and stores",
 		"sum": "addition", "shift": "shifting", "bitwise": "bitwise operators", "logical": "logical operators",
-		"argument": "a built-in that takes vectors and scalars", "as": "as_type", "overflow": "__builtin_*_overflow", "convert": "convert_type",
+		"argument": "a built-in that takes vectors and scalars", "as": "as_type",
+		"space": "to_global, to_local or to_private", "async": "an asynchronous copy",
+		"overflow": "__builtin_*_overflow", "convert": "convert_type",
 		"convert_sat": "convert_type_sat", "convert_rounded": "convert_type with a rounding mode",
 	}
 )

@@ -197,6 +197,14 @@ func TestApply(t *testing.T) {
 	}
 }
 
+func TestApplyLeavesAloneWhatAMacroWouldBreak(t *testing.T) {
+	c := kernel(t, "o[0] = abs(o[1]) + a;\n")
+	c.Options = []string{"-Da=2"}
+	if changed, ok := workaround.Apply(c, target, "expand abs integer"); ok {
+		t.Error(changed.Source)
+	}
+}
+
 func TestMutationsKeepTheOutputs(t *testing.T) {
 	c := kernel(t, "int a[2] = {o[0], 2};\nfor (int i = 0; i < 2; i++) if (o[i] > 0) o[2] += abs(a[i] << 3);\n")
 	want := reference.Judge(t.Context(), c, target, reference.Options{}).Outputs[0][0]

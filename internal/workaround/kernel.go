@@ -58,8 +58,12 @@ func (k *kernel) flattened() *kernel {
 	return load(&c, k.target)
 }
 
-// with returns the case with the sites rewritten, or nil if they do not all
-// lie in its own file.
+func (k *kernel) hasMacros() bool {
+	return strings.Contains(k.Source, "define") || slices.ContainsFunc(k.Options, func(o string) bool { return strings.HasPrefix(o, "-D") })
+}
+
+// with returns the case with the sites rewritten, or nil if that cannot be
+// done in its own file.
 func (k *kernel) with(sites []*rewrite.Site) *corpus.Case {
 	if len(sites) == 0 {
 		return nil
@@ -71,6 +75,10 @@ func (k *kernel) with(sites []*rewrite.Site) *corpus.Case {
 	}
 	c := k.Clone()
 	c.Source = text
+	// One of the user's macros may capture a name in the new text.
+	if k.hasMacros() && load(c, k.target).file == nil {
+		return nil
+	}
 	return c
 }
 

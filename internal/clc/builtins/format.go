@@ -57,22 +57,8 @@ func FloatValue(k types.Kind, bits uint64) float64 {
 	case types.Double:
 		return math.Float64frombits(bits)
 	default:
-		return halfValue(bits)
+		return types.HalfValue(bits)
 	}
-}
-
-func halfValue(bits uint64) float64 {
-	exponent, fraction := int(bits>>10&31), float64(bits&1023)
-	v := math.Ldexp(1024+fraction, exponent-25)
-	switch {
-	case exponent == 0:
-		v = math.Ldexp(fraction, -24)
-	case exponent == 31 && fraction == 0:
-		v = inf
-	case exponent == 31:
-		v = nan
-	}
-	return math.Copysign(v, 0.5-float64(bits>>15&1))
 }
 
 func (f *format) value(x types.Lane) float64 { return FloatValue(f.kind, x.Bits) }

@@ -6,7 +6,7 @@ import (
 	"github.com/clfuzz/clfuzz/internal/clc/types"
 )
 
-// roundingSuffixes end the names of conversions, and are followed by no suffix.
+// roundingSuffixes end the names of conversions. The last asks for the default mode.
 var roundingSuffixes = [...]string{toNearest: "_rte", toZero: "_rtz", upward: "_rtp", downward: "_rtn", ""}
 
 func conversionWith(suffix int, saturate bool) conversion {

@@ -62,7 +62,8 @@ const (
 )
 
 // An Access is the memory that a Load or Store touches: Lanes elements of
-// Kind, at p + offset*Stride elements, aligned to Align bytes.
+// Kind, at p + offset*Stride elements, aligned to Align bytes. A Store may
+// overwrite the rest of the Stride, which is padding.
 type Access struct {
 	Kind                 types.Kind
 	Lanes, Stride, Align int

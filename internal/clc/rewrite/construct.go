@@ -78,6 +78,10 @@ func builtinConstruct(o *builtins.Overload) string {
 		return "as"
 	case builtins.Shuffle:
 		return "shuffle"
+	case builtins.AddressSpace:
+		return "space"
+	case builtins.AsyncCopy, builtins.Wait:
+		return "async"
 	case builtins.Barrier:
 		return "barrier"
 	case builtins.Atomic:

@@ -1,5 +1,7 @@
 package types
 
+import "math"
+
 // A Lane is one scalar value.
 type Lane struct {
 	// Bits is an integer extended to 64 bits by its own signedness, or the
@@ -20,3 +22,18 @@ type Range struct {
 
 // A Value is a scalar or a vector, one Lane for each of its lanes.
 type Value []Lane
+
+// HalfValue returns the number that the bits of a half stand for.
+func HalfValue(bits uint64) float64 {
+	exponent, fraction := int(bits>>10&31), float64(bits&1023)
+	v := math.Ldexp(1024+fraction, exponent-25)
+	switch {
+	case exponent == 0:
+		v = math.Ldexp(fraction, -24)
+	case exponent == 31 && fraction == 0:
+		v = math.Inf(1)
+	case exponent == 31:
+		v = math.NaN()
+	}
+	return math.Copysign(v, 0.5-float64(bits>>15&1))
+}
