@@ -18,11 +18,12 @@ import (
 var (
 	mutants    = flag.Int("mutants", 4000, "how many mutants to judge")
 	mutantSeed = flag.Uint64("mutants.seed", 1, "the seed of the mutants")
+	extra      = flag.Int("mutants.generated", 0, "how many generated cases to start from, beside the fixtures")
 	runs       = flag.Int("mutants.runs", 12, "how many defined mutants to run on a device")
 	deviceName = flag.String("mutants.device", "pocl", "the device to run them on")
 )
 
-var quick = reference.Options{MaxSteps: 20_000, MaxMemory: 16 << 20}
+var quick = reference.Options{IgnoreWant: true, MaxSteps: 20_000, MaxMemory: 16 << 20}
 
 // mutate deletes a statement, or puts in the place of a node a copy of another, perhaps combined with it.
 func mutate(c *corpus.Case, r *rand.Rand) *corpus.Case {
@@ -92,7 +93,7 @@ func combine(old, other syntax.Expr, r *rand.Rand) syntax.Expr {
 // definedMutants judges mutants, and returns the distinct ones that a wrong answer could be blamed on a compiler for.
 func definedMutants(t *testing.T, target corpus.Target) []*corpus.Case {
 	r := rand.New(rand.NewPCG(*mutantSeed, 0))
-	population := reference.FixtureCases(t)
+	population := append(reference.FixtureCases(t), generated(t, *extra, target)...)
 	seeds, seen := slices.Clone(population), map[string]bool{}
 	var defined []*corpus.Case
 	for range *mutants {

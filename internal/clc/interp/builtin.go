@@ -34,7 +34,7 @@ func (a operands) pointer(it *item, i int) pointer { return it.ptrs[a[i].slot] }
 
 // values lists the numeric operands, in room that the next built-in uses again.
 func (a operands) values(it *item) []types.Value {
-	list := it.machine.operands[:len(a)]
+	list := it.operands[:len(a)]
 	for i := range a {
 		if a[i].lanes > 0 {
 			list[i] = a.value(it, i)
@@ -154,7 +154,7 @@ func (c *compiler) vload(e *syntax.Call, o *builtins.Overload, args operands) co
 	eval, n := o.Compile(c.Env), o.Access.Lanes
 	raw, result := c.newLanes(n), c.newLanes(n)
 	return slots(result, n).after(func(it *item) {
-		values := append(it.machine.operands[:0], it.lanes[raw:raw+n])
+		values := append(it.operands[:0], it.lanes[raw:raw+n])
 		it.loadVector(s, address(it), values[0])
 		if fault := eval(it.lanes[result:result+n], values); fault != builtins.NoFault {
 			failOperation(fault, e, e.Name)

@@ -57,10 +57,10 @@ type group struct {
 }
 
 func (m *machine) newItem() *item {
-	m.allocate(m.Kernel.lanes*int(unsafe.Sizeof(types.Lane{})) + m.pointers*int(unsafe.Sizeof(pointer{})) + itemOverhead)
+	m.allocate(m.lanes*int(unsafe.Sizeof(types.Lane{})) + m.pointers*int(unsafe.Sizeof(pointer{})) + itemOverhead)
 	it := &item{
 		machine: m,
-		lanes:   make([]types.Lane, m.Kernel.lanes),
+		lanes:   make([]types.Lane, m.lanes),
 		ptrs:    make([]pointer, m.pointers),
 		objects: make([]*object, len(m.privates)),
 	}
@@ -73,7 +73,7 @@ func (m *machine) newItem() *item {
 
 func (m *machine) newGroup(items int) *group {
 	g := &group{localArgs: make([]*object, len(m.args))}
-	for _, b := range m.Kernel.locals {
+	for _, b := range m.locals {
 		g.locals = append(g.locals, m.newObject(b))
 	}
 	for i, o := range m.args {
