@@ -11,12 +11,7 @@ func (c *compiler) cast(e *syntax.Cast) code {
 	if to.Kind == types.Void {
 		return void(c.effect(e.X))
 	}
-	x := c.value(e.X)
-	if to.Kind == types.Vector && from.Kind == types.Bool {
-		from = types.Of(types.Int)
-		x = c.map1(e, x, from, builtins.Unary(types.Neg, from, c.Env), "a cast")
-	}
-	return c.convert(e, x, from, to)
+	return c.convert(e, c.value(e.X), from, to)
 }
 
 // convert turns x from one type into another, as an assignment or a cast does.
@@ -38,7 +33,7 @@ func (c *compiler) convert(at syntax.Expr, x code, from, to *types.Type) code {
 	case !to.IsNumeric() || !from.IsNumeric():
 		fail(NotModelled, at, "converting %s to %s is not modelled", from, to)
 	case from.Kind == types.Bool && to.Kind == types.Vector:
-		x = c.map1(at, x, from, refuseTrue, "the implicit conversion of true to a vector, which may give 1 or -1,")
+		x = refuseTrue(at, x)
 	}
 	if a, b := from.LaneKind(), to.LaneKind(); !keepsBits(a, b) {
 		x = c.map1(at, x, types.Vec(b, from.Lanes()), builtins.Cast(a, b, c.Env), "a conversion to "+b.String())
@@ -49,11 +44,16 @@ func (c *compiler) convert(at syntax.Expr, x code, from, to *types.Type) code {
 	return x
 }
 
-func refuseTrue(x types.Lane) (types.Lane, builtins.Fault) {
-	if x.Bits != 0 {
-		return x, builtins.Unmodelled
-	}
-	return x, builtins.NoFault
+// refuseTrue guards a bool that becomes a vector. (int4)true is -1 and (int4)(true) is 1, and the tree has no parentheses.
+func refuseTrue(at syntax.Node, x code) code {
+	f := x.scalar
+	return code{scalar: func(it *item) types.Lane {
+		l := f(it)
+		if l.Bits != 0 {
+			fail(NotModelled, at, "true becomes 1 or -1 in a vector, depending on how it is written; convert it to int first")
+		}
+		return l
+	}}
 }
 
 // keepsBits reports whether every lane of one kind is already right as a lane of the other.
