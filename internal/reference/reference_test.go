@@ -82,6 +82,7 @@ func TestLaunches(t *testing.T) {
 		{four, "__attribute__((reqd_work_group_size(2, 1, 1))) " + stores, BadLaunch, "[2]"},
 		{four + "global_offset: 1 0 0", stores, OutOfBounds, "offset 16"},
 		{four + "arg_out: 0 buffer int[4] 1 1 2 1", stores, WrongWant, "arg 0[2]: the file expects 2, but the kernel computes 1"},
+		{out + "arg_out: 0 buffer int[4] 1 0 0 0", "kernel void k(global int *o) { o[get_local_id(7)] = get_local_size(7); }", "", ""},
 		{four + "local_size: NULL", stores, "", ""},
 		{four + "local_size: NULL", "kernel void k(global int *o) { o[get_global_id(0)] = get_local_id(0); }", Ambiguous, "local sizes"},
 		{four + "local_size: NULL", "kernel void k(global int *o) { o[get_group_id(0) * get_local_size(0) + get_local_id(0)] = 1; }", "", ""},

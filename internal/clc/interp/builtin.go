@@ -134,7 +134,7 @@ func (c *compiler) pure(e *syntax.Call, o *builtins.Overload, eval builtins.Eval
 // vectorAccess returns the site of a vload or vstore, and what checks the place that its offset and pointer name.
 func (c *compiler) vectorAccess(e *syntax.Call, access builtins.Access, args operands) (*site, func(*item) pointer) {
 	elem := types.Of(access.Kind)
-	s, to := c.newSite(e, elem), pointeeOf(e, types.ArrayOf(elem, access.Lanes))
+	s, to := c.newSite(e, elem), pointeeOf(e, types.ArrayOf(elem, access.Stride))
 	s.indirect, to.align = true, access.Align
 	if access.Kind == types.Half {
 		s.class, to.class = charClass, charClass
@@ -166,13 +166,16 @@ func (c *compiler) vstore(e *syntax.Call, o *builtins.Overload, args operands) c
 	c.noteCall(false, true)
 	s, address := c.vectorAccess(e, o.Access, args)
 	eval, n := o.Compile(c.Env), o.Access.Lanes
-	raw := c.newLanes(n)
+	raw, padding := c.newLanes(n), (o.Access.Stride-n)*s.size
 	return void(func(it *item) {
 		v := it.lanes[raw : raw+n]
 		if fault := eval(v, args[:1].values(it)); fault != builtins.NoFault {
 			failOperation(fault, e, e.Name)
 		}
-		it.storeVector(s, address(it), v)
+		p := address(it)
+		it.storeVector(s, p, v)
+		p.off += n * s.size
+		it.clobber(s, p, padding) // vstorea_half3 stores a whole half3
 	})
 }
 

@@ -102,9 +102,10 @@ kernel void alignment_bits(global int *o) { /* OUT 4 */ o[0] = (size_t)(o + 1) &
 kernel void loads(global int *o, global int *in) { /* OUT 0 0 0 4 5 6 15360 */
   vstore3(vload3(1, in + 1), 1, o); vstore_half(1.0f, 12, (global half *)o);
 }
+kernel void half_padding(global ushort *o) { vstorea_half3((float3)(1), 0, (global half *)o); } /* OUT 15360 15360 15360 _ 0 */
 kernel void out_parameters(global int *o) { /* OUT 4 1 */ o[1] = frexp(8.0f, o) == 0.5f; }
 kernel void by_value_argument(global int *o, Padded p, int2 v) { /* OUT 1 1 */ o[0] = p.i; o[1] = v.y; }
 GROUPS(2, 2, 2) void ids(global int *o) { /* OUT 0 1 10 11 2 3 12 13 4 */
   int i = get_global_id(0) + get_global_size(0) * (get_global_id(1) + 2 * get_global_id(2));
-  o[i] = get_local_id(0) + 2 * get_local_id(1) + 4 * get_local_id(2) + 10 * get_group_id(0) * get_local_size(7);
+  o[i] = get_local_id(0) + 2 * get_local_id(1) + 4 * get_local_id(2) + 10 * get_group_id(0);
 }
