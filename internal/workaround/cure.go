@@ -2,6 +2,7 @@ package workaround
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/clfuzz/clfuzz/corpus"
@@ -27,10 +28,15 @@ func Identity(c *corpus.Case, t corpus.Target, fix *Fix) Cure {
 	if fix != nil && !fix.Cure.CureAll {
 		return fix.Cure
 	}
-	what := "statement"
+	var constructs []string
 	if k := load(c, t); k.file != nil {
-		if constructs := rewrite.Constructs(k.file, t.AddressBits); len(constructs) > 0 {
-			what = constructs[0]
+		constructs = rewrite.Constructs(k.file, t.AddressBits)
+	}
+	what := append(constructs, "statement")[0]
+	// A loop often only keeps the optimiser from folding the faulty operation away.
+	if what == "loop" && fix != nil {
+		if _, touched, _ := strings.Cut(fix.Cure.Key, " "); slices.Contains(constructs, touched) {
+			what = touched
 		}
 	}
 	return Cure{Key: "uses " + what, CureAll: true}

@@ -131,6 +131,13 @@ func TestWithNoCureTheKeyIsTheRarestConstruct(t *testing.T) {
 	}
 }
 
+func TestALoopAroundTheCuredOperationIsNotBlamed(t *testing.T) {
+	c := kernel(t, "for (int i = 0; i < 1; i++) o[0] = o[1] ^ 6;\n")
+	if cure := workaround.Identity(c, target, find(t, c, failsOn("o[1] ^"), 0)); cure.Key != "uses bitwise integer" {
+		t.Errorf("got %+v", cure)
+	}
+}
+
 func TestAnUndefinedKernelGetsAnUncheckedFix(t *testing.T) {
 	c := kernel(t, "ulong W[80];\nfor (int i = 16; i < 80; ++i) W[i] = W[i-7];\n*o = W[50];\n")
 	fix := find(t, c, func(_ context.Context, c *corpus.Case) (bool, error) {
