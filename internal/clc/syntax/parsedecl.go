@@ -173,9 +173,9 @@ func (p *parser) parameterList() *Derived {
 			d.Variadic = true
 			break
 		}
-		if isIdentifier(p.tok) && !beginsType(p.tok) {
-			p.untypedParameter(d.Params == nil)
-		} else if !beginsType(p.tok) {
+		if d.Params == nil && isIdentifier(p.tok) && !beginsType(p.tok) {
+			p.untypedParameter()
+		} else if !beginsType(p.tok) && !isIdentifier(p.tok) && p.tok.key != '*' {
 			p.unexpected(p.tok, "a parameter")
 		}
 		param := p.typeName(maybeNamed)
@@ -187,10 +187,10 @@ func (p *parser) parameterList() *Derived {
 	return d
 }
 
-// untypedParameter reports a name that stands where a parameter's type should.
-func (p *parser) untypedParameter(first bool) {
+// untypedParameter reports a name that stands where the first parameter's type should.
+func (p *parser) untypedParameter() {
 	name := p.tok
-	for first && isIdentifier(p.tok) && p.tok.meaning < typeName && (p.peek().key == ',' || p.peek().key == ')') {
+	for isIdentifier(p.tok) && p.tok.meaning < typeName && (p.peek().key == ',' || p.peek().key == ')') {
 		if p.advance(); p.advance().key == ')' && (p.tok.key == '{' || beginsType(p.tok)) {
 			p.unsupported(name.span(), "old-style parameters, without types")
 		}

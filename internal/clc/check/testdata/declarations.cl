@@ -65,6 +65,9 @@ int g(int x, ...); /* INVALID "variable number" */
 int g(int (*callback)(int)); /* INVALID "pointers to functions" */
 int g(global int x); /* ERROR "is a '*' missing?" */
 int g(int x[static 4]); /* UNMODELLED "static" */
+int g(int x, y) { return y; } /* UNPORTABLE "names no type" */
+int g(int x, number y); /* ERROR "unknown type name 'number'" */
+int g(x, y) int x, y; { return y; } /* UNSUPPORTED "old-style" */
 int g(half x); /* INVALID "cl_khr_fp16" */
 int g(read_write image2d_t i); /* INVALID "CL2.0" */
 int g(read_only int i); /* INVALID "only an image" */
