@@ -166,6 +166,9 @@ func (t *tree) itemsFor(f field) []*syntax.InitItem {
 func (t *tree) fieldRemoval(x *syntax.Declarator, f field) edit {
 	return t.edit(x, 0, func(d *draft) {
 		d.remove(x)
+		if decl := t.parent(x).(*syntax.Decl); len(decl.Decls) == 1 {
+			d.remove(decl) // or a struct that it defines would become an anonymous member
+		}
 		for _, use := range t.fields[f] {
 			d.broken[atomOf(use)] = true
 		}

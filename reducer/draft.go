@@ -126,24 +126,30 @@ func (d *draft) check() {
 // maxTidyRounds bounds the chores that follow from chores.
 const maxTidyRounds = 8
 
-// tidy does the chores that the edits have brought about. Those that the base has left
-// undone are in doubt, and are done only if all is set.
-func (d *draft) tidy(all bool) bool {
+// tidy does the chores that the edits have brought about, dead code first.
+func (d *draft) tidy(which tidiness) bool {
 	var spared map[key]bool
-	if !all && len(d.base.allChores()) > 0 {
+	if which&oldChores == 0 && len(d.base.allChores()) > 0 {
 		spared = d.base.undone
 	}
 	for range maxTidyRounds {
-		chores := disjoint(d.choresBut(spared), len(d.nodes))
+		chores := d.choresBut(spared)
+		dead := slices.IndexFunc(chores, func(e edit) bool { return e.variant != deadChore })
+		if dead >= 0 && (which&otherChores == 0 || dead > 0 && len(d.nodes) > largeTree) {
+			chores = chores[:dead]
+		}
 		if len(chores) == 0 {
 			break
 		}
-		if !d.commit(chores) {
+		if !d.commit(disjoint(chores, len(d.nodes))) {
 			return false
 		}
 	}
 	return true
 }
+
+// largeTree is the count of nodes above which it pays to drop dead code before anything else.
+const largeTree = 20_000
 
 // disjoint keeps the edits that touch nothing that an earlier one does.
 func disjoint(edits []edit, atoms int) []edit {
@@ -160,16 +166,16 @@ func (d *draft) run(v *version) *reference.Fault {
 }
 
 // finish makes a version of the draft, after up to repairs attempts to make it defined.
-func (d *draft) finish(repairs int, tidy bool) *version {
+func (d *draft) finish(repairs int, chores tidiness) *version {
 	v := &version{c: d.c, tree: d.tree}
 	for fault := d.run(v); v.judgement.Verdict == corpus.Undefined && fault != nil && repairs > 0; fault = d.run(v) {
 		repairs--
-		if !d.repair(fault) || tidy && !d.tidy(false) {
+		if !d.repair(fault) || chores != noChores && !d.tidy(chores&^oldChores) {
 			return nil
 		}
 	}
 	d.c.Source = syntax.Print(d.file)
-	v.cost = cost{syntax.CountTokens(d.c.Source) + strayCost*d.strays(), d.detail()}
+	v.cost = cost{syntax.CountTokens(d.c.Source) + d.oddness(), d.detail()}
 	v.atoms = make([]atom, len(d.nodes))
 	for i, n := range d.nodes {
 		v.atoms[i] = atomOf(n)

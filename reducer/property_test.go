@@ -159,10 +159,10 @@ func TestChoresKeepTheMeaning(t *testing.T) {
 				continue
 			}
 			d := r.newDraft(untidy)
-			if d.check(); !d.tidy(true) {
+			if d.check(); !d.tidy(allChores) {
 				t.Fatalf("%s\nafter the chores of\n%s", d.program.Message, untidy.c.Source)
 			}
-			tidy := d.finish(0, false)
+			tidy := d.finish(0, noChores)
 			if tidy.judgement.Verdict != corpus.OK || !slices.EqualFunc(changes(untidy), changes(tidy), bytes.Equal) {
 				t.Fatalf("%s %s: the chores changed the meaning of\n%s\ninto\n%s", tidy.judgement.Verdict, tidy.judgement.Message, untidy.c.Source, tidy.c.Source)
 			}

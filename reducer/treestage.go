@@ -85,7 +85,7 @@ func (r *reduction) parse() *version {
 	c.Options = r.withoutOptions(c.Options, isForPreprocessor)
 	d := &draft{tree: &tree{file: forgetPlaces(file)}, r: r, c: &c}
 	d.check()
-	return d.finish(0, false)
+	return d.finish(0, noChores)
 }
 
 // open makes the first moves, each of which is likely to drop a great deal at once.
@@ -118,7 +118,7 @@ func (r *reduction) define() bool {
 	}
 	d := r.newDraft(r.best)
 	d.check()
-	v := d.finish(maxCures, false)
+	v := d.finish(maxCures, noChores)
 	return v != nil && v.judgement.Verdict == corpus.OK && r.try(v, "making it defined")
 }
 
@@ -128,13 +128,17 @@ const (
 	maxCures   = 32
 )
 
-// A tidiness says which chores a candidate gets.
+// A tidiness is the set of chores that a candidate gets.
 type tidiness uint8
 
 const (
-	noChores tidiness = iota
-	newChores
-	allChores
+	deadChores tidiness = 1 << iota
+	otherChores
+	oldChores // those that the base has left undone too, which are in doubt
+
+	noChores  tidiness = 0
+	newChores          = deadChores | otherChores
+	allChores          = newChores | oldChores
 )
 
 // buildTree returns base after some edits, or nil if the reference refuses that.
@@ -143,29 +147,43 @@ func (r *reduction) buildTree(base *version, edits []edit, chores tidiness) *ver
 	if !d.commit(edits) || base.tree.hasKernel() && !d.hasKernel() {
 		return nil
 	}
-	if chores != noChores && !d.tidy(chores == allChores) {
+	if chores != noChores && !d.tidy(chores) {
+		if chores&otherChores != 0 {
+			return r.buildTree(base, edits, chores&^otherChores)
+		}
 		return r.buildTree(base, edits, noChores)
 	}
 	repairs := 0
 	if r.Strictness != Anything && r.best.judgement.Verdict == corpus.OK {
 		repairs = maxRepairs
 	}
-	if v := d.finish(repairs, chores != noChores); v != nil && r.admits(v) {
+	if v := d.finish(repairs, chores); v != nil && r.admits(v) {
 		return v
 	}
 	return nil
 }
 
-// strayCost is how many tokens it is worth to have a kernel in the place of a function that nothing calls.
-const strayCost = 10
+// How many tokens it is worth to be rid of what would puzzle a reader.
+const (
+	strayCost = 10 // a function that nothing calls, in the place of a kernel
+	splatCost = 6  // a scalar for a vector in braces, which reads as if braces were left out
+)
 
-func (t *tree) strays() (n int) {
-	for fn := range each[*syntax.Func](t.nodes) {
-		if !t.launched(fn) && len(t.uses[fn.Decl.Symbol]) == 0 {
-			n++
+func (t *tree) oddness() (tokens int) {
+	for _, n := range t.nodes {
+		switch n := n.(type) {
+		case *syntax.Func:
+			if !t.launched(n) && len(t.uses[n.Decl.Symbol]) == 0 {
+				tokens += strayCost
+			}
+		case *syntax.InitItem:
+			clears := isZero(n.Value) && len(t.parent(n).(*syntax.InitList).Items) == 1
+			if used := n.Value.Info().Used; used != nil && used.Lanes() > typeOf(n.Value).Lanes() && !clears {
+				tokens += splatCost
+			}
 		}
 	}
-	return n
+	return tokens
 }
 
 // isConverted reports whether x is stored in a place of another type.
