@@ -131,10 +131,10 @@ func (c *compiler) pure(e *syntax.Call, o *builtins.Overload, eval builtins.Eval
 	return slots(slot, n).after(inOrder([]action{compute, c.store(p, slots(slot+n, extra)).discard()}))
 }
 
-// vectorAccess returns the site of a vload or vstore, and what checks the place that its offset and pointer name.
-func (c *compiler) vectorAccess(e *syntax.Call, access builtins.Access, args operands) (*site, func(*item) pointer) {
+// vectorAccess returns the site of a vload or vstore, and what checks reach elements at the place that its offset and pointer name.
+func (c *compiler) vectorAccess(e *syntax.Call, access builtins.Access, reach int, args operands) (*site, func(*item) pointer) {
 	elem := types.Of(access.Kind)
-	s, to := c.newSite(e, elem), pointeeOf(e, types.ArrayOf(elem, access.Stride))
+	s, to := c.newSite(e, elem), pointeeOf(e, types.ArrayOf(elem, reach))
 	s.indirect, to.align = true, access.Align
 	if access.Kind == types.Half {
 		s.class, to.class = charClass, charClass
@@ -150,7 +150,7 @@ func (c *compiler) vectorAccess(e *syntax.Call, access builtins.Access, args ope
 
 func (c *compiler) vload(e *syntax.Call, o *builtins.Overload, args operands) code {
 	c.noteCall(true, false)
-	s, address := c.vectorAccess(e, o.Access, args)
+	s, address := c.vectorAccess(e, o.Access, o.Access.Lanes, args)
 	eval, n := o.Compile(c.Env), o.Access.Lanes
 	raw, result := c.newLanes(n), c.newLanes(n)
 	return slots(result, n).after(func(it *item) {
@@ -164,7 +164,7 @@ func (c *compiler) vload(e *syntax.Call, o *builtins.Overload, args operands) co
 
 func (c *compiler) vstore(e *syntax.Call, o *builtins.Overload, args operands) code {
 	c.noteCall(false, true)
-	s, address := c.vectorAccess(e, o.Access, args)
+	s, address := c.vectorAccess(e, o.Access, o.Access.Stride, args)
 	eval, n := o.Compile(c.Env), o.Access.Lanes
 	raw, padding := c.newLanes(n), (o.Access.Stride-n)*s.size
 	return void(func(it *item) {
