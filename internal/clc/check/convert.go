@@ -108,6 +108,8 @@ func (c *checker) cast(x *syntax.Cast) *types.Type {
 	case to.Kind == types.Void || from == to && to.Kind <= types.Pointer:
 	case from.Kind == types.Vector && to.IsNumeric():
 		c.failWith(x, vectorCure(from, to), "'%s' cannot be cast to '%s'", from, to)
+	case from.Kind == types.Bool && to.Kind == types.Vector:
+		c.unmodelled(x, boolSplat)
 	case from.IsNumeric() && to.IsNumeric():
 	case from.Kind == types.Pointer && to.Kind.IsInteger(), from.Kind.IsInteger() && to.Kind == types.Pointer:
 	case from.Kind == types.Pointer && to.Kind == types.Pointer:

@@ -55,7 +55,7 @@ func (f *folder) converted(x syntax.Expr, to *types.Type) types.Value {
 	}
 	from := x.Info().Type.LaneKind()
 	if from == types.Bool && to.Kind == types.Vector {
-		from, v = types.Int, types.Value{builtins.Int(types.Int, -v[0].Bits)}
+		return nil
 	}
 	if from == to.LaneKind() && len(v) == to.Lanes() {
 		return v

@@ -128,7 +128,7 @@ func (c *checker) common(at syntax.Node, x, y operand) *types.Type {
 	return use(y, t)
 }
 
-const boolSplat = "compilers differ on whether true becomes 1 or -1 when it is implicitly made a vector"
+const boolSplat = "compilers differ on whether true becomes 1 or -1 when it is made a vector"
 
 func (c *checker) shift(at syntax.Node, x, y operand) *types.Type {
 	switch {

@@ -91,7 +91,7 @@ func floatConstant(k types.Kind, l types.Lane) (Expr, types.Kind) {
 	own, suffix := types.Float, "f"
 	switch k {
 	case types.Half:
-		f = halfValue(l.Bits)
+		f = types.HalfValue(l.Bits)
 	case types.Float:
 		f = float64(math.Float32frombits(uint32(l.Bits)))
 	default:
@@ -111,23 +111,6 @@ func floatConstant(k types.Kind, l types.Lane) (Expr, types.Kind) {
 		text += ".0"
 	}
 	return negateIf(math.Signbit(f), &Literal{Kind: FloatLit, Text: text + suffix}), own
-}
-
-func halfValue(bits uint64) float64 {
-	exponent, fraction := int(bits>>10&31), float64(bits&1023)
-	f := math.Ldexp(1024+fraction, exponent-25)
-	switch {
-	case exponent == 0:
-		f = math.Ldexp(fraction, -24)
-	case exponent == 31 && fraction == 0:
-		f = math.Inf(1)
-	case exponent == 31:
-		f = math.NaN()
-	}
-	if bits&0x8000 != 0 {
-		return -f
-	}
-	return f
 }
 
 // TypeNameOf spells t, declaring name unless that is empty. A record goes by

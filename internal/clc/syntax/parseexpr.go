@@ -302,7 +302,9 @@ func (p *parser) designators() []*Designator {
 		d.Span = p.since(first.pos)
 		path = append(path, d)
 	}
-	if path != nil {
+	if len(path) == 1 && path[0].Index != nil && p.tok.key != '=' {
+		p.extension(path[0].Span, "a designator without '=' is an extension")
+	} else if path != nil {
 		p.expect('=')
 	}
 	return path

@@ -17,6 +17,7 @@ constant int table[3] = {1, 2, 3};
 constant int second = table[1]; /* INVALID "must be a constant expression" */
 constant int extra[2] = {1, 2, 3}; /* UNMODELLED "more items" */
 constant int outside[2] = {[2] = 1}; /* ERROR "outside the array" */
+constant int terse[2] = {[1] 1}; /* UNPORTABLE "without '='" */
 constant int none[2] = {}; /* UNPORTABLE "empty initialiser" */
 constant int bare[2] = 1; /* ERROR "list in braces" */
 constant char exact[2] = "ab";

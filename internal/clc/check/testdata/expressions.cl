@@ -44,6 +44,7 @@ kernel void k(global int *g, local int *l, constant int *c, global half *h, glob
   v = (int4)(a); /* ERROR "cannot be cast" unlike clang */
   v = (int4)(v.xy, f, 1).wzyx;
   v = true; /* UNMODELLED "true becomes 1 or -1" */
+  v = (int4)(true); /* UNMODELLED "true becomes 1 or -1" */
   i = three.w; /* ERROR "no component 'w'" */
   i = v.xs0; /* ERROR "no component" */
   eight.s01234; /* ERROR "no vector has 5" */
