@@ -19,6 +19,8 @@ const (
 	lookAgainAfter = 5 * time.Minute
 	// retryAfter is when a bug that is still unreduced is taken up again.
 	retryAfter = time.Hour
+	// reductionRuns is about how many builds a reduction takes.
+	reductionRuns = 50
 )
 
 // nextChore picks work other than fuzzing, for the family that has had the least
@@ -26,7 +28,7 @@ const (
 func (c *Campaign) nextChore(now time.Time) *task {
 	lanes := slices.DeleteFunc(slices.Clone(c.lanes), func(l *lane) bool { return !l.free(now) })
 	slices.SortStableFunc(lanes, func(a, b *lane) int {
-		return cmp.Compare(a.family.choreClaim(now), b.family.choreClaim(now))
+		return cmp.Compare(a.choreClaim(now), b.choreClaim(now))
 	})
 	for _, l := range lanes {
 		if t := c.reductionChore(l, now); t != nil {
@@ -47,10 +49,11 @@ func (c *Campaign) nextChore(now time.Time) *task {
 	return nil
 }
 
-// choreClaim is the time that a family's chores have had, those under way included.
-func (f *family) choreClaim(now time.Time) time.Duration {
-	claim := f.choreTime
-	for _, l := range f.lanes {
+// choreClaim is the time that the chores of a device's family will have had
+// after one more, so that quick devices come first.
+func (l *lane) choreClaim(now time.Time) time.Duration {
+	claim := l.family.choreTime + l.packer.limit(reductionRuns)
+	for _, l := range l.family.lanes {
 		for _, t := range l.running {
 			if t.activity != fuzzing {
 				claim += now.Sub(t.start) + time.Second

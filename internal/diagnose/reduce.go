@@ -201,8 +201,9 @@ func (h *hold) confirmOne(ctx context.Context, c *corpus.Case) (Trial, error) {
 		t.Attempts = attempt
 		if err == nil && h.keeps(t) {
 			t.Repeats = 1
+			return h.lab.excuseContraction(ctx, t)
 		}
-		if err != nil || t.Repeats > 0 || attempt == flakyAttempts || h.original.Result.Verdict == corpus.Hang {
+		if err != nil || attempt == flakyAttempts || h.original.Result.Verdict == corpus.Hang {
 			return t, err
 		}
 	}

@@ -1,0 +1,59 @@
+package diagnose
+
+import (
+	"context"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/drivers"
+	"github.com/clfuzz/clfuzz/drivers/pool"
+	"github.com/clfuzz/clfuzz/internal/devicetest"
+)
+
+func TestMain(m *testing.M) {
+	pool.Main()
+	os.Exit(m.Run())
+}
+
+// A fuser makes a real device fuse across statements, as only a GPU's compiler does.
+type fuser struct {
+	drivers.Device
+	heedsPragma bool
+}
+
+func (f fuser) Run(ctx context.Context, job drivers.Job) (drivers.Outcome, error) {
+	if !f.heedsPragma || !strings.Contains(job.Case.Source, noContraction) {
+		job.Case = job.Case.Clone()
+		job.Case.Source = strings.Replace(job.Case.Source, "x + o[0]", "fma(15.75f, o[0], o[0])", 1)
+	}
+	return f.Device.Run(ctx, job)
+}
+
+func TestContractionAcrossStatementsIsWrongOnlyIfForbidden(t *testing.T) {
+	c, err := corpus.Parse("k.cl", []byte(`/*!
+[config]
+kernel_name: k
+[test]
+arg_in: 0 buffer float[1] 247.31805
+!*/
+kernel void k(global float *o) {
+  float x = 15.75f * o[0];
+  o[0] = x + o[0];
+}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	device := devicetest.Open(t, "oclgrind")
+	for heeds, want := range map[bool]corpus.Verdict{true: corpus.OK, false: corpus.WrongCode} {
+		lab := &Lab{Devices: []drivers.Device{fuser{device, heeds}}}
+		exam, err := lab.Examine(t.Context(), c)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if message := exam.Rows[0].Result.Message; exam.Verdict != want || strings.Contains(message, "fuses") != heeds {
+			t.Errorf("heeding the pragma: %v; got %s (%s), want %s", heeds, exam.Verdict, message, want)
+		}
+	}
+}
