@@ -223,10 +223,12 @@ func (f *farmTest) survive(hub *member, others ...*member) {
 	}
 	var agents []*member
 	for i, device := range devices {
-		agents = append(agents, agent("agent"+strconv.Itoa(i), "--device", device, "--device", "oclgrind"))
+		agents = append(agents, agent("agent"+strconv.Itoa(i), "--device", device, "--device", "oclgrind", "--no-reduce="+strconv.FormatBool(i > 0)))
 	}
-	f.await("a range is finished", func() bool { return len(finishedRanges(agents)) > 0 })
-	f.makeFaults(wire, slices.Concat([]*member{hub}, agents, others))
+	f.makeFaults(wire, slices.Concat([]*member{hub}, agents, others), func() {
+		before := len(finishedRanges(agents))
+		f.await("another range is finished", func() bool { return len(finishedRanges(agents)) > before })
+	})
 
 	// A GPU machine dies in the middle of a launch, and comes back.
 	gpu := agent("gpu", "--icd", devicetest.FakeICD(f), "--env", "FAKE_ICD_GPU=1", "--env", "FAKE_ICD=FAKE_STALL", "--env", "FAKE_ICD_EVERY=2", "--no-reduce")
@@ -249,7 +251,8 @@ func (f *farmTest) survive(hub *member, others ...*member) {
 }
 
 // makeFaults goes through the targets in random order, so that even a few faults are of different kinds.
-func (f *farmTest) makeFaults(wire *relay, members []*member) {
+// Before each, it lets the farm get some work done.
+func (f *farmTest) makeFaults(wire *relay, members []*member, work func()) {
 	random := rand.New(rand.NewPCG(1, uint64(*farmFaults)))
 	pause := func() { time.Sleep(time.Duration(random.Int64N(int64(2 * time.Second)))) }
 	targets := []int{0, len(members), 1}
@@ -257,6 +260,7 @@ func (f *farmTest) makeFaults(wire *relay, members []*member) {
 		targets = append(targets, random.Perm(len(members)+1)...)
 	}
 	for _, target := range targets[:*farmFaults] {
+		work()
 		pause()
 		if target == len(members) {
 			wire.setCut(true)

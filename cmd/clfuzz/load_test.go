@@ -109,7 +109,7 @@ func TestHubKeepsUp(t *testing.T) {
 	f, agents, beat := newFarmTest(t), *loadAgents, farm.Beat
 	var r recording
 	if agents > 0 {
-		r = f.record(*loadReports, beat)
+		r = f.record(*loadReports, beat, "--device", "pocl", "--device", "rusticl", "--device", "oclgrind", "--device", "clang-22")
 	} else {
 		agents, beat = 5, time.Second
 		r = f.record(2, beat, "--device", "oclgrind", "--jobs", "1")

@@ -17,8 +17,8 @@ const (
 	firstBeat = time.Second
 	// Beat is the interval between an agent's reports, unless leases are short.
 	Beat = 15 * time.Second
-	// privateRange is how many cases an agent makes before it asks for a lease again.
-	privateRange = 256
+	// askAgain is how long an agent that got no lease makes cases of its own.
+	askAgain = 10 * time.Second
 	// farewell bounds the last report, so that Ctrl-C is quick. What is left goes at the next start.
 	farewell = 1500 * time.Millisecond
 )
@@ -217,7 +217,7 @@ func (a *Agent) Next(ctx context.Context) (number uint64, ok bool) {
 	if ctx.Err() != nil {
 		return 0, false
 	}
-	if n := len(a.leases); n == 0 || a.leases[n-1].taken == a.leases[n-1].Count {
+	if n := len(a.leases); n == 0 || a.leases[n-1].spent() {
 		a.leases = slices.DeleteFunc(a.leases, func(l *lease) bool { return l.message == nil })
 		a.leases = append(a.leases, a.nextLease())
 	}
@@ -241,7 +241,7 @@ func (a *Agent) nextLease() *lease {
 			return l
 		}
 	}
-	return &lease{Range: Range{privateNumbers + rand.Uint64N(privateNumbers-privateRange), privateRange}}
+	return &lease{Range: Range{privateNumbers + rand.Uint64N(privateNumbers-maxRange), maxRange}, since: time.Now()}
 }
 
 // renewedBy reports whether a range that ran out during a break has come back to the agent that still has it.

@@ -42,8 +42,6 @@ const (
 	hubBucket    = "CLFUZZ_HUB"
 	manifestKey  = "manifest"
 	claimsBucket = "CLFUZZ_CLAIMS"
-	// farmHeader carries, on a finding, the id of the farm that it is meant for.
-	farmHeader = "Clfuzz-Farm"
 )
 
 const (
@@ -56,7 +54,8 @@ const (
 
 // A manifest is what an agent must know of the hub.
 type manifest struct {
-	// Farm changes with the hub's store, its streams or its version. The agents then send everything again.
+	// Farm changes whenever the hub may have lost something: with its store, its
+	// streams, its version, or a reboot. The agents then send everything again.
 	Farm    string        `json:"farm"`
 	Version string        `json:"version"`
 	Lease   time.Duration `json:"lease"`

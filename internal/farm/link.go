@@ -87,8 +87,7 @@ func (l *Link) Farm(ctx context.Context) (id string, lease time.Duration, err er
 
 // Send returns once JetStream has a delta. Sending it again soon after adds nothing.
 func (l *Link) Send(ctx context.Context, farm string, delta []byte) error {
-	m := &nats.Msg{Subject: findingsSubject, Header: nats.Header{farmHeader: {farm}}, Data: delta}
-	_, err := l.js.PublishMsg(ctx, m, jetstream.WithMsgID(fmt.Sprintf("%s-%x", farm, sha256.Sum256(delta))))
+	_, err := l.js.Publish(ctx, findingsSubject, delta, jetstream.WithMsgID(fmt.Sprintf("%s-%x", farm, sha256.Sum256(delta))))
 	return err
 }
 
@@ -126,6 +125,13 @@ type lease struct {
 	// message is nil for a range of the agent's own choosing.
 	message     jetstream.Msg
 	taken, done uint64
+	// since is when the agent chose a range of its own.
+	since time.Time
+}
+
+// spent reports whether it is time to ask the hub for a range.
+func (l *lease) spent() bool {
+	return l.taken == l.Count || l.message == nil && time.Since(l.since) > askAgain
 }
 
 func (l *Link) lease() (*lease, error) {

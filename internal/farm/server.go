@@ -92,8 +92,7 @@ func serverOptions(o HubOptions) (*server.Options, error) {
 	}
 	options := &server.Options{
 		Host: host, Port: int(port), NoSigs: true, MaxPayload: maxMessage, AuthTimeout: patience.Seconds(), TLSTimeout: patience.Seconds(),
-		// An agent forgets a finding once it is acknowledged, so it must be on the disk by then.
-		JetStream: true, StoreDir: o.Dir, SyncAlways: true,
+		JetStream: true, StoreDir: o.Dir,
 	}
 	if port == 0 {
 		options.Port = server.RANDOM_PORT

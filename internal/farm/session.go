@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -25,7 +26,7 @@ const (
 	tendEvery    = 250 * time.Millisecond
 	pruneEvery   = 24 * time.Hour
 	claimFor     = time.Hour
-	fetchAtOnce  = 64
+	fetchAtOnce  = 256
 	hubConsumer  = "hub"
 	fetchTimeout = 250 * time.Millisecond
 )
@@ -55,6 +56,11 @@ func (h *Hub) begin(ctx context.Context) (*session, error) {
 	}
 	identity := sha256.New()
 	fmt.Fprintln(identity, h.o.Store.ID(), h.o.version())
+	if h.server != nil {
+		// The server does not wait for the disk, so a power cut can take findings that it had acknowledged.
+		boot, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
+		identity.Write(boot)
+	}
 	var findings jetstream.Stream
 	for i, into := range []*jetstream.Stream{&findings, &s.ranges, &s.knowledge} {
 		stream, err := s.ensure(ctx, streams[i])
@@ -164,11 +170,7 @@ func (s *session) takeFindings(ctx context.Context) (stored int, err error) {
 	var messages []jetstream.Msg
 	var deltas [][]byte
 	for m := range batch.Messages() {
-		messages = append(messages, m)
-		// What was meant for an earlier farm comes again, once its agent has read the manifest.
-		if m.Headers().Get(farmHeader) == s.farm {
-			deltas = append(deltas, m.Data())
-		}
+		messages, deltas = append(messages, m), append(deltas, m.Data())
 	}
 	refused, err := s.o.Store.ApplyAll(ctx, store.Everything, deltas)
 	if err != nil {
