@@ -52,9 +52,16 @@ func (l *Lab) WorkaroundLike(ctx context.Context, t Trial, like *workaround.Fix)
 }
 
 func (l *Lab) searchWorkaround(ctx context.Context, t Trial, budget int, likely workaround.Cure) (*workaround.Fix, error) {
-	target := t.Device.Info().Target
-	gone := func(ctx context.Context, c *corpus.Case) (bool, error) {
-		j := Judge(ctx, c, target).Judgement
+	if t.Result.Verdict == corpus.Hang && budget == 0 {
+		budget = hangWorkaroundTests
+	}
+	return workaround.FindLike(ctx, t.Case, t.Device.Info().Target, l.gone(t), budget, likely)
+}
+
+// gone tells whether a changed case is rid of t's failure; of a flaky one, several times over.
+func (l *Lab) gone(t Trial) workaround.Gone {
+	return func(ctx context.Context, c *corpus.Case) (bool, error) {
+		j := Judge(ctx, c, t.Device.Info().Target).Judgement
 		for range max(1, 2*t.Attempts/max(t.Repeats, 1)-1) {
 			again, err := l.rerun(ctx, t, j, drivers.Job{Case: c, Timeout: quickLimit(t)})
 			if err != nil || !passes(again, t) {
@@ -63,10 +70,6 @@ func (l *Lab) searchWorkaround(ctx context.Context, t Trial, budget int, likely 
 		}
 		return true, nil
 	}
-	if t.Result.Verdict == corpus.Hang && budget == 0 {
-		budget = hangWorkaroundTests
-	}
-	return workaround.FindLike(ctx, t.Case, target, gone, budget, likely)
 }
 
 // passes reports whether t got cleanly past the point at which failure failed.
@@ -82,15 +85,19 @@ func (l *Lab) Describe(ctx context.Context, original Trial, r *Reduction) (*Doss
 	if !r.Failed() || ctx.Err() != nil {
 		return d, nil
 	}
+	target := r.Device.Info().Target
 	fix, err := l.Workaround(ctx, r.Trial)
+	cure := workaround.Identity(r.Case, target, fix)
+	if err == nil && r.Result.Verdict == corpus.WrongCode {
+		cure, err = workaround.Origin(ctx, r.Case, target, cure, l.gone(r.Trial))
+	}
 	if err != nil && ctx.Err() == nil {
 		return nil, err
 	}
 	if ctx.Err() != nil {
 		return d, nil
 	}
-	d.Fix, d.searched = fix, true
-	d.Cure = workaround.Identity(r.Case, r.Device.Info().Target, fix)
+	d.Fix, d.Cure, d.searched = fix, cure, true
 	d.Identity = l.Triage.Sign(d.evidence())
 	d.Flipped = l.flip(ctx, r.Trial)
 	l.measureSteadiness(ctx, &r.Trial)

@@ -2,6 +2,7 @@ package workaround
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
@@ -40,6 +41,39 @@ func Identity(c *corpus.Case, t corpus.Target, fix *Fix) Cure {
 		}
 	}
 	return Cure{Key: "uses " + what, CureAll: true}
+}
+
+// originTests bounds the calls that Origin makes.
+const originTests = 6
+
+// Origin corrects the identity of a reduced wrong answer. An optimiser that
+// goes wrong about one operation's result misleads whatever takes it, and
+// rewriting any of those cures it. So if hiding an inner result is enough, the
+// operation that made it is the cause.
+func Origin(ctx context.Context, c *corpus.Case, t corpus.Target, identity Cure, gone Gone) (Cure, error) {
+	k := load(c, t).flattened()
+	// Hiding any value may change how control flow around a barrier is compiled.
+	if k.file == nil || slices.ContainsFunc(rewrite.Constructs(k.file, t.AddressBits), func(what string) bool {
+		return strings.HasPrefix(what, "barrier")
+	}) {
+		return identity, nil
+	}
+	sites := rewrite.Results(k.file, k.dialect())
+	for _, site := range sites[:min(len(sites), originTests)] {
+		hidden := k.with([]*rewrite.Site{site})
+		if hidden == nil {
+			continue
+		}
+		cured, err := gone(ctx, hidden)
+		origin := Cure{Key: "uses " + site.Key, CureAll: true}
+		switch {
+		case err != nil || cured && Cause(origin.Key) == Cause(identity.Key):
+			return identity, err
+		case cured:
+			return origin, nil
+		}
+	}
+	return identity, nil
 }
 
 // Phrases for the words of keys. Any other construct is a built-in's name.

@@ -44,8 +44,11 @@ func (k *kernel) sites(keys ...string) []*rewrite.Site {
 	if k.file == nil {
 		return nil
 	}
-	d := builtins.Dialect{Version: corpus.LanguageVersion(k.Options), AddressBits: k.target.AddressBits, Has: k.target.Has}
-	return rewrite.Sites(k.file, d, keys...)
+	return rewrite.Sites(k.file, k.dialect(), keys...)
+}
+
+func (k *kernel) dialect() builtins.Dialect {
+	return builtins.Dialect{Version: corpus.LanguageVersion(k.Options), AddressBits: k.target.AddressBits, Has: k.target.Has}
 }
 
 // flattened returns a kernel with the same tree, and all of it in one file.

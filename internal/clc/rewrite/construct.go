@@ -16,13 +16,13 @@ import (
 var commonplace = strings.Fields(`
 	barrier atomic convert_sat convert_rounded vload vstore shuffle select clamp min max convert as
 	goto switch union division rotation multiplication shift swizzle initialiser copy struct
-	loop comparison conditional logical conversion bitwise sum variable call branch`)
+	loop comparison conditional logical conversion bitwise negation sum variable call branch`)
 
 func precedence(construct string) int { return slices.Index(commonplace, construct) }
 
 var operatorNames = map[types.Op]string{
 	types.Mul: "multiplication", types.Div: "division", types.Rem: "division",
-	types.Add: "sum", types.Sub: "sum", types.Neg: "sum", types.Shl: "shift", types.Shr: "shift",
+	types.Add: "sum", types.Sub: "sum", types.Neg: "negation", types.Shl: "shift", types.Shr: "shift",
 	types.Lt: "comparison", types.Gt: "comparison", types.Le: "comparison", types.Ge: "comparison",
 	types.Eq: "comparison", types.Ne: "comparison",
 	types.And: "bitwise", types.Xor: "bitwise", types.Or: "bitwise", types.Compl: "bitwise",
