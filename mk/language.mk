@@ -24,7 +24,7 @@ gofuzz: gofuzz-build
 
 # compare-clang holds the front end against clang on all that the tests only sample.
 compare-clang:
-	$(GO) test ./internal/clc/check -v -timeout 1h -run 'Real|Damaged' -full -damaged 5000
+	$(GO) test ./internal/clc/check -v -timeout 1h -run 'Real|Damaged' -full -damaged 5000 -seed 2
 
 # bench-front gives the front end's CPU time as a share of clang -fsyntax-only's.
 bench-front:

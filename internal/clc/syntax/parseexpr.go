@@ -228,7 +228,7 @@ func (p *parser) name() Expr {
 	t := p.advance()
 	if t.meaning == undeclared {
 		wide := (p.tok.kind == StringToken || p.tok.kind == CharToken) && slices.Contains([]string{"L", "u", "U", "u8"}, t.text)
-		if wide || p.tok.key != '(' && IsForeign(t.text) || t.text == "asm" || t.text == "typeof" {
+		if wide || p.tok.key != '(' && mayBeKeyword(t) || t.text == "asm" || t.text == "typeof" {
 			p.unsupported(t.span(), "'"+t.text+"'")
 		}
 	}

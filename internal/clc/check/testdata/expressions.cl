@@ -25,6 +25,7 @@ kernel void k(global int *g, local int *l, constant int *c, global half *h, glob
   i = __nv_popc(i); /* UNSUPPORTED "'__nv_popc'" */
   i = __VENDOR_WAVE_SIZE__; /* UNSUPPORTED "__VENDOR_WAVE_SIZE__" */
   i = twice; /* INVALID "can only be called" */
+  i = __builtin_add_overflow; /* INVALID "can only be called" */
   i = twice(1, 2); /* ERROR "takes 1, not 2" */
   i = i(1); /* ERROR "not a function" */
   i = nothing(); /* ERROR "'void' cannot be converted" */
