@@ -88,7 +88,7 @@ func (g *gen) barrierBody() {
 	if g.percent(60) {
 		g.body()
 	}
-	if g.fn.barriers == before && g.together() && !(g.maybe(fExchange, 50) && g.exchange()) {
+	if g.fn.barriers == before && g.together() && (!g.maybe(fExchange, 50) || !g.exchange()) {
 		g.barrier(nil)
 	}
 	if g.percent(70) {

@@ -42,7 +42,8 @@ func TestClangAgreesOnWhatIsValid(t *testing.T) {
 	for seed := range uint64(45) {
 		path, c := writeCase(t, dir, seed, Options{Invalid: seed%3 == 0, Weights: favouring(2)})
 		out, err := exec.Command(clang, c.Options[0], "-target", "spir64", "-w", "-fsyntax-only", path).CombinedOutput()
-		if (err != nil) != c.ExpectBuildFail && !(c.ExpectBuildFail && pointerToVector.MatchString(c.Source)) {
+		excused := c.ExpectBuildFail && pointerToVector.MatchString(c.Source)
+		if (err != nil) != c.ExpectBuildFail && !excused {
 			t.Errorf("seed %d: %v\n%s\n%s", seed, err, out, c.Source)
 		}
 	}

@@ -160,7 +160,7 @@ func jumpTo(kind exitKind) stmtRule {
 			if e.kind != kind {
 				continue
 			}
-			if e.together && !(g.together() && g.uses(fBarrierExit)) {
+			if e.together && (!g.together() || !g.uses(fBarrierExit)) {
 				break
 			}
 			g.jump(e)

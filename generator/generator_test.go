@@ -2,6 +2,8 @@ package generator
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"fmt"
 	"maps"
 	"math/rand/v2"
 	"regexp"
@@ -144,6 +146,18 @@ func TestAFileMakesItsCaseAgain(t *testing.T) {
 		if !bytes.Equal(again.Case.Marshal(), first.Case.Marshal()) {
 			t.Fatalf("seed %d:\n%s\ncame back as\n%s", seed, first.Case.Marshal(), again.Case.Marshal())
 		}
+	}
+}
+
+// Stored cases name a seed and a Version, which must mean the same on every machine and in every build.
+func TestSeedsKeepTheirMeaning(t *testing.T) {
+	digests := map[int]string{1: "DIGEST"}
+	h := sha256.New()
+	for seed := range uint64(100) {
+		h.Write([]byte(mustGenerate(t, seed, Options{}).Case.Hash()))
+	}
+	if got := fmt.Sprintf("%.8x", h.Sum(nil)); got != digests[Version] {
+		t.Errorf("seeds give other cases than version %d did: raise Version, and record its digest %s", Version, got)
 	}
 }
 

@@ -118,7 +118,7 @@ func (g *gen) firstArguments(h *helper, depth int, first *variable) (args []synt
 		add(*first, true)
 	}
 	if h.kind != kernelHelper && g.on(fPtrParam) {
-		for i := range g.between(1, 2) {
+		for i := range g.between(when(g.on(fRestrict), 2, 1), 2) {
 			if p, ok := g.pointerArgument(h.kind != pureHelper && (i == 0 || g.percent(40))); ok {
 				g.used.add(fPtrParam)
 				add(p, true)
@@ -260,6 +260,11 @@ func (g *gen) parameters(h *helper) []*syntax.TypeName {
 }
 
 func (g *gen) helperBody(h *helper) {
+	for i, p := range h.params {
+		if p.pointer && !p.mutable {
+			g.use(g.fn.hoisted[i])
+		}
+	}
 	g.statements(4)
 	if h.kind == barrierHelper && g.fn.barriers == 0 && g.together() {
 		g.barrier(nil)

@@ -27,6 +27,7 @@ func statementRules() []rule[stmtRule] {
 		{4, fGoto, jumpTo(leaveLabel)},
 		{3, fReturn, (*gen).earlyReturn},
 		{4, fHelper, (*gen).callStatement},
+		{5, fPtrParam, (*gen).callStatement},
 		{6, fKernelCall, (*gen).kernelCall},
 		{5, fCountLoop, (*gen).countLoop},
 		{8, fArrayLoop, (*gen).arrayLoop},
