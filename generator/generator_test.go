@@ -86,7 +86,7 @@ func TestCasesAreDenseAndReachEveryFeature(t *testing.T) {
 var spellings = map[Feature]string{
 	"vload": `vload\d`, "vstore": `vstore\d`, "restrict": `restrict`, "volatile": `volatile`, "barrier": `barrier\(`,
 	"goto": `goto`, "switch": `switch`, "double": `double`, "float": `float|double`, "int64": `long|\dU?L\b`,
-	"int8": `char`, "union": `union`, "struct": `struct`, "vector": `(char|short|int|long|float|double)\d`,
+	"int8": `char`, "union": `union`, "struct": `struct`, "vector": `(char|short|int|long|float|double)\d+\b`,
 	"builtin-saturating": `(add|sub|mad)_sat`, "convert-saturating": `convert_\w+_sat`, "printf": `printf`,
 	"builtin-bits": `clz|popcount|rotate`, "unroll-hint": `unroll`, "half-storage": `half\d*(_rt.)?\(`,
 }
@@ -151,7 +151,7 @@ func TestAFileMakesItsCaseAgain(t *testing.T) {
 
 // Stored cases name a seed and a Version, which must mean the same on every machine and in every build.
 func TestSeedsKeepTheirMeaning(t *testing.T) {
-	digests := map[int]string{1: "DIGEST"}
+	digests := map[int]string{1: "d381188f91c2a01b"}
 	h := sha256.New()
 	for seed := range uint64(100) {
 		h.Write([]byte(mustGenerate(t, seed, Options{}).Case.Hash()))

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
@@ -26,17 +27,21 @@ type Pack struct {
 	Judgement corpus.Judgement
 
 	members []*Result
-	offsets [][]int // of each member's arguments, in the pack's buffer for their address space
+	places  [][]place // of each member's arguments
 }
+
+// A place is an offset in one of the pack's own arguments.
+type place struct{ arg, offset int }
 
 // The pack's own arguments. Each holds those of all members, one after another.
 const (
 	packGlobal = iota
+	packShared // apart from the rest, where no restrict pointer leads
 	packConstant
 )
 
 var (
-	packNames = [...]string{packGlobal: "memory", packConstant: "tables"}
+	packNames = [...]string{packGlobal: "memory", packShared: "common", packConstant: "tables"}
 	packUnit  = types.Vec(types.UInt, 16)
 )
 
@@ -49,7 +54,7 @@ type packer struct {
 	pragmas map[string]bool
 	decls   []syntax.Stmt
 	arms    []syntax.Stmt
-	data    [2][]byte
+	data    [len(packNames)][]byte
 	locals  []syntax.Stmt
 }
 
@@ -158,12 +163,15 @@ func rename(f *syntax.File, suffix string) {
 // bind returns declarations that stand for a member's parameters.
 func (p *packer) bind(kernel *syntax.Func, args []corpus.Arg) []syntax.Stmt {
 	var decls []syntax.Stmt
-	var offsets []int
+	var places []place
 	for i, param := range kernel.Decl.Derived[0].Params {
 		which := when(param.Spec.Space == types.Constant, packConstant, packGlobal)
+		if strings.HasPrefix(param.Decl.Name, string(roleShared)) || strings.HasPrefix(param.Decl.Name, string(roleAtomic)) {
+			which = packShared
+		}
 		offset := len(p.data[which])
 		p.data[which] = append(append(p.data[which], args[i].Data...), make([]byte, -len(args[i].Data)&(packAlign-1))...)
-		offsets = append(offsets, when(which == packGlobal && args[i].Kind == corpus.Buffer, offset, -1))
+		places = append(places, place{which, offset})
 		if args[i].Kind == corpus.Value {
 			spec := *param.Spec
 			spec.Space = types.Global
@@ -173,7 +181,7 @@ func (p *packer) bind(kernel *syntax.Func, args []corpus.Arg) []syntax.Stmt {
 		}
 		decls = append(decls, &syntax.Decl{Spec: param.Spec, Decls: []*syntax.Declarator{param.Decl}})
 	}
-	p.offsets = append(p.offsets, offsets)
+	p.places = append(p.places, places)
 	return decls
 }
 
@@ -198,10 +206,11 @@ func (p *packer) finish(launch corpus.Launch) {
 	test := corpus.Test{Name: "pack", Kernel: kernelName, Launch: launch}
 	var params []*syntax.TypeName
 	for i, data := range p.data {
-		if len(data) > 0 {
-			params = append(params, syntax.TypeNameOf(pointerTo(packUnit, 0, when(i == packGlobal, types.Global, types.Constant)), packNames[i]))
-			test.Args = append(test.Args, corpus.Arg{Kind: corpus.Buffer, Type: corpus.Type{Scalar: corpus.UInt, Lanes: packUnit.Len}, Data: data})
+		if len(data) == 0 { // a buffer cannot be empty
+			data = make([]byte, packUnit.Size())
 		}
+		params = append(params, syntax.TypeNameOf(pointerTo(packUnit, 0, when(i == packConstant, types.Constant, types.Global)), packNames[i]))
+		test.Args = append(test.Args, corpus.Arg{Kind: corpus.Buffer, Type: corpus.Type{Scalar: corpus.UInt, Lanes: packUnit.Len}, Data: data})
 	}
 	body := block(append(p.locals, &syntax.Switch{Tag: call("get_group_id", num(2)), Body: block(p.arms...)})...)
 	kernel := function(types.Of(types.Void), kernelName, params, body)
@@ -217,7 +226,8 @@ func (p *packer) finish(launch corpus.Launch) {
 // Split turns the buffers that a run of the pack left into those that each
 // member's own run would have. Both are indexed by test and then by argument.
 func (p *Pack) Split(buffers [][][]byte) ([][][][]byte, error) {
-	if len(buffers) != 1 || len(buffers[0]) == 0 || len(buffers[0][packGlobal]) != len(p.Case.Tests[0].Args[packGlobal].Data) {
+	sameSize := func(buffer []byte, arg corpus.Arg) bool { return len(buffer) == len(arg.Data) }
+	if len(buffers) != 1 || !slices.EqualFunc(buffers[0], p.Case.Tests[0].Args, sameSize) {
 		return nil, errors.New("these are not the buffers of a run of this pack")
 	}
 	split := make([][][][]byte, len(p.members))
@@ -225,10 +235,8 @@ func (p *Pack) Split(buffers [][][]byte) ([][][][]byte, error) {
 		args := m.Case.Tests[0].Args
 		own := make([][]byte, len(args))
 		for j, arg := range args {
-			if offset := p.offsets[i][j]; offset >= 0 {
-				own[j] = buffers[0][packGlobal][offset:][:len(arg.Data):len(arg.Data)]
-			} else if arg.Kind == corpus.Buffer {
-				own[j] = slices.Clone(arg.Data) // constant memory
+			if at := p.places[i][j]; arg.Kind == corpus.Buffer {
+				own[j] = buffers[0][at.arg][at.offset:][:len(arg.Data):len(arg.Data)]
 			}
 		}
 		split[i] = [][][]byte{own}

@@ -26,7 +26,11 @@ func TestAPackGivesItsMembersAnswers(t *testing.T) {
 		if run.Verdict != corpus.OK || p.Judgement.Portable && !run.Portable {
 			t.Fatalf("shape %d is %s, portable %t: %s", shape, run.Verdict, run.Portable, run.Message)
 		}
-		split, err := p.Split([][][]byte{{run.Outputs[0][packGlobal].Data}})
+		var buffers [][]byte
+		for _, output := range run.Outputs[0] {
+			buffers = append(buffers, output.Data)
+		}
+		split, err := p.Split([][][]byte{buffers})
 		if err != nil {
 			t.Fatal(err)
 		}

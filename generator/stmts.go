@@ -85,7 +85,7 @@ func statementRules() []rule[stmtRule] {
 		{8, fCollective, (*gen).collective},
 		{5, fLocalAtomic, (*gen).localAtomic},
 		{7, fAtomic, (*gen).globalAtomic},
-		{9, fAtomicC11, (*gen).atomicC11},
+		{16, fAtomicC11, (*gen).atomicC11},
 		{4, fFence, (*gen).fence},
 		{3, fPrintf, (*gen).printf},
 	}
