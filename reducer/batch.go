@@ -11,7 +11,6 @@ const (
 	aimedRisk    = 0.5
 	parallelRisk = 0.4 // trials that fly together share what there is to learn
 	riskSlack    = 1.4 // how far a batch may overshoot
-	ridingRisk   = 1e-3
 )
 
 // A batcher chooses the next batch of one pass.
@@ -37,9 +36,6 @@ func (s *search) propose() *trial {
 		if p.patience > 0 && s.misses[p] >= p.patience {
 			continue
 		}
-		if _, ok := s.offers[p]; !ok {
-			s.offers[p] = p.edits(s.reduction, s.best)
-		}
 		if t := s.proposeFrom(p); t != nil {
 			return t
 		}
@@ -47,8 +43,16 @@ func (s *search) propose() *trial {
 	return nil
 }
 
+// offered lists a pass's edits of the best version.
+func (s *search) offered(p *pass) []edit {
+	if _, ok := s.offers[p]; !ok {
+		s.offers[p] = p.edits(s.reduction, s.best)
+	}
+	return s.offers[p]
+}
+
 func (s *search) proposeFrom(p *pass) *trial {
-	if !slices.ContainsFunc(s.offers[p], func(e edit) bool { return s.open(p, e) }) {
+	if !slices.ContainsFunc(s.offered(p), func(e edit) bool { return s.open(p, e) }) {
 		return nil
 	}
 	b := &batcher{search: s, pass: p, blame: s.blameFor(p), aim: aimedRisk}
@@ -91,10 +95,10 @@ func (s *search) blameFor(p *pass) *blame {
 		}
 	}
 	if p.risk == 0 {
-		return newBlame(s.best.atoms, needed/float64(len(s.best.atoms)+1), clauses, s.cleared)
+		return newBlame(s.best.atoms, needed/float64(len(s.best.atoms)+1), clauses)
 	}
 	edits := s.offers[p]
-	return newBlame(s.namesOf(p, edits), min(p.risk, 4*p.risk/float64(len(edits))), clauses, s.cleared)
+	return newBlame(s.namesOf(p, edits), min(p.risk, 4*p.risk/float64(len(edits))), clauses)
 }
 
 // namesOf returns the atoms that stand for reshaping edits.
@@ -167,9 +171,6 @@ func (b *batcher) pick(choices []choice) []edit {
 	taken := make([]bool, len(b.best.atoms))
 	sum := 0.0
 	for _, c := range choices {
-		if b.alone && len(batch) > 0 && sum < ridingRisk && c.rank > -8 {
-			break
-		}
 		if sum+c.risk > b.aim*riskSlack || !take(taken, c.edit) {
 			continue
 		}

@@ -21,13 +21,10 @@ type blame struct {
 
 // newBlame gives every atom the prior chance, then raises those of each clause until they
 // add up to one. Short clauses go first, since they explain the long ones that hold them.
-func newBlame(atoms []atom, prior float64, clauses []clause, cleared map[atom]bool) *blame {
+func newBlame(atoms []atom, prior float64, clauses []clause) *blame {
 	b := &blame{chance: make(map[atom]float64, len(atoms))}
 	for _, a := range atoms {
 		b.chance[a] = prior
-		if cleared[a] {
-			b.chance[a] = prior * clearedShare
-		}
 	}
 	for _, c := range clauses {
 		left := slices.DeleteFunc(slices.Clone(c.atoms), func(a atom) bool { return b.chance[a] == 0 })
@@ -49,9 +46,6 @@ func newBlame(atoms []atom, prior float64, clauses []clause, cleared map[atom]bo
 	}
 	return b
 }
-
-// clearedShare scales the chance of an atom that a candidate has done without.
-const clearedShare = 1e-6
 
 func (b *blame) risk(atoms []atom) float64 {
 	sum := 0.0

@@ -81,7 +81,11 @@ func (t *textReduction) start(c *corpus.Case, body string, level Strictness) *re
 		if !headed {
 			return []byte(c.Source)
 		}
-		if c = c.Clone(); claims && j.Verdict == corpus.OK {
+		c = c.Clone()
+		for i := range c.Tests {
+			c.Tests[i].Want = nil
+		}
+		if claims && j.Verdict == corpus.OK {
 			reference.FillWant(c, j)
 		}
 		return c.Marshal()
@@ -93,7 +97,7 @@ func (t *textReduction) start(c *corpus.Case, body string, level Strictness) *re
 	}, Options{Strictness: level, Jobs: t.Jobs, KeepNames: t.KeepNames, BuildOnly: !headed, Progress: func(p Progress) {
 		improved := false
 		if p.Improved {
-			data := file(r.best.c, r.best.judgement)
+			data := file(p.Best, r.result.Judgement)
 			if improved = len(data) <= len(input) && !bytes.Equal(data, t.Data); improved {
 				t.Data = data
 			}

@@ -269,12 +269,7 @@ func TestText(t *testing.T) {
 // BenchmarkReduce shows how our own time and the count of tests grow with the input.
 func BenchmarkReduce(b *testing.B) {
 	for _, statements := range []int{300, 3000, 30000} {
-		var source strings.Builder
-		source.WriteString(header + "kernel void k(global int *o) {\n  uint x = o[8], y = o[9];\n")
-		for i := range statements {
-			fmt.Fprintf(&source, "  x += (y ^ %du) * (x | 1u), y -= %s(x, y);\n", i, map[bool]string{true: "mul_hi", false: "max"}[i == statements/3])
-		}
-		c := parse(b, source.String()+"  o[get_global_id(0)] = x + y;\n}\n")
+		c := chain(b, statements, func(i int) string { return map[bool]string{true: "mul_hi", false: "max"}[i == statements/3] })
 		b.Run(fmt.Sprintf("%dKB", len(c.Source)/1000), func(b *testing.B) {
 			for b.Loop() {
 				res, _ := Reduce(b.Context(), c, func(_ context.Context, c *corpus.Case, _ corpus.Judgement) (bool, error) {

@@ -133,6 +133,11 @@ func (r *reduction) try(v *version, doing string) bool {
 
 func (r *reduction) accept(v *version, doing string) {
 	r.best = v
+	r.publish(v, doing)
+}
+
+// publish makes a version that has been tested the result.
+func (r *reduction) publish(v *version, doing string) {
 	if r.ceiling > 0 && syntax.CountTokens(v.c.Source) > r.ceiling {
 		r.report(false, doing) // its macros were expanded, and it has yet to make up for that
 		return

@@ -15,17 +15,16 @@ type search struct {
 	// settled holds the edits not to be offered again for now.
 	settled map[key]settlement
 	// reach holds what an edit turned out to take away, dead code included.
-	reach map[key][]atom
-	// cleared holds what a candidate did without while another became the best. Those
-	// edits ride along with the next candidate, and go alone if that one loses the failure.
-	cleared map[atom]bool
-	alone   bool
-	misses  map[*pass]int // failures in a row
-	names   map[key]atom  // the atoms that stand for reshaping edits
-	offers  map[*pass][]edit
+	reach  map[key][]atom
+	misses map[*pass]int // failures in a row
+	names  map[key]atom  // the atoms that stand for reshaping edits
+	offers map[*pass][]edit
 
 	flying []*trial
 	landed chan *trial
+	// guess is set while the best version is a merger that has not been tested.
+	guess *guess
+	era   int // counts the guesses that turned out wrong
 }
 
 type key struct {
@@ -46,13 +45,14 @@ type trial struct {
 	base, next *version
 	blamed     []atom // what a failure would be blamed on
 	touched    []atom // what other trials should keep off meanwhile
+	era        int
 	answer
 }
 
 func (r *reduction) newSearch(st stage) *search {
 	return &search{
 		reduction: r, stage: st, landed: make(chan *trial),
-		settled: map[key]settlement{}, reach: map[key][]atom{}, cleared: map[atom]bool{},
+		settled: map[key]settlement{}, reach: map[key][]atom{},
 		misses: map[*pass]int{}, names: map[key]atom{}, offers: map[*pass][]edit{},
 	}
 }
@@ -60,7 +60,7 @@ func (r *reduction) newSearch(st stage) *search {
 func (s *search) run() {
 	for {
 		for len(s.flying) < s.Jobs && !s.over() {
-			t := s.propose()
+			t := s.next()
 			if t == nil {
 				break
 			}
@@ -69,8 +69,11 @@ func (s *search) run() {
 		if len(s.flying) > 0 {
 			s.land(<-s.landed)
 		} else if s.over() || !s.forget() {
-			return
+			break
 		}
+	}
+	if s.guess != nil {
+		s.best = s.guess.sure
 	}
 }
 
@@ -78,6 +81,7 @@ func (s *search) over() bool { return s.stopped() || s.done != nil && s.done() }
 
 // start hands a trial to the predicate, unless its answer is known already.
 func (s *search) start(t *trial) {
+	t.era = s.era
 	sum := s.digest(t.next.c)
 	fails, known := s.answers[sum]
 	switch {
@@ -86,7 +90,7 @@ func (s *search) start(t *trial) {
 	case known:
 		s.win(t)
 	case slices.ContainsFunc(s.flying, func(u *trial) bool { return s.digest(u.next.c) == sum }):
-		s.settle(t.pass, t.edits[0], false)
+		s.postpone(t)
 	default:
 		s.result.Tests++
 		s.flying = append(s.flying, t)
@@ -110,36 +114,43 @@ func (s *search) land(t *trial) {
 	}
 }
 
-func (s *search) win(t *trial) {
-	s.misses[t.pass] = 0
-	if t.base != s.best {
-		other := t.base.lost(s.best)
-		if !t.next.cost.less(s.best.cost) || !s.admits(t.next) {
-			s.clear(t.blamed)
-			s.report(false, t.pass.doing)
-			return
-		}
-		// Both kept the failure. This one gained more, so it is the other that has to ride.
-		s.clear(other)
+// postpone sets aside a trial whose candidate is in flight already.
+func (s *search) postpone(t *trial) {
+	if t.pass == mergePass {
+		s.retract(t)
+	} else {
+		s.settle(t.pass, t.edits[0], false)
 	}
-	s.alone = false
-	clear(s.offers)
-	s.accept(t.next, t.pass.doing)
 }
 
-func (s *search) clear(atoms []atom) {
-	for _, a := range atoms {
-		s.cleared[a] = true
+func (s *search) win(t *trial) {
+	s.misses[t.pass] = 0
+	switch {
+	case t.pass == mergePass:
+		s.confirm(t)
+	case t.base == s.best:
+		s.advance(t.next, t.pass)
+	default:
+		s.merge(t)
 	}
+}
+
+// advance makes a version that has been tested the best.
+func (s *search) advance(v *version, p *pass) {
+	s.guess = nil
+	clear(s.offers)
+	s.accept(v, p.doing)
 }
 
 func (s *search) lose(t *trial) {
-	isCleared := func(a atom) bool { return s.cleared[a] }
-	if slices.ContainsFunc(t.blamed, isCleared) {
-		if s.alone {
-			clear(s.cleared) // each could go, but not both
-		}
-		s.alone = !s.alone
+	switch {
+	case t.era != s.era:
+		return // it was built on a wrong guess
+	case t.pass == mergePass:
+		s.retract(t)
+		return
+	case s.guess != nil:
+		s.guess.doubts++
 	}
 	s.clauses = append(s.clauses, clause{t.blamed, t.pass.manner, t.base.cost.size, len(t.edits) == 1})
 	if len(t.edits) == 1 || len(t.blamed) == 0 {
@@ -167,7 +178,6 @@ func (s *search) forget() bool {
 	s.clauses = slices.DeleteFunc(s.clauses, func(c clause) bool { return stale(c.size, true) })
 	maps.DeleteFunc(s.settled, func(_ key, v settlement) bool { return stale(v.size, v.tested) })
 	clear(s.reach)
-	clear(s.cleared)
 	for p, n := range s.misses {
 		s.misses[p] = min(n, p.patience-1)
 	}

@@ -89,7 +89,7 @@ func (r *fileRun) prepare(path string) error {
 			return fmt.Errorf("--match: %w", err)
 		}
 	}
-	r.output = cmp.Or(r.reduceFlags.output, strings.TrimSuffix(path, filepath.Ext(path))+".reduced.cl")
+	r.output = cmp.Or(r.outputFlag, strings.TrimSuffix(path, filepath.Ext(path))+".reduced.cl")
 	r.report = strings.TrimSuffix(r.output, ".cl") + ".md"
 	for _, name := range []string{r.output, r.report} {
 		switch info, err := os.Stat(name); {
