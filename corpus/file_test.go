@@ -88,17 +88,19 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestErrorsNameTheLine(t *testing.T) {
 	for lines, want := range map[string]string{
-		"kernel_namx: k":            "k.cl:3: kernel_namx: unknown key",
-		"some words":                "k.cl:3: \"some words\" is neither",
-		"[tests]":                   "k.cl:3: unknown section",
-		"[config]":                  "k.cl:3: there must be one",
-		"dimensions: 4":             "k.cl:3: dimensions: \"4\" is not a number from 1 to 3",
-		"build_options: -D'x":       "k.cl:3: build_options",
-		"device_regex: (":           "k.cl:3: device_regex",
-		"arg_in: 0 int 1":           "k.cl:3: arg_in: belongs in a [test]",
-		"program_source_file: a.cl": "only in a file on disk",
-		"!*/ /*!\n[config]":         "k.cl:3: a second header",
-		"*/":                        "k.cl:1: the header does not end",
+		"kernel_namx: k":                  "k.cl:3: kernel_namx: unknown key",
+		"some words":                      "k.cl:3: \"some words\" is neither",
+		"[tests]":                         "k.cl:3: unknown section",
+		"[config]":                        "k.cl:3: there must be one",
+		"kernel_name: \x00":               "is not one name",
+		"require_device_extensions: a /*": "is not an extension's name",
+		"dimensions: 4":                   "k.cl:3: dimensions: \"4\" is not a number from 1 to 3",
+		"build_options: -D'x":             "k.cl:3: build_options",
+		"device_regex: (":                 "k.cl:3: device_regex",
+		"arg_in: 0 int 1":                 "k.cl:3: arg_in: belongs in a [test]",
+		"program_source_file: a.cl":       "only in a file on disk",
+		"!*/ /*!\n[config]":               "k.cl:3: a second header",
+		"*/":                              "k.cl:1: the header does not end",
 		"dimensions: 2\nglobal_size: 1 0 0\n[test]":    "k.cl:5: the test has 2 dimensions",
 		"[test]\narg_in: 0 buffer int[3] 1 \\\n2":      "k.cl:4: arg_in: int[3] needs 3 values, but has 2",
 		"[test]\narg_in: 0 \\\nint 1\narg_in: 0 int 1": "k.cl:6: arg_in: argument 0 was already given on line 4",
@@ -223,12 +225,13 @@ func TestEveryHalfAndEdgeValueIsSpeltExactly(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(sample))
+	f.Add([]byte("/*![config]\n# clfuzz: \"\n# clfuzz: \xff a\n!*/"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		c, err := Parse("", data)
 		if err != nil {
 			return
 		}
-		if back, err := Parse("", c.Marshal()); err != nil || len(back.Tests) != len(c.Tests) {
+		if back, err := Parse("", c.Marshal()); err != nil || back.Hash() != c.Hash() || !reflect.DeepEqual(back.Notes, c.Notes) {
 			t.Fatalf("%v\n%s", err, c.Marshal())
 		}
 	})

@@ -140,7 +140,7 @@ func (p *headerParser) apply(e entry) error {
 	switch {
 	case e.section:
 		return p.beginSection(e)
-	case e.key == "":
+	case e.key == "", e.own && notAName.MatchString(e.key): // blank, or only a comment
 		return nil
 	case e.own && !slices.Contains(overridable, e.key):
 		if p.c.Notes == nil {
@@ -264,7 +264,7 @@ var configKeys = map[string]func(p *headerParser, value string) error{
 func isNull(word string) bool { return word == "NULL" || word == "null" }
 
 func setKernel(t *Test, name string) error {
-	if strings.ContainsAny(name, " \t") {
+	if strings.Contains(name, " ") || unwritable.MatchString(name) {
 		return fmt.Errorf("%.40q is not one name", name)
 	}
 	if t.Kernel = name; isNull(name) {
@@ -274,7 +274,12 @@ func setKernel(t *Test, name string) error {
 }
 
 func addExtensions(p *headerParser, names string) error {
-	p.c.Requires.Extensions = append(p.c.Requires.Extensions, strings.Fields(names)...)
+	for name := range strings.FieldsSeq(names) {
+		if notAName.MatchString(name) {
+			return fmt.Errorf("%.40q is not an extension's name", name)
+		}
+		p.c.Requires.Extensions = append(p.c.Requires.Extensions, name)
+	}
 	return nil
 }
 
