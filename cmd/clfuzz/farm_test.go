@@ -103,6 +103,8 @@ func (m *member) start() {
 	m.cmd = exec.Command(m.args[0], m.args[1:]...)
 	m.cmd.Dir, m.cmd.Stdout, m.cmd.Stderr = m.dir, log, log
 	m.cmd.Env = append(os.Environ(), "CLFUZZ_TOKEN="+testToken, "CLFUZZ_CONFIG=", "XDG_DATA_HOME="+m.dir, "XDG_STATE_HOME="+m.dir, "XDG_CONFIG_HOME="+m.dir, "TMPDIR="+m.dir)
+	// A test that times out runs no clean-up.
+	m.cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	m.f.check(m.cmd.Start())
 }
 
