@@ -63,7 +63,7 @@ func (t *tree) feed(d *draft, fn *syntax.Func, x syntax.Expr) {
 		value = one(typ)
 	}
 	arg := corpus.Arg{Kind: corpus.Value, Type: argType(typ), Data: encode(typ, value)}
-	same := fmt.Sprint(fn.Decl.Name, typ, arg.Data, syntax.Print(x))
+	same := fmt.Sprintf("%s %s %x %s", fn.Decl.Name, typ, arg.Data, syntax.Print(x))
 	if d.fed[same] == "" {
 		if argumentBytes(twin(d, fn))+typ.Size() > maxArgumentBytes {
 			return

@@ -199,8 +199,10 @@ func (r *fileRun) reduce(ctx context.Context) error {
 	}
 	r.result.Device, r.result.Signature = r.failure.Device.Info().ID, dossier.Identity.Signature
 	r.save(ctx, dossier)
-	if err := r.findWorkaround(ctx, dossier); err != nil {
-		return err
+	if dossier.Failed() && ctx.Err() == nil {
+		if err := r.findWorkaround(ctx, dossier); err != nil {
+			return err
+		}
 	}
 	bug := dossier.Report()
 	bug.ID = r.result.Bug
@@ -319,9 +321,6 @@ func (r *fileRun) save(ctx context.Context, d *diagnose.Dossier) {
 
 // findWorkaround searches the user's own file, and puts what it finds in the dossier.
 func (r *fileRun) findWorkaround(ctx context.Context, d *diagnose.Dossier) error {
-	if !d.Failed() || ctx.Err() != nil {
-		return nil
-	}
 	fix, err := r.lab.WorkaroundLike(ctx, r.failure, d.Fix)
 	if err != nil && ctx.Err() == nil {
 		return err
