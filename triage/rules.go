@@ -22,6 +22,7 @@ var nobodyRules = []rule{
 		`no space left on device|disk quota exceeded|too many open files|resource temporarily unavailable|unable to (open output|make temporary) file.*`},
 	{class: nobody, title: "$0", pattern: `error while loading shared libraries.*|symbol lookup error.*|failed to map segment from shared object|Executable ".*" doesn't exist|cannot find (ROCm device library|libdevice)|` +
 		`ASan runtime does not come first|CommandLine Error: Option .* registered more than once|(?m:: (command )?not found$)|'.*' file not found|unsupported call to function.*`},
+	{class: nobody, title: "$0", pattern: `introduced in PTX ISA version .* and requires target sm_\d+`},
 	{class: nobody, title: "$0", pattern: `(?i)(local memory|stack frame size|stack size|scratch|[sv]gprs?|(scalar|vector) registers).{0,40}(exceeds? (the )?limit|limit exceeded).*|` +
 		`uses too much (shared|local|constant|parameter).*|formal parameter space overflowed|ran out of registers.*|bracket nesting level exceeded.*|` +
 		`scratch space exceeds.*|total size of kernel arguments exceeds.*|(array|object) is too large.*`},

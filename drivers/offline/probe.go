@@ -129,6 +129,14 @@ func (p prober) target(ctx context.Context) (t corpus.Target, unusable string, e
 			return t, "", err
 		}
 		m := probeAnswer.FindStringSubmatch(o.Log)
+		if m != nil && std == "CL2.0" {
+			// Clang takes the flag for targets to which it gives none of that version's functions.
+			if o, err = p.build(ctx, version2Source, "-cl-std="+std); err != nil {
+				return t, "", err
+			} else if o.Status != drivers.Built {
+				continue
+			}
+		}
 		switch {
 		case m != nil:
 			addAnswer(&t, m)
@@ -163,6 +171,8 @@ func addAnswer(t *corpus.Target, m []string) {
 		}
 	}
 }
+
+const version2Source = "kernel void k(global atomic_int *o) { atomic_exchange(o, work_group_reduce_add(1)); }\n"
 
 var errorLine = regexp.MustCompile(`(?i)error: (.*)`)
 

@@ -141,7 +141,8 @@ func (it *item) answer(at meeting, op string, combine builtins.Eval) {
 	default:
 		g.answers[0] = types.Lane{}
 		if op == "any" && slices.ContainsFunc(g.offers, set) || op == "all" && !slices.Contains(g.offers, types.Lane{}) {
-			g.answers[0].Bits = 1
+			// Only something other than zero is promised.
+			g.answers[0] = types.Lane{Bits: 1, Undef: ^uint64(1)}
 		}
 	}
 	for i := range g.answers {

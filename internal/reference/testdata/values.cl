@@ -37,7 +37,6 @@ kernel void vector_logic(global int4 *o) { /* OUT 1 9 3 9 -1 0 0 0 */
   int4 m = (int4)(-1, 1, INT_MIN, 0);
   o[0] = m ? (int4)(1, 2, 3, 4) : 9; o[1] = m && (int4)(1, 0, 0, 1);
 }
-kernel void true_as_vector(global int4 *o) { o[0] = (int4)(true); } /* UB not-modelled "1 or -1" */
 Padded swap(Padded p) { short t = p.s[0]; p.s[0] = p.s[2]; p.s[2] = t; return p; }
 kernel void by_value(global int *o) { /* OUT 3 5 3 2 0 */
   Padded a = {1, 2, {3, 4, 5}}, b = swap(a), z = {.c = 1};

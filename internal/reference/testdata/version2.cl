@@ -13,9 +13,10 @@ GROUPS(4, 1, 1) void shared_counter(global int *o) { counter++; } /* UB race "'c
 GROUPS(4, 1, 1) void collectives(global int *o) { /* OUT 2061 2061 2161 2361 */
   int me = get_local_id(0);
   int sum = work_group_reduce_add(me), before = work_group_scan_exclusive_add(me), third = work_group_broadcast(me, 2);
-  int some = work_group_any(me), every = work_group_all(me);
-  o[get_global_linear_id()] = third * 1000 + before * 100 + sum * 10 + !!some - !!every;
+  int some = work_group_any(me) != 0, every = !!work_group_all(me);
+  o[get_global_linear_id()] = third * 1000 + before * 100 + sum * 10 + some - every;
 }
+GROUPS(4, 1, 1) void any_as_number(global int *o) { o[get_global_id(0)] = work_group_any(get_local_id(0)); } /* UB uninitialised "output" */
 GROUPS(4, 1, 1) void fetch(global atomic_int *o) { atomic_fetch_add(o, 2); } /* OUT 16 */
 GROUPS(4, 1, 1) void narrow_scope(global atomic_int *o) {
   atomic_fetch_add_explicit(o, 2, memory_order_relaxed, memory_scope_work_group); /* UB not-modelled "scope" */
