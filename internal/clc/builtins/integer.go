@@ -177,6 +177,10 @@ func (w *width) comparison(want outcomes, yes uint64) BinaryFunc {
 	return func(x, y types.Lane) (types.Lane, Fault) {
 		switch {
 		case x.Undef|y.Undef != 0:
+			// One defined bit that differs settles == and !=.
+			if ifLess == ifGreater && (x.Bits^y.Bits)&^(x.Undef|y.Undef) != 0 {
+				return types.Lane{Bits: ifLess}, NoFault
+			}
 			return types.Lane{Undef: yes}, NoFault
 		case x.Bits == y.Bits:
 			return types.Lane{Bits: ifEqual}, NoFault
