@@ -113,6 +113,7 @@ func TestErrorsNameTheLine(t *testing.T) {
 		"[test]\narg_in: 0 sampler filter_mode CUBIC":                             "not one of NEAREST LINEAR",
 		"[test]\narg_in: 0 buffer long16[99999999999] repeat 0":                   "limit of 256 MiB",
 		"[test]\narg_in: 0 buffer int[1] 1\narg_out: 0 buffer int[2] 1 2":         "k.cl:5: arg_out: argument 0 differs",
+		"[test]\narg_out: 0 buffer long16[1100000] repeat 0":                      "limit of 256 MiB",
 		"[test]\narg_out: 0 buffer float[1] 1 tolerance -1":                       "tolerance \"-1\"",
 		"[test]\narg_in: 0 buffer int[9223372036854775807] repeat 0 tolerance 1 ": "limit of 256 MiB",
 	} {
