@@ -93,8 +93,6 @@ func record[T any](args map[int]given[T], index int, g given[T]) error {
 	return nil
 }
 
-var errTooMuchData = fmt.Errorf("the header's arguments take more than the limit of %d MiB", maxData>>20)
-
 // endArguments moves the arguments into the test, and makes a buffer for each output that has no input.
 func (p *headerParser) endArguments() *lineError {
 	t := p.test
@@ -102,8 +100,8 @@ func (p *headerParser) endArguments() *lineError {
 		out, line := p.outputs[index].value, p.outputs[index].from.line
 		in, ok := p.inputs[index]
 		if !ok {
-			if p.budget -= len(out.Data); p.budget < 0 {
-				return &lineError{line, fmt.Errorf("arg_out: %w", errTooMuchData)}
+			if err := p.spend(len(out.Data), 1); err != nil {
+				return &lineError{line, fmt.Errorf("arg_out: %w", err)}
 			}
 			in.value = Arg{Kind: out.Kind, Type: out.Type, Data: make([]byte, len(out.Data)), Unset: true, Attrs: out.Attrs}
 			p.inputs[index] = in
@@ -125,7 +123,7 @@ func (p *headerParser) endArguments() *lineError {
 
 func (p *headerParser) spend(count, size int) error {
 	if count > p.budget/size {
-		return errTooMuchData
+		return fmt.Errorf("the header's arguments take more than the limit of %d MiB", maxData>>20)
 	}
 	p.budget -= count * size
 	return nil
