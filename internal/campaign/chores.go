@@ -106,7 +106,7 @@ func (f *family) laneFor(hit store.Hit) *lane {
 // repeat runs a stored hit afresh. The store may have been merged from
 // elsewhere, so the case must read no file and be defined.
 func (c *Campaign) repeat(ctx context.Context, l *lane, hit store.Hit) (t diagnose.Trial, ok bool, err error) {
-	if hit.Case == nil || hit.Case.CheckSealed() != nil {
+	if sealed := hit.Case != nil && hit.Case.CheckSealed() == nil; !sealed {
 		return t, false, nil
 	}
 	j := diagnose.Judge(ctx, hit.Case, l.info.Target).Judgement

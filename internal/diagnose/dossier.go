@@ -83,7 +83,7 @@ func passes(t, failure Trial) bool {
 func (l *Lab) Describe(ctx context.Context, original Trial, r *Reduction) (*Dossier, error) {
 	d := &Dossier{Reduction: r, Original: original, Identity: r.Result.Identity}
 	if !r.Failed() || ctx.Err() != nil {
-		return d, nil
+		return d, nil //nolint:nilerr // an interrupted reduction still gets its report
 	}
 	target := r.Device.Info().Target
 	fix, err := l.Workaround(ctx, r.Trial)
@@ -95,7 +95,7 @@ func (l *Lab) Describe(ctx context.Context, original Trial, r *Reduction) (*Doss
 		return nil, err
 	}
 	if ctx.Err() != nil {
-		return d, nil
+		return d, nil //nolint:nilerr // as above
 	}
 	d.Fix, d.Cure, d.searched = fix, cure, true
 	d.Identity = l.Triage.Sign(d.evidence())

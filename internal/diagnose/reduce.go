@@ -86,7 +86,7 @@ func (l *Lab) Reduce(ctx context.Context, t Trial, o ReduceOptions) (*Reduction,
 	default:
 		reduction.Trial, reduction.Finished = confirmed, true
 	}
-	return reduction, nil
+	return reduction, nil //nolint:nilerr // when ctx ends, the best so far is the result
 }
 
 func (h *hold) reducerOptions(t Trial) reducer.Options {
