@@ -7,6 +7,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/clfuzz/clfuzz/internal/clc/types"
 )
 
 // IsFloat reports whether s is half, float or double.
@@ -189,7 +191,7 @@ func (s Scalar) quietNaN() uint64 {
 func (s Scalar) toFloat(bits uint64) float64 {
 	switch s {
 	case Half:
-		return halfValue(bits)
+		return types.HalfValue(bits)
 	case Float:
 		return float64(math.Float32frombits(uint32(bits)))
 	}
@@ -205,23 +207,6 @@ func (s Scalar) fromFloat(f float64) uint64 {
 		return uint64(math.Float32bits(float32(f)))
 	}
 	return math.Float64bits(f)
-}
-
-func halfValue(bits uint64) float64 {
-	exponent, fraction := int(bits>>10&31), float64(bits&1023)
-	f := math.Ldexp(1024+fraction, exponent-25)
-	switch {
-	case exponent == 0:
-		f = math.Ldexp(fraction, -24)
-	case exponent == 31 && fraction == 0:
-		f = math.Inf(1)
-	case exponent == 31:
-		f = math.NaN()
-	}
-	if bits&0x8000 != 0 {
-		return -f
-	}
-	return f
 }
 
 func halfBits(f float64) uint64 {

@@ -97,7 +97,7 @@ func (b *batch) generate(fixed bool) []member {
 	block := first / generator.MaxPack
 	switch {
 	case !fixed:
-		if options.Weights = b.lane.steering.weights(); b.size > 1 {
+		if options.Weights = b.lane.family.steering.weights(); b.size > 1 {
 			options.Shape = c.draw(first, shapeStream) | 1
 		}
 	case block%looseEvery != 0:
@@ -189,7 +189,7 @@ func (b *batch) runOne(ctx context.Context, m member) (failed bool, err error) {
 func (b *batch) count(m member, verdict corpus.Verdict, failed bool) {
 	c, l := b.campaign, b.lane
 	c.countRun(l, verdict)
-	l.steering.learn(m.Features, failed)
+	l.family.steering.learn(m.Features, failed)
 	repeated := b.unoptimised && c.conf.Cases != 0
 	if repeated || verdict != corpus.OK && !verdict.BlamesCompiler() {
 		return

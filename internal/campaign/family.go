@@ -22,8 +22,9 @@ const (
 
 // A family holds what the campaign knows of one compiler's bugs.
 type family struct {
-	name     string
-	lanes    []*lane
+	name  string
+	lanes []*lane
+	// steering is shared by the versions of a compiler, which mostly share their bugs.
 	steering steering
 
 	// reading orders reads of the store, so that an older one never replaces a newer.

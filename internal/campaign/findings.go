@@ -140,7 +140,7 @@ func (c *Campaign) noteHit(ctx context.Context, s suspicion, hit store.Hit, reco
 		return nil
 	}
 	l.family.reward()
-	l.steering.reward(s.features)
+	l.family.steering.reward(s.features)
 	c.announce(Event{BugID: recorded.Bug, Title: hit.Identity.Title, Device: l.info.ID, Kind: hit.Evidence.Kind, New: true})
 	return l.family.refresh(context.WithoutCancel(ctx), c.conf.Store)
 }

@@ -20,11 +20,9 @@ const (
 
 // A lane is one device's part of a campaign.
 type lane struct {
-	device *health.Device
-	info   drivers.Info
-	family *family
-	// steering is shared by the versions of a compiler, which mostly share their bugs.
-	steering       *steering
+	device         *health.Device
+	info           drivers.Info
+	family         *family
 	packer         packer
 	runs, failures atomic.Int64
 	// unoptimisedFaults counts the GPU faults of cases built with -cl-opt-disable.
@@ -42,7 +40,7 @@ type lane struct {
 }
 
 func newLane(device *health.Device, f *family) *lane {
-	l := &lane{device: device, info: device.Info(), family: f, steering: &f.steering}
+	l := &lane{device: device, info: device.Info(), family: f}
 	f.lanes = append(f.lanes, l)
 	return l
 }
