@@ -16,8 +16,8 @@ import (
 
 	"github.com/clfuzz/clfuzz/drivers"
 	"github.com/clfuzz/clfuzz/drivers/internal/native"
+	"github.com/clfuzz/clfuzz/drivers/internal/offline"
 	"github.com/clfuzz/clfuzz/drivers/internal/proc"
-	"github.com/clfuzz/clfuzz/drivers/offline"
 )
 
 // A find is a library or a command, and then what probing it showed.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/clfuzz/clfuzz/drivers"
-	"github.com/clfuzz/clfuzz/drivers/opencl"
+	"github.com/clfuzz/clfuzz/drivers/internal/opencl"
 )
 
 // A product is a runtime that we know by name.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/clfuzz/clfuzz/drivers/opencl"
+	"github.com/clfuzz/clfuzz/drivers/internal/opencl"
 )
 
 func TestNames(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/drivers/internal/opencl"
 	"github.com/clfuzz/clfuzz/drivers/internal/proc"
-	"github.com/clfuzz/clfuzz/drivers/opencl"
 )
 
 // workerName is a worker's os.Args[0]. Its argument is the runtime's library.

@@ -16,8 +16,8 @@ import (
 
 	"github.com/clfuzz/clfuzz/drivers"
 	"github.com/clfuzz/clfuzz/drivers/internal/native"
+	"github.com/clfuzz/clfuzz/drivers/internal/opencl"
 	"github.com/clfuzz/clfuzz/drivers/internal/proc"
-	"github.com/clfuzz/clfuzz/drivers/opencl"
 )
 
 // setUpTime bounds the own time of loading a runtime, and of making a context.
