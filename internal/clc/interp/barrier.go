@@ -141,7 +141,9 @@ func (it *item) answer(at meeting, op string, combine builtins.Eval) {
 	default:
 		g.answers[0] = types.Lane{}
 		if op == "any" && slices.ContainsFunc(g.offers, set) || op == "all" && !slices.Contains(g.offers, types.Lane{}) {
-			// Only something other than zero is promised.
+			if it.truth == nil {
+				it.truth = at.call
+			}
 			g.answers[0] = types.Lane{Bits: 1, Undef: ^uint64(1)}
 		}
 	}

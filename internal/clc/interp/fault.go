@@ -95,6 +95,9 @@ func failOperation(f builtins.Fault, at syntax.Node, what string) {
 
 // undefinedUse is the fault of using, as opposed to copying, undefined bits.
 func (m *machine) undefinedUse(at, origin syntax.Node, use string) *Fault {
+	if origin == nil && m.truth != nil {
+		return Faultf(Inexact, at, "a value that may be any number but zero %s", use).with(m.truth, "such a value was first made here")
+	}
 	if origin == nil && m.exposure != nil {
 		return Faultf(Ambiguous, at, "the numeric value of an address, which differs between devices, %s", use).
 			with(m.exposure, "an address was first turned into a number here")
@@ -117,7 +120,7 @@ func (it *item) origin() syntax.Node {
 
 // sawUndefined notes a read of undefined bits, which is no fault by itself.
 func (it *item) sawUndefined(at syntax.Node) {
-	if it.undefinedRead != nil || it.exposure != nil {
+	if it.undefinedRead != nil || it.exposure != nil || it.truth != nil {
 		return
 	}
 	it.undefinedRead = at

@@ -70,10 +70,12 @@ type machine struct {
 
 	// exposure is where an address first became a number, and firstUndefined where undefined bits were first read.
 	exposure, firstUndefined syntax.Node
-	warnings                 []Note
-	mostIterations           int
-	counts                   []int64
-	observations             []observation
+	// truth is the first call that gave a value of which only "not zero" is promised.
+	truth          syntax.Node
+	warnings       []Note
+	mostIterations int
+	counts         []int64
+	observations   []observation
 }
 
 // bufferAlignment is the least CL_DEVICE_MEM_BASE_ADDR_ALIGN: the size of long16.
