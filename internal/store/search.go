@@ -126,19 +126,19 @@ func (q Query) match() string {
 // fewMatches is how many rows are quicker to fetch and sort than to meet along the index of an order.
 const fewMatches = 200
 
-// condition chooses a query's rows of one class, which is to be appended. ?2 is the query's match.
-func (t *tx) condition(q Query) (string, error) {
-	const matches = "docid IN (SELECT docid FROM search WHERE search MATCH ?2)"
+// condition chooses a query's rows of one class, which is to be appended. ?2 is for its parameter.
+func (t *tx) condition(q Query) (condition, parameter string, err error) {
 	if q.match() == "" {
-		return "class = ", nil
+		return "class = ", "", nil
 	}
 	var few bool
-	err := t.scan("SELECT count(*) < ?2 FROM (SELECT docid FROM search WHERE search MATCH ?1 LIMIT +?2)", args{q.match(), fewMatches}, &few)
+	err = t.scan("SELECT count(*) < ?2, json_group_array(docid) FROM (SELECT docid FROM search WHERE search MATCH ?1 LIMIT +?2)",
+		args{q.match(), fewMatches}, &few, &parameter)
 	// A plus keeps SQLite from using a column's index.
 	if few {
-		return matches + " AND +class = ", err
+		return "docid IN (SELECT value FROM json_each(?2)) AND +class = ", parameter, err
 	}
-	return "+" + matches + " AND class = ", err
+	return "+docid IN (SELECT docid FROM search WHERE search MATCH ?2) AND class = ", q.match(), err
 }
 
 // Bugs returns the bugs that a query chooses.
@@ -147,7 +147,7 @@ func (s *Store) Bugs(ctx context.Context, q Query) ([]Bug, error) {
 		return nil, err
 	}
 	return view(ctx, s, func(t *tx) ([]Bug, error) {
-		condition, err := t.condition(q)
+		condition, parameter, err := t.condition(q)
 		if err != nil {
 			return nil, err
 		}
@@ -160,6 +160,6 @@ func (s *Store) Bugs(ctx context.Context, q Query) ([]Bug, error) {
 			selects = append(selects, fmt.Sprintf("%s WHERE %s'%s' AND (+class != 'unsorted' OR +hits > 0)", selectBugs, condition, c))
 		}
 		query := strings.Join(selects, " UNION ALL ") + " ORDER BY " + sorts[cmp.Or(q.Sort, "newest")] + " LIMIT +?3 OFFSET ?4"
-		return collect(t, (*Bug).fields, query, micros(q.Since), q.match(), orAll(q.Limit), q.Offset)
+		return collect(t, (*Bug).fields, query, micros(q.Since), parameter, orAll(q.Limit), q.Offset)
 	})
 }
