@@ -9,8 +9,8 @@ import (
 // Risks that steer the choice of a batch.
 const (
 	aimedRisk    = 0.5
-	parallelRisk = 0.4 // trials that fly together share what there is to learn
-	riskSlack    = 1.4 // how far a batch may overshoot
+	parallelRisk = 0.33 // trials that fly together share what there is to learn
+	riskSlack    = 1.4  // how far a batch may overshoot
 )
 
 // A batcher chooses the next batch of one pass.
@@ -32,8 +32,10 @@ type choice struct {
 
 // propose returns the next trial, or nil if there is none for now.
 func (s *search) propose() *trial {
-	for _, p := range s.passes {
-		if p.patience > 0 && s.misses[p] >= p.patience {
+	for i, p := range s.passes {
+		// A bare pass leaves work behind, so it waits until those before it have failed.
+		early := p.bare && slices.ContainsFunc(s.flying, func(t *trial) bool { return slices.Contains(s.passes[:i], t.pass) })
+		if early || p.patience > 0 && s.misses[p] >= p.patience {
 			continue
 		}
 		if t := s.proposeFrom(p); t != nil {

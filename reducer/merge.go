@@ -20,7 +20,7 @@ type guess struct {
 }
 
 // maxDoubts is how many failures in a row get a merger tested.
-const maxDoubts = 6
+const maxDoubts = 4
 
 var mergePass = &pass{doing: "merging"}
 
