@@ -103,7 +103,12 @@ func (f *checkFlags) examine(cmd *cobra.Command, path string) (*diagnose.Exam, e
 	for _, remark := range plan.Remarks {
 		fmt.Fprintln(f.Out(cmd), cli.Plain(remark))
 	}
-	return lab.Examine(cmd.Context(), plan.Case)
+	exam, err := lab.Examine(cmd.Context(), plan.Case)
+	if err != nil {
+		return nil, err
+	}
+	lab.Flip(cmd.Context(), exam)
+	return exam, cmd.Context().Err()
 }
 
 func saveCase(path string, exam *diagnose.Exam) error {

@@ -38,24 +38,24 @@ type Dossier struct {
 }
 
 // Workaround searches for the smallest change to t's own text or options that
-// makes the failure go away. It returns nil if there is none.
-func (l *Lab) Workaround(ctx context.Context, t Trial) (*workaround.Fix, error) {
-	return l.searchWorkaround(ctx, t, 0, workaround.Cure{})
-}
-
-// WorkaroundLike is Workaround, guided by what cured t's reduced case: nil if nothing did.
-func (l *Lab) WorkaroundLike(ctx context.Context, t Trial, like *workaround.Fix) (*workaround.Fix, error) {
+// makes the failure go away, guided by what cured t's reduced case, if anything
+// did. It returns nil if there is none.
+func (l *Lab) Workaround(ctx context.Context, t Trial, like *workaround.Fix) (*workaround.Fix, error) {
 	if like == nil {
-		return l.searchWorkaround(ctx, t, unlikelyWorkaroundTests, workaround.Cure{})
+		return l.searchWorkaround(ctx, t, workaround.Options{Budget: unlikelyWorkaroundTests})
 	}
-	return l.searchWorkaround(ctx, t, 0, like.Cure)
+	return l.searchWorkaround(ctx, t, workaround.Options{Likely: like.Cure})
 }
 
-func (l *Lab) searchWorkaround(ctx context.Context, t Trial, budget int, likely workaround.Cure) (*workaround.Fix, error) {
-	if t.Result.Verdict == corpus.Hang && budget == 0 {
-		budget = hangWorkaroundTests
+func (l *Lab) searchWorkaround(ctx context.Context, t Trial, o workaround.Options) (*workaround.Fix, error) {
+	if t.Result.Verdict == corpus.Hang && o.Budget == 0 {
+		o.Budget = hangWorkaroundTests
 	}
-	return workaround.FindLike(ctx, t.Case, t.Device.Info().Target, l.gone(t), budget, likely)
+	// A test that is not needed may cost a GPU a fault.
+	if !t.Outcome.Fault {
+		o.Jobs = l.Jobs
+	}
+	return workaround.Find(ctx, t.Case, t.Device.Info().Target, l.gone(t), o)
 }
 
 // gone tells whether a changed case is rid of t's failure; of a flaky one, several times over.
@@ -81,12 +81,25 @@ func passes(t, failure Trial) bool {
 // Describe gathers what a report says of a reduction. If ctx has ended it runs
 // nothing, and the dossier holds only what the reduction itself showed.
 func (l *Lab) Describe(ctx context.Context, original Trial, r *Reduction) (*Dossier, error) {
+	d, err := l.Identify(ctx, original, r)
+	if err != nil || !d.searched {
+		return d, err
+	}
+	reduced := r.Trial
+	tasks := []func(){func() { l.measureSteadiness(ctx, &r.Trial) }, func() { d.Flipped = l.flip(ctx, reduced) }}
+	l.each(len(tasks), func(i int) { tasks[i]() })
+	l.tryOthers(ctx, d)
+	return d, nil
+}
+
+// Identify is the part of Describe that finds the cure, and so names the bug.
+func (l *Lab) Identify(ctx context.Context, original Trial, r *Reduction) (*Dossier, error) {
 	d := &Dossier{Reduction: r, Original: original, Identity: r.Result.Identity}
 	if !r.Failed() || ctx.Err() != nil {
 		return d, nil //nolint:nilerr // an interrupted reduction still gets its report
 	}
 	target := r.Device.Info().Target
-	fix, err := l.Workaround(ctx, r.Trial)
+	fix, err := l.searchWorkaround(ctx, r.Trial, workaround.Options{})
 	cure := workaround.Identity(r.Case, target, fix)
 	if err == nil && r.Result.Verdict == corpus.WrongCode {
 		cure, err = workaround.Origin(ctx, r.Case, target, cure, l.gone(r.Trial))
@@ -99,9 +112,6 @@ func (l *Lab) Describe(ctx context.Context, original Trial, r *Reduction) (*Doss
 	}
 	d.Fix, d.Cure, d.searched = fix, cure, true
 	d.Identity = l.Triage.Sign(d.evidence())
-	d.Flipped = l.flip(ctx, r.Trial)
-	l.measureSteadiness(ctx, &r.Trial)
-	l.tryOthers(ctx, d)
 	return d, nil
 }
 

@@ -26,7 +26,7 @@ type Exam struct {
 // A Row is one device's part of an Exam.
 type Row struct {
 	Trial
-	// Flipped is a failure tried again with -cl-opt-disable toggled.
+	// Flipped is a failure tried again with -cl-opt-disable toggled, once Flip has been called.
 	Flipped *Trial
 	// Err says why the device could not try the case.
 	Err error
@@ -139,7 +139,7 @@ func (l *Lab) compare(rows []*Row) {
 	}
 }
 
-// settle confirms a row's failure and asks whether the optimiser has a part in it.
+// settle confirms a row's failure.
 func (l *Lab) settle(ctx context.Context, row *Row) {
 	disputed := row.Result.Disputed
 	if row.Trial, row.Err = l.Confirm(ctx, row.Trial); row.Err != nil {
@@ -147,8 +147,16 @@ func (l *Lab) settle(ctx context.Context, row *Row) {
 	}
 	if row.Failed() {
 		row.Result.Disputed = disputed
-		row.Flipped = l.flip(ctx, row.Trial)
 	}
+}
+
+// Flip asks, of each failure in an exam, whether the optimiser has a part in it.
+func (l *Lab) Flip(ctx context.Context, e *Exam) {
+	l.each(len(e.Rows), func(i int) {
+		if row := &e.Rows[i]; row.Failed() {
+			row.Flipped = l.flip(ctx, row.Trial)
+		}
+	})
 }
 
 // flip tries a failure with -cl-opt-disable toggled; nil if that tells nothing.

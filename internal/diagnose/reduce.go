@@ -23,6 +23,8 @@ type ReduceOptions struct {
 	Progress func(best *corpus.Case, tests int)
 	// Stray is called, one call at a time, for each other crash met on the way.
 	Stray func(Trial)
+	// SpareGPU leaves the reduction unfinished once a candidate has faulted a GPU, as its kin would too.
+	SpareGPU bool
 }
 
 // A Reduction is the trial of a reduced case.
@@ -49,6 +51,9 @@ type hold struct {
 	original Trial
 	options  ReduceOptions
 	tests    atomic.Int64
+	// fresh gives every test a process of its own.
+	fresh   bool
+	abandon context.CancelFunc
 
 	mu sync.Mutex
 	// failed has the trials of the candidates that failed since the last new best.
@@ -60,12 +65,18 @@ type hold struct {
 
 // Reduce shrinks a confirmed failure. When ctx ends it returns the best so far.
 func (l *Lab) Reduce(ctx context.Context, t Trial, o ReduceOptions) (*Reduction, error) {
-	h := &hold{lab: l, original: t, options: o, trail: []Trial{t}, failed: map[string]Trial{}, strays: map[string]bool{}}
+	ctx, abandon := context.WithCancel(ctx)
+	defer abandon()
+	h := &hold{lab: l, original: t, options: o, abandon: abandon, trail: []Trial{t}, failed: map[string]Trial{}, strays: map[string]bool{}}
 	if o.From != nil {
 		if from, err := l.Try(ctx, t.Device, o.From); err == nil && h.keeps(from) {
 			h.trail = append(h.trail, from)
 		}
 	}
+	return h.reduce(ctx)
+}
+
+func (h *hold) reduce(ctx context.Context) (*Reduction, error) {
 	start := h.trail[len(h.trail)-1]
 	result, err := reducer.Reduce(ctx, start.Case, h.test, h.reducerOptions(start))
 	if err != nil && ctx.Err() == nil {
@@ -83,6 +94,10 @@ func (l *Lab) Reduce(ctx context.Context, t Trial, o ReduceOptions) (*Reduction,
 	case ctx.Err() != nil:
 	case err != nil:
 		return nil, err
+	case confirmed.Case.Hash() != result.Case.Hash() && !h.fresh && confirmed.Result.Verdict != corpus.Hang:
+		// The failure came to depend on a warm worker: go on without one, from where it did not.
+		h.fresh, h.trail = true, []Trial{h.original, confirmed}
+		return h.reduce(ctx)
 	default:
 		reduction.Trial, reduction.Finished = confirmed, true
 	}
@@ -128,7 +143,7 @@ func (h *hold) keeps(t Trial) bool {
 func (h *hold) test(ctx context.Context, c *corpus.Case, j corpus.Judgement) (bool, error) {
 	for range max(1, 2*h.original.Attempts-1) {
 		h.tests.Add(1)
-		t, err := h.lab.rerun(ctx, h.original, j, drivers.Job{Case: c, Timeout: quickLimit(h.original)})
+		t, err := h.lab.rerun(ctx, h.original, j, drivers.Job{Case: c, Timeout: quickLimit(h.original), Fresh: h.fresh})
 		if err != nil {
 			return false, err
 		}
@@ -142,6 +157,9 @@ func (h *hold) test(ctx context.Context, c *corpus.Case, j corpus.Judgement) (bo
 func (h *hold) note(t Trial) (kept bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	if t.Outcome.Fault && h.options.SpareGPU {
+		h.abandon()
+	}
 	if h.keeps(t) {
 		h.failed[t.Case.Hash()] = t
 		return true

@@ -99,7 +99,7 @@ func TestRealFailuresHaveWorkarounds(t *testing.T) {
 		fix, err := workaround.Find(t.Context(), c, d.Info().Target, func(ctx context.Context, c *corpus.Case) (bool, error) {
 			verdict, err := verdictOn(ctx, d, c)
 			return verdict == corpus.OK, err
-		}, budget)
+		}, workaround.Options{Budget: budget})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -26,12 +26,12 @@ const keyJoint = " + "
 // Find made of that, which may be nil. Short of a specific cure, the key is the
 // most telling construct that is left in the kernel.
 func Identity(c *corpus.Case, t corpus.Target, fix *Fix) Cure {
-	if fix != nil && !fix.Cure.CureAll {
-		return fix.Cure
-	}
 	var constructs []string
 	if k := load(c, t); k.file != nil {
 		constructs = rewrite.Constructs(k.file, t.AddressBits)
+	}
+	if fix != nil && isTelling(fix.Cure, constructs) {
+		return fix.Cure
 	}
 	what := append(constructs, "statement")[0]
 	// A loop often only keeps the optimiser from folding the faulty operation away.
@@ -41,6 +41,16 @@ func Identity(c *corpus.Case, t corpus.Target, fix *Fix) Cure {
 		}
 	}
 	return Cure{Key: "uses " + what, CureAll: true}
+}
+
+// isTelling reports whether a cure says what the cause is. Expanding a built-in
+// does not if that is a plain conversion, which joins operations of every kind, or is on constants alone.
+func isTelling(cure Cure, constructs []string) bool {
+	first, _, _ := strings.Cut(cure.Key, keyJoint)
+	if what, expands := strings.CutPrefix(first, "expand "); expands {
+		return slices.Contains(constructs, what) && what != "as" && what != "convert integer to integer"
+	}
+	return !cure.CureAll
 }
 
 // originTests bounds the calls that Origin makes.
@@ -82,17 +92,17 @@ var (
 		"unkernel call": "from a kernel that calls a kernel", "drop restrict": "from restrict",
 		"hoist barrier": "around a barrier on a branch", "repeat barrier": "around a barrier in a loop",
 		"nounroll loop": "from an unrolled loop", "inline call": "from a call that is not inlined",
-		"noinline call": "from an inlined call", "compute table": "from a table in constant memory",
+		"noinline call":         "from an inlined call",
 		"compute table pointer": "from a table of pointers in constant memory",
 	}
 	nounByConstruct = map[string]string{
 		"goto": "a goto", "switch": "a switch", "union": "a union", "struct": "a struct", "loop": "a loop", "call": "a call",
-		"branch": "an if", "conditional": "?:", "rotation": "a rotation", "swizzle": "a swizzle", "copy": "a struct copy",
+		"branch": "an if", "conditional": "the ?: operator", "rotation": "a rotation", "swizzle": "a swizzle", "copy": "a struct copy",
 		"initialiser": "an initialiser", "variable": "a variable", "statement": "plain loads and stores",
 		"sum": "addition", "shift": "shifting", "bitwise": "bitwise operators", "logical": "logical operators",
 		"argument": "a built-in that takes vectors and scalars", "as": "as_type",
 		"space": "to_global, to_local or to_private", "async": "an asynchronous copy",
-		"overflow": "__builtin_*_overflow", "convert": "convert_type",
+		"overflow": "__builtin_*_overflow", "convert": "conversion", "fence": "a memory fence", "table": "a table in constant memory",
 		"convert_sat": "convert_type_sat", "convert_rounded": "convert_type with a rounding mode",
 	}
 )

@@ -23,7 +23,7 @@ type Fix struct {
 	// Checked is set if the reference ran both cases, and the new one gives only
 	// outputs that the old one allows.
 	Checked bool
-	Tests   int // calls of Gone
+	Tests   int // answers of Gone that were used
 }
 
 const (
@@ -32,22 +32,32 @@ const (
 	fewKeys = 3
 )
 
-// Find searches for the smallest change to c that makes its failure go away,
-// with at most budget calls of gone, or 60 if that is 0. It returns nil if it
-// finds none. If the budget or ctx ends it after one was found, that is returned.
-func Find(ctx context.Context, c *corpus.Case, t corpus.Target, gone Gone, budget int) (*Fix, error) {
-	return FindLike(ctx, c, t, gone, budget, Cure{})
+// Options adjust a search.
+type Options struct {
+	// Budget bounds the tests whose answers are used; 0 means 60.
+	Budget int
+	// Jobs is how many calls of Gone may run at once; 0 means 1.
+	Jobs int
+	// Likely is a cure to start with, such as that of the reduced case.
+	Likely Cure
 }
 
-// FindLike is Find, but starts with a likely cure, such as that of the reduced case.
-func FindLike(ctx context.Context, c *corpus.Case, t corpus.Target, gone Gone, budget int, likely Cure) (*Fix, error) {
+// Find searches for the smallest change to c that makes its failure go away.
+// It returns nil if it finds none. If the budget or ctx ends it after one was
+// found, that is returned.
+func Find(ctx context.Context, c *corpus.Case, t corpus.Target, gone Gone, o Options) (*Fix, error) {
 	before := reference.Judge(ctx, c, t, referenceOptions)
-	s := &search{
-		original: loaded(c, t, before.Program), before: before.Judgement,
-		gone: gone, budget: cmp.Or(budget, defaultBudget), answers: map[string]bool{},
-	}
+	s := &search{original: loaded(c, t, before.Program), before: before.Judgement}
 	s.flat = s.original.flattened()
-	fix := s.run(ctx, splitKeys([]string{likely.Key}))
+	s.tester = &tester{
+		gone: gone, admits: s.keepsMeaning, jobs: max(o.Jobs, 1),
+		budget: cmp.Or(o.Budget, defaultBudget), answers: map[string]*answer{},
+	}
+	s.running.SetLimit(s.jobs)
+	ahead, stop := context.WithCancel(ctx)
+	fix := s.run(ahead, splitKeys([]string{o.Likely.Key}))
+	stop()
+	_ = s.running.Wait()
 	if fix == nil {
 		return nil, cmp.Or(s.err, ctx.Err())
 	}
@@ -56,15 +66,10 @@ func FindLike(ctx context.Context, c *corpus.Case, t corpus.Target, gone Gone, b
 }
 
 type search struct {
+	*tester
 	// Candidates are made from flat, which has every site in its own text.
 	original, flat *kernel
 	before         corpus.Judgement
-	gone           Gone
-	budget, tests  int
-	// reserve is the calls of gone that are kept for later stages.
-	reserve int
-	answers map[string]bool // by the case's hash
-	err     error
 	// best is the fewest sites that have been seen to cure.
 	best []*rewrite.Site
 }
@@ -75,44 +80,41 @@ func (s *search) run(ctx context.Context, likely []string) *Fix {
 		return fix
 	}
 	s.reserve = min(len(options), s.budget-1)
-	s.tryRule(ctx, groups(withKeys(all, likely), keyOf), true)
-	// One change may cure the failure and another of the same rule bring on a
-	// new one, so keys that failed together get a second try, each alone.
-	for _, together := range []bool{true, false} {
-		for _, sites := range groups(all, ruleOf) {
-			if byKey := groups(sites, keyOf); s.best == nil && (together || !sites[0].Rule.CureAll) {
-				s.tryRule(ctx, byKey, together && len(byKey) > fewKeys)
-			}
+	cured := s.try(ctx, withKeys(all, likely)) >= 0 || s.try(ctx, openings(all)...) >= 0
+	if s.reserve = 0; !cured {
+		return s.tryOptions(ctx, options)
+	}
+	s.narrow(ctx, nil, groups(s.best, keyOf))
+	s.narrow(ctx, nil, slices.Collect(slices.Chunk(s.best, 1)))
+	return s.rewritten(all)
+}
+
+// openings lists the sets of sites to try, in order. One change may cure the
+// failure and another of the same rule bring on a new one, so keys that failed
+// together get a second try, each alone.
+func openings(all []*rewrite.Site) [][]*rewrite.Site {
+	var first, second [][]*rewrite.Site
+	for _, sites := range groups(all, ruleOf) {
+		byKey := groups(sites, keyOf)
+		if len(byKey) <= fewKeys {
+			first = append(first, byKey...)
+			continue
+		}
+		first = append(first, sites)
+		if !sites[0].Rule.CureAll {
+			second = append(second, byKey...)
 		}
 	}
-	if s.best != nil {
-		return s.rewritten(all)
-	}
-	s.reserve = 0
-	return s.tryOptions(ctx, options)
+	return append(first, second...)
 }
 
 func (s *search) tryOptions(ctx context.Context, changes []optionChange) *Fix {
-	for _, change := range changes {
-		if c := change.applied(s.original.Case); s.cures(ctx, c) {
-			return &Fix{Case: c, Description: "Build " + change.key + ".", Cure: Cure{Key: change.key, CureAll: true}}
-		}
+	changed := func(i int) *corpus.Case { return changes[i].applied(s.original.Case) }
+	i := s.first(ctx, len(changes), changed)
+	if i < 0 {
+		return nil
 	}
-	return nil
-}
-
-func (s *search) tryRule(ctx context.Context, byKey [][]*rewrite.Site, together bool) {
-	if together {
-		if !s.try(ctx, slices.Concat(byKey...)) {
-			return
-		}
-		s.reserve = 0
-		s.narrow(ctx, nil, byKey)
-	} else if !slices.ContainsFunc(byKey, func(sites []*rewrite.Site) bool { return s.try(ctx, sites) }) {
-		return
-	}
-	s.reserve = 0
-	s.narrow(ctx, nil, slices.Collect(slices.Chunk(s.best, 1)))
+	return &Fix{Case: changed(i), Description: "Build " + changes[i].key + ".", Cure: Cure{Key: changes[i].key, CureAll: true}}
 }
 
 // narrow returns a small part of candidates that cures along with kept, given
@@ -123,46 +125,23 @@ func (s *search) narrow(ctx context.Context, kept []*rewrite.Site, candidates []
 	}
 	early, late := candidates[:len(candidates)/2], candidates[len(candidates)/2:]
 	withEarly := slices.Concat(kept, slices.Concat(early...))
-	if s.try(ctx, withEarly) {
+	switch s.try(ctx, withEarly, slices.Concat(kept, slices.Concat(late...))) {
+	case 0:
 		return s.narrow(ctx, kept, early)
-	}
-	if s.try(ctx, slices.Concat(kept, slices.Concat(late...))) {
+	case 1:
 		return s.narrow(ctx, kept, late)
 	}
 	needed := s.narrow(ctx, withEarly, late)
 	return slices.Concat(s.narrow(ctx, slices.Concat(kept, needed), early), needed)
 }
 
-func (s *search) spent(ctx context.Context) bool {
-	return s.err != nil || ctx.Err() != nil || s.tests >= s.budget-s.reserve
-}
-
-func (s *search) try(ctx context.Context, sites []*rewrite.Site) bool {
-	if s.spent(ctx) {
-		return false
+// try returns the first set of sites that cures, or -1.
+func (s *search) try(ctx context.Context, sets ...[]*rewrite.Site) int {
+	i := s.first(ctx, len(sets), func(i int) *corpus.Case { return s.flat.with(sets[i]) })
+	if i >= 0 && (s.best == nil || len(sets[i]) < len(s.best)) {
+		s.best = sets[i]
 	}
-	c := s.flat.with(sites)
-	if c == nil || !s.cures(ctx, c) {
-		return false
-	}
-	if s.best == nil || len(sites) < len(s.best) {
-		s.best = sites
-	}
-	return true
-}
-
-func (s *search) cures(ctx context.Context, c *corpus.Case) bool {
-	hash := c.Hash()
-	answer, known := s.answers[hash]
-	if known || s.spent(ctx) {
-		return answer
-	}
-	if s.keepsMeaning(ctx, c) {
-		s.tests++
-		answer, s.err = s.gone(ctx, c)
-	}
-	s.answers[hash] = answer && s.err == nil
-	return s.answers[hash]
+	return i
 }
 
 func (s *search) checks() bool { return s.before.Verdict == corpus.OK && len(s.original.Tests) > 0 }

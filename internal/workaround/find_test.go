@@ -38,7 +38,7 @@ func failsOn(words ...string) workaround.Gone {
 
 func find(t *testing.T, c *corpus.Case, gone workaround.Gone, budget int) *workaround.Fix {
 	t.Helper()
-	fix, err := workaround.Find(t.Context(), c, target, gone, budget)
+	fix, err := workaround.Find(t.Context(), c, target, gone, workaround.Options{Budget: budget})
 	if err != nil || fix == nil {
 		t.Fatalf("no fix: %v", err)
 	}
@@ -69,7 +69,7 @@ func TestFindsTheOneSiteInFewTests(t *testing.T) {
 
 func TestALikelyCureIsTriedFirst(t *testing.T) {
 	c := kernel(t, manyCalls()+"o[2] = o[3] << 1;\n")
-	fix, err := workaround.FindLike(t.Context(), c, target, failsOn("o[3] <<"), 0, workaround.Cure{Key: "volatile shift integer"})
+	fix, err := workaround.Find(t.Context(), c, target, failsOn("o[3] <<"), workaround.Options{Likely: workaround.Cure{Key: "volatile shift integer"}})
 	if err != nil || fix == nil || fix.Cure.Key != "volatile shift integer" || fix.Tests > 2 {
 		t.Errorf("got %+v, %v", fix, err)
 	}
@@ -85,6 +85,17 @@ func TestFindsSitesThatAreNeededTogether(t *testing.T) {
 	everywhere, _ := workaround.Apply(c, target, fix.Cure.Key)
 	if cured, _ := gone(t.Context(), everywhere); !cured {
 		t.Error("the key does not cure")
+	}
+}
+
+func TestMoreJobsFindTheSameFix(t *testing.T) {
+	c, gone := kernel(t, manyCalls()), failsOn(" hadd(o[1], 7)", " min(o[1], 191)")
+	for _, budget := range []int{3, 9, 60} {
+		one := find(t, c, gone, budget)
+		four, err := workaround.Find(t.Context(), c, target, gone, workaround.Options{Budget: budget, Jobs: 4})
+		if err != nil || four == nil || four.Diff != one.Diff || four.Tests != one.Tests {
+			t.Errorf("with a budget of %d, one job gives %+v, and four %+v, %v", budget, one, four, err)
+		}
 	}
 }
 
@@ -121,12 +132,31 @@ func TestWithNoCureTheKeyIsTheRarestConstruct(t *testing.T) {
 	for body, want := range map[string]string{
 		"o[0] = 1 + convert_int_sat(tanpi((float)o[0]));":                           "from tanpi (float)",
 		"for (int i = 0; i < 2; i++) { o[i] += 1; barrier(CLK_GLOBAL_MEM_FENCE); }": "around a barrier in a loop",
+		"o[0] = (short)(-1 * o[1]);":                                                "from negation (integer)",
+		"o[0] = 0 - o[1];":                                                          "from negation (integer)",
+		"o[0] = (float)o[1];":                                                       "from conversion (integer to float)",
+		"o[0] = convert_float(o[1]);":                                               "from conversion (integer to float)",
+		"again: o[0]++; if (o[0] < 3) goto again;":                                  "from a loop",
+		"if (o[0]) goto end; o[1] = 0; end: o[2] = 0;":                              "from a goto",
+		"for (int i = 0; i < 2; i++) mem_fence(CLK_GLOBAL_MEM_FENCE);":              "from a loop",
 		"o[get_global_id(0)] = o[1] + (o[2] >> 1);":                                 "from shifting (integer)",
 	} {
 		c := kernel(t, body)
-		fix, err := workaround.Find(t.Context(), c, target, failsOn("kernel"), 0)
+		fix, err := workaround.Find(t.Context(), c, target, failsOn("kernel"), workaround.Options{})
 		if cure := workaround.Identity(c, target, fix); fix != nil || err != nil || !cure.CureAll || workaround.Cause(cure.Key) != want {
 			t.Errorf("%s: got %+v, %v, %v", body, cure, fix, err)
+		}
+	}
+}
+
+func TestAnIncidentalCureDoesNotNameTheBug(t *testing.T) {
+	for body, word := range map[string]string{
+		"o[0] = min(o[1], popcount(1));":      " popcount(",
+		"o[0] = min(1L, convert_long(o[1]));": " convert_long(",
+	} {
+		c := kernel(t, body)
+		if cure := workaround.Identity(c, target, find(t, c, failsOn(word), 0)); cure != (workaround.Cure{Key: "uses min integer", CureAll: true}) {
+			t.Errorf("%s: got %+v", body, cure)
 		}
 	}
 }
@@ -156,7 +186,7 @@ func TestACandidateThatIsUndefinedIsNeverRun(t *testing.T) {
 			t.Errorf("%s\n%s", r.Message, c.Source)
 		}
 		return false, nil
-	}, 0); err != nil {
+	}, workaround.Options{}); err != nil {
 		t.Error(err)
 	}
 }
@@ -182,7 +212,7 @@ func TestThePredicatesErrorEndsTheSearch(t *testing.T) {
 	fix, err := workaround.Find(t.Context(), kernel(t, manyCalls()), target, func(context.Context, *corpus.Case) (bool, error) {
 		calls++
 		return true, broken
-	}, 0)
+	}, workaround.Options{})
 	if fix != nil || !errors.Is(err, broken) || calls != 1 {
 		t.Errorf("got %v, %v after %d calls", fix, err, calls)
 	}

@@ -321,7 +321,7 @@ func (r *fileRun) save(ctx context.Context, d *diagnose.Dossier) {
 
 // findWorkaround searches the user's own file, and puts what it finds in the dossier.
 func (r *fileRun) findWorkaround(ctx context.Context, d *diagnose.Dossier) error {
-	fix, err := r.lab.WorkaroundLike(ctx, r.failure, d.Fix)
+	fix, err := r.lab.Workaround(ctx, r.failure, d.Fix)
 	if err != nil && ctx.Err() == nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/clfuzz/clfuzz/internal/clc/builtins"
+	"github.com/clfuzz/clfuzz/internal/clc/check"
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
 	"github.com/clfuzz/clfuzz/internal/clc/types"
 )
@@ -14,9 +15,9 @@ import (
 // commonplace lists constructs from the most telling to the least. Whatever is
 // not here, which is most built-ins, tells more than any of them.
 var commonplace = strings.Fields(`
-	barrier atomic convert_sat convert_rounded vload vstore shuffle select clamp min max convert as
-	goto switch union division rotation multiplication shift swizzle initialiser copy struct
-	loop comparison conditional logical conversion bitwise negation sum variable call branch`)
+	barrier atomic convert_sat convert_rounded vload vstore shuffle select clamp min max
+	goto switch union division rotation multiplication shift table swizzle initialiser copy struct
+	loop fence comparison conditional logical negation convert as conversion bitwise sum variable call branch`)
 
 func precedence(construct string) int { return slices.Index(commonplace, construct) }
 
@@ -88,6 +89,8 @@ func builtinConstruct(o *builtins.Overload) string {
 		return "atomic " + o.Op
 	}
 	switch {
+	case strings.HasSuffix(o.Name, "_fence") && o.Result.Kind == types.Void:
+		return "fence"
 	case o.Clang && o.Out != nil:
 		return "overflow"
 	case !o.Class.Pure() || len(o.Params) == 0 || o.Name == "select" || o.Name == "bitselect":
@@ -106,12 +109,17 @@ func operation(n syntax.Node, addressBits int) (what string, operands []syntax.E
 		name, operands = operatorNames[n.Op], []syntax.Expr{n.X}
 	case *syntax.Binary:
 		name, operands = operatorNames[n.Op], []syntax.Expr{n.X, n.Y}
+		if x := negated(n); x != nil {
+			name, operands = "negation", []syntax.Expr{x}
+		}
 	case *syntax.Assign:
 		name, operands = operatorNames[n.Op], []syntax.Expr{n.Y}
 	case *syntax.Cond:
 		name, operands = "conditional", []syntax.Expr{n.Then, n.Else, n.If}
 	case *syntax.Cast:
-		name, operands = "conversion", []syntax.Expr{n.X}
+		if from, to := n.X.Info().Type, n.Info().Type; isNumber(from) && isNumber(to) && isNumber(n.X.Info().Used) {
+			return "conversion " + classOf(from) + " to " + classOf(to), []syntax.Expr{n.X}
+		}
 	case *syntax.Call:
 		if o := overloadOf(n, addressBits); o != nil && o.Class.Pure() {
 			return builtinConstruct(o), n.Args
@@ -126,28 +134,80 @@ func operation(n syntax.Node, addressBits int) (what string, operands []syntax.E
 	return name + " " + classOf(operands[0].Info().Used), operands
 }
 
+// negated returns x if b is 0 - x, or x times -1, which compilers read as -x; and otherwise nil.
+func negated(b *syntax.Binary) syntax.Expr {
+	equals := func(e syntax.Expr, want int64) bool {
+		value, constant := check.Const(e)
+		return constant && isNumber(e.Info().Type) && e.Info().Type.LaneKind().IsInteger() &&
+			!slices.ContainsFunc(value, func(l types.Lane) bool { return int64(l.Bits) != want })
+	}
+	switch {
+	case b.Op == types.Sub && equals(b.X, 0), b.Op == types.Mul && equals(b.X, -1):
+		return b.Y
+	case b.Op == types.Mul && equals(b.Y, -1):
+		return b.X
+	}
+	return nil
+}
+
 // isNumber reports whether a helper can take and return a value of type t, which may be nil.
 func isNumber(t *types.Type) bool { return t != nil && t.IsNumeric() && t.LaneKind() != types.Half }
 
 // Constructs names what a checked file uses, the most telling first, in the
-// words of the sites' keys.
+// words of the sites' keys. Operations on constants alone are left out, unless
+// there are no others: in a reduced kernel they only delay the folding of a value.
 func Constructs(file *syntax.File, addressBits int) []string {
-	found := map[string]bool{}
+	found, folded, passed := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	computes := false
 	f := &finder{file: file, rule: &Rule{find: func(f *finder, n syntax.Node) {
-		if what := constructOf(n, addressBits); what == "barrier" {
-			found[what+f.setting()] = true
-		} else if what != "" {
-			found[what] = true
+		what := constructOf(n, addressBits)
+		switch n := n.(type) {
+		case *syntax.Func:
+			clear(passed)
+		case *syntax.Labeled:
+			passed[n.Label] = true
+		case *syntax.Goto:
+			if passed[n.Label] {
+				what = "loop"
+			}
+		}
+		if what == "barrier" {
+			what += f.setting()
+		}
+		switch op, _ := operation(n, addressBits); {
+		case op != "" && isFixed(n, addressBits):
+			folded[what] = true
+		case what != "":
+			found[what], computes = true, computes || op != ""
 		}
 	}}}
 	for _, decl := range file.Decls {
 		f.walk(decl)
+	}
+	if !computes {
+		maps.Copy(found, folded)
 	}
 	return slices.SortedFunc(maps.Keys(found), func(a, b string) int {
 		first, _, _ := strings.Cut(a, " ")
 		second, _, _ := strings.Cut(b, " ")
 		return cmp.Or(cmp.Compare(precedence(first), precedence(second)), cmp.Compare(a, b))
 	})
+}
+
+// isFixed reports whether n reads no variable and calls only pure built-ins.
+func isFixed(n syntax.Node, addressBits int) bool {
+	fixed := true
+	syntax.Inspect(n, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Name:
+			fixed = false
+		case *syntax.Call:
+			o := overloadOf(n, addressBits)
+			fixed = fixed && o != nil && o.Class.Pure()
+		}
+		return fixed
+	})
+	return fixed
 }
 
 // setting says in what kind of control flow the node at hand stands.
@@ -164,6 +224,10 @@ func (f *finder) setting() string {
 
 func constructOf(n syntax.Node, addressBits int) string {
 	switch n := n.(type) {
+	case *syntax.Name:
+		if n.Symbol != nil && n.Symbol.Static && n.Symbol.Type.Space == types.Constant {
+			return "table"
+		}
 	case *syntax.Goto:
 		return "goto"
 	case *syntax.Switch:

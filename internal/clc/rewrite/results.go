@@ -5,12 +5,11 @@ import (
 	"slices"
 
 	"github.com/clfuzz/clfuzz/internal/clc/builtins"
-	"github.com/clfuzz/clfuzz/internal/clc/check"
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
 	"github.com/clfuzz/clfuzz/internal/clc/types"
 )
 
-const conversion = "conversion integer"
+const conversion = "conversion integer to integer"
 
 // Results lists sites that each hide one integer operation's result from the
 // operation that takes it. A site's key is the construct that made the value.
@@ -39,15 +38,21 @@ func Results(file *syntax.File, d builtins.Dialect) []*Site {
 // producer names the operation that computes an integer operand at run time, or "".
 func producer(e syntax.Expr, addressBits int) string {
 	info := e.Info()
-	if _, constant := check.Const(e); constant || !canPass(e) || !info.Used.LaneKind().IsInteger() || !info.Type.LaneKind().IsInteger() {
+	if isFixed(e, addressBits) || !canPass(e) || !info.Used.LaneKind().IsInteger() || !info.Type.LaneKind().IsInteger() {
 		return ""
 	}
+	from := info.Type
 	if _, assigns := e.(*syntax.Assign); !assigns {
-		if what, _ := operation(e, addressBits); what != "" {
+		switch what, operands := operation(e, addressBits); what {
+		case "":
+		case conversion, "convert integer to integer":
+			from = operands[0].Info().Type
+		default:
 			return what
 		}
 	}
-	if info.Used.LaneKind().Bits() > max(info.Type.LaneKind().Bits(), types.Int.Bits()) {
+	// Of conversions, only those that widen tell the optimiser something of the value.
+	if info.Used.LaneKind().Bits() > max(from.LaneKind().Bits(), types.Int.Bits()) {
 		return conversion
 	}
 	return ""
