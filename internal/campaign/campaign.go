@@ -74,6 +74,8 @@ type Campaign struct {
 	numbers numbers
 	sched   scheduler
 	tally   tally
+	// end is when the campaign's time is up, if it has a limit.
+	end time.Time
 	// hangs holds time-outs that wait to be given their full minute.
 	hangs chan suspicion
 	// talk orders the calls of Observe and Announce.
@@ -101,6 +103,7 @@ func New(conf Config) (*Campaign, error) {
 // Run fuzzes until ctx ends or the cases run out. Everything is stored when it returns.
 func (c *Campaign) Run(ctx context.Context) (Summary, error) {
 	c.tally.start = time.Now()
+	c.end, _ = ctx.Deadline()
 	var err error
 	if c.monitor, err = health.Open(c.conf.Health); err != nil {
 		return Summary{}, err

@@ -196,3 +196,54 @@ func TestStuckDeviceHoldsUpNoOther(t *testing.T) {
 		}
 	}
 }
+
+// A card is a real device made out to be one of several identical GPUs. A bad one flips a bit of every answer.
+type card struct {
+	drivers.Device
+	name string
+	bad  bool
+}
+
+func (c card) Info() drivers.Info {
+	info := c.Device.Info()
+	info.ID, info.Instance, info.GPU = c.name, c.name, true
+	return info
+}
+
+func (c card) Run(ctx context.Context, job drivers.Job) (drivers.Outcome, error) {
+	o, err := c.Device.Run(ctx, job)
+	if c.bad && len(o.Buffers) > 0 && !strings.Contains(job.Case.Source, "clfuzz_health") {
+		for _, buffer := range o.Buffers[0] {
+			for i := range buffer {
+				buffer[i] ^= 0x40
+			}
+		}
+	}
+	return o, err
+}
+
+func TestOneBadCardAmongItsLikeIsSuspectHardware(t *testing.T) {
+	device := devicetest.Open(t, "pocl")
+	conf := configure(t, card{device, "good", false}, card{device, "bad", true})
+	conf.Cases = 1
+	run(t, conf)
+	bugs, err := conf.Store.Bugs(t.Context(), store.Query{Unsorted: true})
+	if err != nil || len(bugs) != 0 {
+		t.Errorf("stored %+v, %v", bugs, err)
+	}
+	runs, err := conf.Store.Runs(t.Context(), 0, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	detail, err := conf.Store.RunDetail(t.Context(), runs[0].ID)
+	if err != nil {
+		t.Fatal(err)
+	}
+	health := map[string]store.Health{}
+	for _, d := range detail.Devices {
+		health[d.ID] = d.Health
+	}
+	if health["good"] != store.Healthy || health["bad"] != store.SuspectHardware {
+		t.Errorf("got %v", health)
+	}
+}

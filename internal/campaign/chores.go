@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/generator"
 	"github.com/clfuzz/clfuzz/internal/diagnose"
 	"github.com/clfuzz/clfuzz/internal/store"
 	"github.com/clfuzz/clfuzz/triage"
@@ -21,6 +22,8 @@ const (
 	retryAfter = time.Hour
 	// reductionRuns is about how many builds a reduction takes.
 	reductionRuns = 50
+	// hangReduction is the least that reducing a hang takes. With less time left, it waits for another campaign.
+	hangReduction = 4 * time.Minute
 )
 
 // nextChore picks work other than fuzzing, for the family that has had the least
@@ -71,7 +74,7 @@ func (c *Campaign) reductionChore(l *lane, now time.Time) *task {
 	for _, hangs := range []bool{false, true} {
 		for _, bug := range l.family.known() {
 			skip := bug.Reduced || now.Before(c.sched.taken[bug.ID]) || bug.Kind == corpus.CompileError ||
-				(bug.Kind == corpus.Hang) != hangs
+				(bug.Kind == corpus.Hang) != hangs || hangs && !c.end.IsZero() && c.end.Sub(now) < hangReduction
 			if !skip {
 				c.sched.taken[bug.ID] = now.Add(retryAfter)
 				return &task{lane: l, activity: "reducing", run: func(ctx context.Context) error { return c.reduceBug(ctx, l.family, bug) }}
@@ -206,7 +209,11 @@ func (c *Campaign) sortHit(ctx context.Context, l *lane, waiting store.Hit) (sor
 		return false, err
 	}
 	c.sched.locked(func() { c.sched.taken[recorded.Bug] = time.Now().Add(retryAfter) })
-	if err := c.noteHit(ctx, suspicion{lane: l}, hit, recorded); err != nil || d == nil {
+	s := suspicion{lane: l}
+	if made, err := generator.Again(waiting.Case.Notes); err == nil {
+		s.features = made.Features
+	}
+	if err := c.noteHit(ctx, s, hit, recorded); err != nil || d == nil {
 		return true, err
 	}
 	return true, c.attach(ctx, l, d, recorded.Bug)
@@ -221,7 +228,10 @@ func (c *Campaign) reduce(ctx context.Context, l *lane, t diagnose.Trial) (*diag
 		defer cancel()
 	}
 	var strays []diagnose.Trial
-	r, err := c.lab.Reduce(bounded, t, diagnose.ReduceOptions{Stray: func(s diagnose.Trial) { strays = append(strays, s) }})
+	r, err := c.lab.Reduce(bounded, t, diagnose.ReduceOptions{
+		SpareGPU: !c.conf.ReduceGPUFaults,
+		Stray:    func(s diagnose.Trial) { strays = append(strays, s) },
+	})
 	if err != nil {
 		return nil, deviceError{err}
 	}

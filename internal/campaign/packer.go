@@ -17,7 +17,7 @@ const (
 	costMemory = 0.9
 	// singleShare is the part of the time that goes to lone cases however well
 	// packing pays, since a pack hides the bugs that need a kernel of their own.
-	singleShare = 0.15
+	singleShare = 0.1
 	// A build is given up after leastLimit and limitFactor times a lone case's cost.
 	leastLimit  = 2 * time.Second
 	limitFactor = 4

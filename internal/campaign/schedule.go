@@ -50,7 +50,7 @@ func (e deviceError) Unwrap() error { return e.error }
 
 func (c *Campaign) work(ctx context.Context) error {
 	for ctx.Err() == nil {
-		t, finished := c.nextTask(ctx)
+		t, finished := c.nextTask()
 		switch {
 		case finished:
 			return nil
@@ -79,13 +79,13 @@ func fatal(ctx context.Context, err error) error {
 	return err
 }
 
-func (c *Campaign) nextTask(ctx context.Context) (t *task, finished bool) {
+func (c *Campaign) nextTask() (t *task, finished bool) {
 	s := &c.sched
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	now := time.Now()
 	l, more := c.nextLane(now)
-	if l == nil || c.choresDue(ctx, now) {
+	if l == nil || c.choresDue(now) {
 		t = c.nextChore(now)
 	}
 	if t == nil && l != nil {
@@ -131,7 +131,7 @@ func (l *lane) free(now time.Time) bool {
 	return !l.device.State().Sick && !now.Before(l.restUntil) && (limit == 0 || len(l.running) < limit)
 }
 
-func (c *Campaign) choresDue(ctx context.Context, now time.Time) bool {
+func (c *Campaign) choresDue(now time.Time) bool {
 	fuzzTime, choreTime := c.sched.fuzzTime, c.sched.choreTime
 	busy := 0
 	for _, l := range c.lanes {
@@ -144,7 +144,7 @@ func (c *Campaign) choresDue(ctx context.Context, now time.Time) bool {
 			}
 		}
 	}
-	if deadline, ok := ctx.Deadline(); ok && deadline.Sub(now).Seconds() < closingShare*deadline.Sub(c.tally.start).Seconds() {
+	if !c.end.IsZero() && c.end.Sub(now).Seconds() < closingShare*c.end.Sub(c.tally.start).Seconds() {
 		return true
 	}
 	oneLeftToFuzz := busy < max(c.conf.Lab.Jobs-1, 1)

@@ -55,7 +55,7 @@ type bench struct {
 	clsmith, record, clfuzz, db string
 	keep, skip                  []string
 	seed                        uint64
-	recordOnly                  bool
+	recordOnly, noReduce        bool
 }
 
 func main() {
@@ -64,6 +64,7 @@ func main() {
 	pflag.StringVar(&b.clsmith, "clsmith", "", "a checkout of CLSmith, with CLSmith and cl_launcher built somewhere inside")
 	pflag.StringVar(&b.record, "record", "", "keep CLsmith's side in this file, or reuse it if it is there")
 	pflag.BoolVar(&b.recordOnly, "record-only", false, "stop after CLsmith's side")
+	pflag.BoolVar(&b.noReduce, "no-reduce", false, "let clfuzz, like CLsmith, reduce nothing")
 	pflag.StringVar(&b.clfuzz, "clfuzz", "bin/clfuzz", "the program to compare")
 	pflag.StringVar(&b.db, "db", "", "keep clfuzz's store in this file, which must be new")
 	pflag.DurationVar(&b.Duration, "for", 15*time.Minute, "how long each tool runs")
@@ -155,14 +156,14 @@ func (b *bench) recordCLsmith(ctx context.Context, scratch string, devices []dri
 	return r, os.WriteFile(b.record, data, 0o644)
 }
 
-// ourSide runs a campaign as a user would, reductions included.
+// ourSide runs a campaign as a user would.
 func (b *bench) ourSide(ctx context.Context, scratch string) (score, error) {
 	if b.db == "" {
 		b.db = filepath.Join(scratch, "clfuzz.db")
 	}
 	args := []string{
 		"fuzz", "--for", b.Duration.String(), "--timeout", runLimit.String(),
-		"--jobs", strconv.Itoa(b.Cores), "--seed", strconv.FormatUint(b.seed, 10),
+		"--jobs", strconv.Itoa(b.Cores), "--seed", strconv.FormatUint(b.seed, 10), "--no-reduce=" + strconv.FormatBool(b.noReduce),
 	}
 	for _, text := range b.keep {
 		args = append(args, "--device", text)
