@@ -3,8 +3,11 @@ package main
 import (
 	"bytes"
 	"context"
+	"encoding/binary"
+	"encoding/hex"
 	"flag"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"net/http"
 	"sync/atomic"
@@ -57,7 +60,7 @@ func (f *farmTest) record(reports int, beat time.Duration, args ...string) recor
 	return r
 }
 
-// replay does what an agent does at each beat, under a name and a campaign of its own.
+// replay does what an agent does at each beat, under a name, a campaign and hits of its own.
 func (r recording) replay(ctx context.Context, link *farm.Link, n int, beats <-chan time.Time, sent *atomic.Int64) error {
 	campaign := fmt.Appendf(nil, "%s%06x", r.campaign[:len(r.campaign)-6], n)
 	var learnt int64
@@ -65,6 +68,7 @@ func (r recording) replay(ctx context.Context, link *farm.Link, n int, beats <-c
 		<-beats
 		for _, delta := range deltas {
 			delta = bytes.ReplaceAll(bytes.ReplaceAll(delta, []byte(r.campaign), campaign), []byte(`"AGENT"`), fmt.Appendf(nil, `"agent %d"`, n))
+			renameHits(delta, n)
 			if err := deliver(ctx, link, delta); err != nil {
 				return err
 			}
@@ -73,6 +77,18 @@ func (r recording) replay(ctx context.Context, link *farm.Link, n int, beats <-c
 		_ = link.Learn(ctx, learnt, func(_ []byte, place int64) error { learnt = place; return nil })
 	}
 	return nil
+}
+
+// renameHits gives an agent's hits ids of their own, so that the hub cannot take them for another's.
+func renameHits(delta []byte, agent int) {
+	for _, table := range []string{`["hits","`, `["sorted","`} {
+		for rest, found := delta, true; found; {
+			if _, rest, found = bytes.Cut(rest, []byte(table)); found {
+				_, id, _ := bytes.Cut(rest, []byte(`","`))
+				hex.Encode(id, binary.BigEndian.AppendUint32(nil, crc32.Update(uint32(agent), crc32.IEEETable, id[:16])))
+			}
+		}
+	}
 }
 
 // deliver tries again, like an agent, what the hub was too slow to acknowledge.

@@ -178,17 +178,7 @@ func (s *Store) join(ctx context.Context, scope Scope, facts []fact) error {
 	})
 }
 
-// Apply joins a delta that Changes made, or refuses all of it with ErrBadDelta.
-// What comes in as Knowledge is not sent on by Changes.
-func (s *Store) Apply(ctx context.Context, scope Scope, delta []byte) error {
-	facts, err := readDelta(scope, delta)
-	if err != nil {
-		return err
-	}
-	return s.join(ctx, scope, facts)
-}
-
-func readDelta(scope Scope, delta []byte) ([]fact, error) {
+func parseDelta(delta []byte) ([]record, error) {
 	if len(delta) > MaxDelta {
 		return nil, fmt.Errorf("%w: it has %d bytes, and the limit is %d", ErrBadDelta, len(delta), MaxDelta)
 	}
@@ -196,6 +186,10 @@ func readDelta(scope Scope, delta []byte) ([]fact, error) {
 	if err := json.Unmarshal(delta, &records); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrBadDelta, err)
 	}
+	return records, nil
+}
+
+func checkDelta(scope Scope, records []record) ([]fact, error) {
 	facts, err := decode(records, scope, maxInflated)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrBadDelta, err)

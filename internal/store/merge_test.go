@@ -173,6 +173,23 @@ func TestDeltasAreBounded(t *testing.T) {
 	equal(t, "deltas with nothing new", len(deltas), 0)
 }
 
+func TestAHubKeepsTheSmallestHitsAndCountsAll(t *testing.T) {
+	hub, whole := newStore(t), newStore(t)
+	for round := range 3 {
+		var deltas [][]byte
+		for i := range sampleSize {
+			agent := newStore(t)
+			must(agent.Record(ctx, crash(pocl, "one bug", 1+(7*i+5*round)%23+23*(round%2))))
+			delta, _, err := agent.Changes(ctx, Everything, 0)
+			check(err)
+			deltas = append(deltas, delta)
+			check(whole.Merge(ctx, agent.Path()))
+		}
+		equal(t, "refused", len(must(hub.ApplyAll(ctx, Everything, deltas))), 0)
+	}
+	equal(t, "the hub and a merge", dump(hub), dump(whole))
+}
+
 func TestBadDeltasChangeNothing(t *testing.T) {
 	s := newStore(t)
 	before := dump(s)
