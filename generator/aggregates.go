@@ -8,8 +8,9 @@ import (
 )
 
 const (
-	maxRecords    = 3
-	maxRecordSize = 256
+	maxRecords      = 3
+	maxRecordSize   = 256
+	maxGridElements = 12
 )
 
 func (g *gen) arrayType() *types.Type {
@@ -20,10 +21,19 @@ func (g *gen) arrayType() *types.Type {
 	if elem.Lanes() > 1 || elem.IsRecord() {
 		return types.ArrayOf(elem, g.between(2, 3))
 	}
-	if g.percent(15) {
-		return types.ArrayOf(types.ArrayOf(elem, g.between(2, 3)), 2)
+	if g.percent(18) {
+		return g.gridType(elem)
 	}
 	return types.ArrayOf(elem, oneOf(g.choices, 2, 3, 4, 4, 4, 5, 6, 8, 8, 9, 16, when(g.on(fLoop), 40, 12)))
+}
+
+// gridType is an array of two or three dimensions, some of which may have one element.
+func (g *gen) gridType(elem *types.Type) *types.Type {
+	t := elem
+	for range g.between(2, 3) {
+		t = types.ArrayOf(t, min(oneOf(g.choices, 1, 1, 2, 2, 3, 5, 9), maxGridElements*elem.Size()/t.Size()))
+	}
+	return t
 }
 
 // recordType returns a struct or union, old or new.
@@ -63,9 +73,11 @@ func (g *gen) structMembers() []*types.Type {
 	for range g.between(1, 5) {
 		t := when(g.percent(55), types.Of(pick(g.choices, g.palette.integers)), g.anyType())
 		switch n := g.below(10); {
-		case n < 2 && g.on(fArray):
-			t = types.ArrayOf(t, g.between(1, 4))
-		case n < 4 && len(g.records) > 0:
+		case n < 1 && g.on(fArray) && t.Lanes() == 1:
+			t = g.gridType(t)
+		case n < 3 && g.on(fArray):
+			t = types.ArrayOf(t, g.between(1, when(t.Lanes() == 1, 6, 4)))
+		case n < 5 && len(g.records) > 0:
 			t = pick(g.choices, g.records)
 		}
 		if size += t.Size(); size <= maxRecordSize || members == nil {
@@ -92,15 +104,12 @@ func (g *gen) unionMembers() []*types.Type {
 	return members
 }
 
-// initialiser makes one for type t out of the given numbers. Some leave their tail to be zeroed.
-func (g *gen) initialiser(t *types.Type, number func(*types.Type) val) syntax.Expr {
-	if t.IsNumeric() {
-		return g.stored(number(t), t).e
-	}
+// initialiser makes one for an aggregate out of those of its parts. Some leave their tail to be zeroed.
+func (g *gen) initialiser(t *types.Type, part func(*types.Type) syntax.Expr) syntax.Expr {
 	list := &syntax.InitList{}
 	add := func(t *types.Type, path ...*syntax.Designator) {
 		g.size++
-		list.Items = append(list.Items, &syntax.InitItem{Path: path, Value: g.initialiser(t, number)})
+		list.Items = append(list.Items, &syntax.InitItem{Path: path, Value: part(t)})
 	}
 	n := t.Len
 	if t.IsRecord() {
@@ -140,15 +149,32 @@ func (g *gen) constantNumber(t *types.Type) val {
 	return g.literal(t, g.edgeValue(t, when(k.IsFloat(), tameFloats, whole(k))))
 }
 
-// privateInitialiser is all constants, which compilers copy from a hidden table, or a mix.
+func (g *gen) constantInitialiser(t *types.Type) syntax.Expr {
+	if t.IsNumeric() {
+		return g.stored(g.constantNumber(t), t).e
+	}
+	return g.initialiser(t, g.constantInitialiser)
+}
+
+// privateInitialiser mixes run-time values with constants. Compilers copy an
+// aggregate that is all constants, or such a part of one, from a hidden table.
 func (g *gen) privateInitialiser(t *types.Type) syntax.Expr {
-	constants := oneOf(g.choices, 100, 60, 20)
-	return g.initialiser(t, func(t *types.Type) val {
-		if g.percent(constants) {
-			return g.constantNumber(t)
+	constants := oneOf(g.choices, 100, 60, 40, 20)
+	var part func(*types.Type) syntax.Expr
+	part = func(t *types.Type) syntax.Expr {
+		switch {
+		case g.percent(constants):
+			return g.constantInitialiser(t)
+		case t.IsNumeric():
+			return g.stored(g.loose(t, g.below(2)), t).e
+		case t.IsRecord():
+			if v, ok := g.read(is(t), 1); ok {
+				return v.e
+			}
 		}
-		return g.loose(t, g.below(2))
-	})
+		return g.initialiser(t, part)
+	}
+	return g.initialiser(t, part)
 }
 
 func (g *gen) declareArray() bool {
@@ -263,7 +289,7 @@ func (g *gen) programVariable(t *types.Type, space types.Space) *variable {
 	v.root = v
 	g.size += 5
 	g.noteType(t)
-	decl := syntax.Declare(t.Qualified(0, space), v.name(), g.initialiser(t, g.constantNumber))
+	decl := syntax.Declare(t.Qualified(0, space), v.name(), g.constantInitialiser(t))
 	if g.version >= 120 && g.percent(30) {
 		decl.Spec.Storage = syntax.Static
 	}

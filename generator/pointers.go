@@ -180,21 +180,49 @@ func (g *gen) storedPointer() bool {
 	if !ok {
 		q = p
 	}
-	name := g.name("h")
-	t, pointer := types.ArrayOf(pointerType(p), 2), index(syntax.Ident(name), g.subscript(2, 2))
-	if g.maybe(fStruct, 50) {
-		r := &types.Record{Tag: g.name("H"), Fields: []types.Field{{Name: "m0", Type: t.Elem}, {Name: "m1", Type: t.Elem}}}
-		r.Layout(false)
-		t, pointer = types.RecordOf(false, r), member(syntax.Ident(name), oneOf(g.choices, "m0", "m1"))
-		g.decls = append(g.decls, syntax.DefineRecord(t))
-	}
-	g.emit(syntax.Declare(t, name, &syntax.InitList{Items: []*syntax.InitItem{{Value: pointerInto(p)}, {Value: pointerInto(q)}}}))
+	hold := when(g.maybe(fStruct, 50), g.pointerStruct, g.pointerArray)
+	pointer := hold(pointerType(p), &syntax.InitList{Items: []*syntax.InitItem{{Value: pointerInto(p)}, {Value: pointerInto(q)}}})
 	if p.root != q.root {
 		p.root = nil
 	}
 	g.size += 16
 	g.use(g.point(p, pointer))
 	return true
+}
+
+// pointerArray declares an array that starts with two pointers, and returns one of them. The rest are null.
+func (g *gen) pointerArray(pointer *types.Type, two *syntax.InitList) syntax.Expr {
+	name, t := g.name("h"), types.ArrayOf(pointer, oneOf(g.choices, 2, 2, 3, 5))
+	if g.percent(70) {
+		g.emit(syntax.Declare(t, name, two))
+		return index(syntax.Ident(name), g.subscript(2, 2))
+	}
+	nulls := &syntax.InitList{}
+	for range t.Len {
+		nulls.Items = append(nulls.Items, &syntax.InitItem{Value: num(0)})
+	}
+	g.emit(syntax.Declare(types.ArrayOf(t, 2), name, &syntax.InitList{Items: []*syntax.InitItem{{Value: nulls}, {Value: two}}}))
+	return index(index(syntax.Ident(name), num(1)), g.subscript(2, 2))
+}
+
+// pointerStruct declares a struct that starts with two pointers, and returns one of them, perhaps from a copy.
+func (g *gen) pointerStruct(pointer *types.Type, init *syntax.InitList) syntax.Expr {
+	r := &types.Record{Tag: g.name("H"), Fields: []types.Field{{Name: "m0", Type: pointer}, {Name: "m1", Type: pointer}}}
+	if g.maybe(fArray, 60) {
+		grid := g.gridType(g.scalarInteger())
+		g.noteType(grid)
+		r.Fields = append(r.Fields, types.Field{Name: "m2", Type: grid})
+		init.Items = append(init.Items, &syntax.InitItem{Value: g.constantInitialiser(grid)})
+	}
+	r.Layout(false)
+	name, t := g.name("h"), types.RecordOf(false, r)
+	g.decls = append(g.decls, syntax.DefineRecord(t))
+	g.emit(syntax.Declare(t, name, init))
+	if original := name; g.percent(30) {
+		name = g.name("h")
+		g.emit(syntax.Declare(t, name, syntax.Ident(original)))
+	}
+	return member(syntax.Ident(name), oneOf(g.choices, "m0", "m1"))
 }
 
 // stringPointer points to a literal, which lives in constant memory.
