@@ -55,7 +55,7 @@ var variants = []substitution{
 	replace(`\bG_[SU](ADD|SUB)SAT\b`, "G_*SAT"),
 	replace(`\bG_FSH[LR]\b`, "G_FSH*"),
 	replace(`\bG_VECREDUCE_\w+`, "G_VECREDUCE_*"),
-	replace(`\bAtomicLoad[A-Z]\w*`, "AtomicLoad*"),
+	replace(`\bAtomic(Load[A-Z]|Swap|CmpSwap)\w*`, "an atomic update"),
 	replace(`\bset[ou]?(eq|ne|[gl][et])\b`, "a condition code"),
 	replace(`Unsupported (constant|signed|unsigned) int size`, "Unsupported int size"),
 	replace(`\b(convert|as)_`+openCLType+`(_sat)?(_rt[eznp])?\b`, "${1}_T$2"),

@@ -9,7 +9,7 @@ func TestOneGapHasOneSignature(t *testing.T) {
 	bugs := [][]string{
 		{selecting + "ch = seteq", selecting + "ch = setne", selecting + "ch = setult"},
 		{selecting + "i1 = setcc t1, t2"},
-		{selecting + "i32,ch = AtomicLoadUMax<(load store)>", selecting + "i32,ch = AtomicLoadOr<(load store)>"},
+		{selecting + "i32,ch = AtomicLoadUMax<(load store)>", selecting + "i32,ch = AtomicLoadOr<(load store)>", selecting + "i32,ch = AtomicSwap<(load store)>"},
 		{selecting + "i32,ch = AtomicLoad<(load)>"},
 		{oclgrind + "Unsupported constant int size: 5 bytes", oclgrind + "Unsupported signed int size: 3 bytes"},
 		{oclgrind + "Unsupported constant pointer value: 3"},

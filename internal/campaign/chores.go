@@ -22,19 +22,21 @@ const (
 	retryAfter = time.Hour
 	// reductionRuns is about how many builds a reduction takes.
 	reductionRuns = 50
-	// hangReduction is the least that reducing a hang takes. With less time left, it waits for another campaign.
-	hangReduction = 4 * time.Minute
+	// hangReduction is about what reducing a hang takes, since every step that keeps one costs a time-out.
+	hangReduction = 5 * time.Minute
+	// hangShare is the most of the time that goes to that while there are cases to run.
+	hangShare = 0.1
 )
 
 // nextChore picks work other than fuzzing, for the family that has had the least
 // time for it. It is called with the scheduler's lock held.
-func (c *Campaign) nextChore(now time.Time) *task {
+func (c *Campaign) nextChore(now time.Time, moreCases bool) *task {
 	lanes := slices.DeleteFunc(slices.Clone(c.lanes), func(l *lane) bool { return !l.free(now) })
 	slices.SortStableFunc(lanes, func(a, b *lane) int {
 		return cmp.Compare(a.choreClaim(now), b.choreClaim(now))
 	})
 	for _, l := range lanes {
-		if t := c.reductionChore(l, now); t != nil {
+		if t := c.reductionChore(l, now, reducing); t != nil {
 			return t
 		}
 		if t := c.sortingChore(l, now); t != nil {
@@ -47,6 +49,17 @@ func (c *Campaign) nextChore(now time.Time) *task {
 			return &task{lane: l, activity: "rechecking", run: func(ctx context.Context) error {
 				return c.lab.TryUnseen(ctx, c.conf.Store, l.device)
 			}}
+		}
+	}
+	s := &c.sched
+	affordable := !moreCases || (s.hangTime+hangReduction).Seconds() <= hangShare*(s.fuzzTime+s.choreTime).Seconds()
+	if !affordable || !c.end.IsZero() && c.end.Sub(now) < hangReduction {
+		return nil
+	}
+	for _, l := range lanes {
+		if t := c.reductionChore(l, now, reducingHang); t != nil {
+			s.hangTime += hangReduction
+			return t
 		}
 	}
 	return nil
@@ -66,19 +79,16 @@ func (l *lane) choreClaim(now time.Time) time.Duration {
 	return claim
 }
 
-func (c *Campaign) reductionChore(l *lane, now time.Time) *task {
+func (c *Campaign) reductionChore(l *lane, now time.Time, activity string) *task {
 	if c.conf.NoReduce {
 		return nil
 	}
-	// Hangs come last: every step that keeps one costs a time-out.
-	for _, hangs := range []bool{false, true} {
-		for _, bug := range l.family.known() {
-			skip := bug.Reduced || now.Before(c.sched.taken[bug.ID]) || bug.Kind == corpus.CompileError ||
-				(bug.Kind == corpus.Hang) != hangs || hangs && !c.end.IsZero() && c.end.Sub(now) < hangReduction
-			if !skip {
-				c.sched.taken[bug.ID] = now.Add(retryAfter)
-				return &task{lane: l, activity: "reducing", run: func(ctx context.Context) error { return c.reduceBug(ctx, l.family, bug) }}
-			}
+	for _, bug := range l.family.known() {
+		skip := bug.Reduced || now.Before(c.sched.taken[bug.ID]) || bug.Kind == corpus.CompileError ||
+			(bug.Kind == corpus.Hang) != (activity == reducingHang)
+		if !skip {
+			c.sched.taken[bug.ID] = now.Add(retryAfter)
+			return &task{lane: l, activity: activity, run: func(ctx context.Context) error { return c.reduceBug(ctx, l.family, bug) }}
 		}
 	}
 	return nil
@@ -92,7 +102,7 @@ func (c *Campaign) sortingChore(l *lane, now time.Time) *task {
 		return nil
 	}
 	f.sorters++
-	return &task{lane: l, activity: "reducing", run: func(ctx context.Context) error {
+	return &task{lane: l, activity: reducing, run: func(ctx context.Context) error {
 		defer c.sched.locked(func() { f.sorters-- })
 		return c.sortNext(ctx, f)
 	}}

@@ -86,7 +86,9 @@ func (c *Campaign) confirmHangs(ctx context.Context) error {
 		case <-ctx.Done():
 			return nil
 		case s := <-c.hangs:
+			start := time.Now()
 			verdict, err := c.confirm(ctx, s)
+			c.conf.Log.Info("confirming", "device", s.lane.info.ID, "took", time.Since(start), "verdict", verdict, "error", err)
 			if err == nil {
 				c.countRun(s.lane, verdict)
 			}

@@ -29,7 +29,11 @@ type task struct {
 	run      func(ctx context.Context) error
 }
 
-const fuzzing = "fuzzing"
+const (
+	fuzzing      = "fuzzing"
+	reducing     = "reducing"
+	reducingHang = "reducing a hang"
+)
 
 // The scheduler shares the workers' time: between fuzzing and chores, and among
 // devices by their shares. A task is charged while it runs, so a slow device
@@ -37,6 +41,8 @@ const fuzzing = "fuzzing"
 type scheduler struct {
 	mu                  sync.Mutex
 	fuzzTime, choreTime time.Duration
+	// hangTime is what has been set aside for reducing hangs.
+	hangTime time.Duration
 	// pending counts the tasks under way and the hangs that wait: any may bring more work.
 	pending int
 	// taken holds the bugs whose reduction has been begun, and when it may be begun again.
@@ -86,7 +92,7 @@ func (c *Campaign) nextTask() (t *task, finished bool) {
 	now := time.Now()
 	l, more := c.nextLane(now)
 	if l == nil || c.choresDue(now) {
-		t = c.nextChore(now)
+		t = c.nextChore(now, more)
 	}
 	if t == nil && l != nil {
 		t = c.nextBatch(l)
@@ -136,9 +142,11 @@ func (c *Campaign) choresDue(now time.Time) bool {
 	busy := 0
 	for _, l := range c.lanes {
 		for _, t := range l.running {
-			if t.activity == fuzzing {
+			switch t.activity {
+			case fuzzing:
 				fuzzTime += now.Sub(t.start)
-			} else {
+			case reducingHang: // it must not hold up the other chores
+			default:
 				choreTime += now.Sub(t.start)
 				busy++
 			}
