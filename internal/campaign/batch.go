@@ -97,6 +97,7 @@ func (b *batch) generate(fixed bool) []member {
 	block := first / generator.MaxPack
 	switch {
 	case !fixed:
+		options.Off = b.lane.shunning.shunned()
 		if options.Weights = b.lane.family.steering.weights(); b.size > 1 {
 			options.Shape = c.draw(first, shapeStream) | 1
 		}
@@ -152,9 +153,6 @@ func (b *batch) try(ctx context.Context, original *corpus.Case, j corpus.Judgeme
 	case err != nil:
 		return t, deviceError{err}
 	}
-	if t.Outcome.Fault && b.unoptimised {
-		b.lane.unoptimisedFaults.Add(1)
-	}
 	b.cost += t.Outcome.CPU
 	b.campaign.conf.Log.Info("build", "device", info.ID, "batch", len(b.numbers), "bytes", len(c.Source),
 		"options", corpus.JoinOptions(c.Options), "status", t.Outcome.Status, "cpu", t.Outcome.CPU, "signature", t.Result.Signature)
@@ -169,6 +167,9 @@ func (b *batch) runOne(ctx context.Context, m member) (failed bool, err error) {
 	t, err := b.try(ctx, m.Case, m.Judgement, limit)
 	if err != nil {
 		return false, err
+	}
+	if t.Outcome.Fault {
+		b.lane.noteFault(t.Case, m.Features)
 	}
 	if t.Outcome.Status == drivers.TimedOut {
 		b.cost -= t.Outcome.CPU // it would have cost the same in a pack of any size
@@ -190,6 +191,7 @@ func (b *batch) count(m member, verdict corpus.Verdict, failed bool) {
 	c, l := b.campaign, b.lane
 	c.countRun(l, verdict)
 	l.family.steering.learn(m.Features, failed)
+	l.shunning.see(m.Features)
 	repeated := b.unoptimised && c.conf.Cases != 0
 	if repeated || verdict != corpus.OK && !verdict.BlamesCompiler() {
 		return
@@ -230,10 +232,12 @@ func (b *batch) runPack(ctx context.Context, members []member) (failed bool, err
 		}
 		t.Result.Verdict = corpus.WrongCode
 	case corpus.Crash, corpus.RejectsValid:
-		if _, known := b.lane.family.sampled(t.Result.Signature, b.lane); known && t.Outcome.Fault {
-			break // finding the member would cost more faults
+		apart := b.runHalves
+		if t.Outcome.Fault {
+			b.lane.noteFault(t.Case, nil)
+			apart = b.runEach // every half that failed would be one more fault
 		}
-		if failed, err = b.runHalves(ctx, members); err != nil || failed {
+		if failed, err = apart(ctx, members); err != nil || failed {
 			return failed, err
 		}
 	default:

@@ -96,7 +96,7 @@ func New(conf Config) (*Campaign, error) {
 	}
 	c := &Campaign{conf: conf, hangs: make(chan suspicion, waitingHangs)}
 	c.numbers.conf = &c.conf
-	c.sched.taken = map[string]time.Time{}
+	c.sched.taken, c.sched.paused = map[string]time.Time{}, map[string]pause{}
 	return c, nil
 }
 

@@ -5,11 +5,9 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/clfuzz/clfuzz/corpus"
-	"github.com/clfuzz/clfuzz/generator"
 	"github.com/clfuzz/clfuzz/internal/diagnose"
 	"github.com/clfuzz/clfuzz/internal/store"
 	"github.com/clfuzz/clfuzz/triage"
@@ -18,6 +16,8 @@ import (
 const (
 	// lookAgainAfter is how often the store is asked for work that others may have put there.
 	lookAgainAfter = 5 * time.Minute
+	// sortAgainAfter is the same for waiting wrong answers, of which some may only be paused.
+	sortAgainAfter = time.Minute
 	// retryAfter is when a bug that is still unreduced is taken up again.
 	retryAfter = time.Hour
 	// reductionRuns is about how many builds a reduction takes.
@@ -84,7 +84,7 @@ func (c *Campaign) reductionChore(l *lane, now time.Time, activity string) *task
 		return nil
 	}
 	for _, bug := range l.family.known() {
-		skip := bug.Reduced || now.Before(c.sched.taken[bug.ID]) || bug.Kind == corpus.CompileError ||
+		skip := bug.Reduced || now.Before(c.sched.taken[bug.ID]) || c.sched.isPaused(bug.ID, now) || bug.Kind == corpus.CompileError ||
 			(bug.Kind == corpus.Hang) != (activity == reducingHang)
 		if !skip {
 			c.sched.taken[bug.ID] = now.Add(retryAfter)
@@ -154,7 +154,10 @@ func (c *Campaign) reduceBug(ctx context.Context, f *family, bug store.Bug) erro
 		if !ok || t.Result.Verdict != corpus.Hang && !slices.Contains(bug.Signatures, t.Result.Signature) {
 			continue
 		}
-		d, err := c.reduce(ctx, l, t)
+		d, later, err := c.reduce(ctx, l, bug.ID, t)
+		if later {
+			c.sched.locked(func() { delete(c.sched.taken, bug.ID) })
+		}
 		if err != nil || d == nil {
 			return err
 		}
@@ -168,23 +171,28 @@ func (c *Campaign) sortNext(ctx context.Context, f *family) error {
 	if !ok {
 		return err
 	}
-	// A hit that stays unsorted stays taken, so that it is not tried for ever.
-	if sorted, err := c.sortHit(ctx, f.laneFor(hit), hit); !sorted {
-		return err
-	}
-	c.sched.locked(func() { delete(f.sorting, hit.ID) })
-	return nil
+	sorted, err := c.sortHit(ctx, f.laneFor(hit), hit)
+	c.sched.locked(func() {
+		// A hit that cannot be sorted stays taken, so that it is not tried for ever.
+		if sorted || c.sched.isPaused(hit.ID, time.Now()) {
+			delete(f.sorting, hit.ID)
+		}
+		if sorted {
+			f.waiting.Add(-1)
+		}
+	})
+	return err
 }
 
 func (c *Campaign) takeUnsorted(ctx context.Context, f *family) (hit store.Hit, ok bool, err error) {
 	var taken int
-	c.sched.locked(func() { taken, f.sortAt = len(f.sorting), time.Now().Add(lookAgainAfter) })
+	c.sched.locked(func() { taken, f.sortAt = len(f.sorting)+len(c.sched.paused), time.Now().Add(sortAgainAfter) })
 	hits, err := c.conf.Store.Hits(ctx, f.unsortedID(), taken+1)
 	if err != nil && !errors.Is(err, store.ErrNoBug) {
 		return hit, false, err
 	}
 	c.sched.locked(func() {
-		if i := slices.IndexFunc(hits, func(h store.Hit) bool { return !f.sorting[h.ID] }); i >= 0 {
+		if i := slices.IndexFunc(hits, func(h store.Hit) bool { return !f.sorting[h.ID] && !c.sched.isPaused(h.ID, time.Now()) }); i >= 0 {
 			hit, ok = hits[i], true
 			f.sorting[hit.ID], f.sortAt = true, time.Time{}
 		}
@@ -209,7 +217,7 @@ func (c *Campaign) sortHit(ctx context.Context, l *lane, waiting store.Hit) (sor
 	hit := c.hitOf(t, cure)
 	var d *diagnose.Dossier
 	if hit.Identity.Signature == triage.Unsorted {
-		if d, err = c.reduce(ctx, l, t); d == nil || d.Identity.Signature == triage.Unsorted {
+		if d, _, err = c.reduce(ctx, l, waiting.ID, t); d == nil || d.Identity.Signature == triage.Unsorted {
 			return false, err
 		}
 		hit = d.Hit()
@@ -219,61 +227,8 @@ func (c *Campaign) sortHit(ctx context.Context, l *lane, waiting store.Hit) (sor
 		return false, err
 	}
 	c.sched.locked(func() { c.sched.taken[recorded.Bug] = time.Now().Add(retryAfter) })
-	s := suspicion{lane: l}
-	if made, err := generator.Again(waiting.Case.Notes); err == nil {
-		s.features = made.Features
-	}
-	if err := c.noteHit(ctx, s, hit, recorded); err != nil || d == nil {
+	if err := c.noteHit(ctx, suspicion{lane: l, features: featuresOf(waiting.Case)}, hit, recorded); err != nil || d == nil {
 		return true, err
 	}
 	return true, c.attach(ctx, l, d, recorded.Bug)
-}
-
-// reduce shrinks and describes a confirmed failure; nil if it was cut short.
-func (c *Campaign) reduce(ctx context.Context, l *lane, t diagnose.Trial) (*diagnose.Dossier, error) {
-	bounded := ctx
-	if c.conf.ReduceFor > 0 {
-		var cancel context.CancelFunc
-		bounded, cancel = context.WithTimeout(ctx, c.conf.ReduceFor)
-		defer cancel()
-	}
-	var strays []diagnose.Trial
-	r, err := c.lab.Reduce(bounded, t, diagnose.ReduceOptions{
-		SpareGPU: !c.conf.ReduceGPUFaults,
-		Stray:    func(s diagnose.Trial) { strays = append(strays, s) },
-	})
-	if err != nil {
-		return nil, deviceError{err}
-	}
-	for _, stray := range strays {
-		if stray.Judgement.Verdict == corpus.OK {
-			if _, err := c.suspect(ctx, suspicion{lane: l, trial: stray}); err != nil {
-				return nil, err
-			}
-		}
-	}
-	if !r.Finished {
-		return nil, nil
-	}
-	d, err := c.lab.Describe(ctx, t, r)
-	if err != nil {
-		return nil, deviceError{err}
-	}
-	return d, nil
-}
-
-func (c *Campaign) attach(ctx context.Context, l *lane, d *diagnose.Dossier, bugID string) error {
-	keep := context.WithoutCancel(ctx)
-	if err := l.family.refresh(keep, c.conf.Store); err != nil {
-		return err
-	}
-	wasReduced := slices.ContainsFunc(l.family.known(), func(b store.Bug) bool { return b.ID == bugID && b.Reduced })
-	if err := d.Attach(keep, c.conf.Store, bugID); err != nil {
-		return err
-	}
-	if !wasReduced {
-		lines := strings.Count(strings.TrimSpace(d.Case.Body()), "\n") + 1
-		c.announce(Event{BugID: bugID, Title: d.Identity.Title, Device: l.info.ID, Kind: d.Result.Verdict, Lines: lines})
-	}
-	return l.family.refresh(keep, c.conf.Store)
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/clfuzz/clfuzz/corpus"
@@ -26,6 +27,8 @@ type family struct {
 	lanes []*lane
 	// steering is shared by the versions of a compiler, which mostly share their bugs.
 	steering steering
+	// waiting counts the wrong answers that this campaign has left unsorted.
+	waiting atomic.Int64
 
 	// reading orders reads of the store, so that an older one never replaces a newer.
 	reading sync.Mutex

@@ -134,6 +134,7 @@ func (c *Campaign) confirm(ctx context.Context, s suspicion) (corpus.Verdict, er
 func (c *Campaign) noteHit(ctx context.Context, s suspicion, hit store.Hit, recorded store.Recorded) error {
 	l := s.lane
 	if hit.Identity.Signature == triage.Unsorted {
+		l.family.waiting.Add(1)
 		c.sched.locked(func() { l.family.sortAt = time.Time{} })
 		return nil
 	}
@@ -190,6 +191,9 @@ func (c *Campaign) knownCure(ctx context.Context, l *lane, t diagnose.Trial) (st
 		switch {
 		case err != nil:
 			return "", deviceError{err}
+		case cured.Outcome.Fault:
+			l.noteFault(t.Case, featuresOf(t.Case))
+			return "", nil
 		case cured.Result.Verdict != corpus.OK:
 			cures = cures[span:]
 		case span > 1:

@@ -1,11 +1,13 @@
 package campaign
 
 import (
+	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
+	"github.com/clfuzz/clfuzz/generator"
 	"github.com/clfuzz/clfuzz/internal/health"
 	"github.com/clfuzz/clfuzz/internal/store"
 )
@@ -16,6 +18,8 @@ const (
 	offlineShare = 1
 	runtimeShare = 3
 	gpuShare     = 100
+	// With backlog wrong answers waiting to be sorted, a family has half its share: more would only wait too.
+	backlog = 20
 )
 
 // A lane is one device's part of a campaign.
@@ -27,6 +31,7 @@ type lane struct {
 	runs, failures atomic.Int64
 	// unoptimisedFaults counts the GPU faults of cases built with -cl-opt-disable.
 	unoptimisedFaults atomic.Int64
+	shunning          *shunning
 	// suspect says why this card, and not its compiler, seems to be at fault.
 	suspect atomic.Pointer[string]
 
@@ -40,7 +45,7 @@ type lane struct {
 }
 
 func newLane(device *health.Device, f *family) *lane {
-	l := &lane{device: device, info: device.Info(), family: f}
+	l := &lane{device: device, info: device.Info(), family: f, shunning: newShunning()}
 	f.lanes = append(f.lanes, l)
 	return l
 }
@@ -55,7 +60,19 @@ func (l *lane) share() float64 {
 	case l.info.Kind == drivers.Offline:
 		share = offlineShare
 	}
+	if !l.info.GPU {
+		share /= 1 + float64(max(l.family.waiting.Load(), 0))/backlog
+	}
 	return share * l.family.promise() / float64(len(l.family.lanes))
+}
+
+// noteFault learns from a case that has faulted the GPU, or whose variants have.
+func (l *lane) noteFault(c *corpus.Case, features []generator.Feature) {
+	if slices.Contains(c.Options, corpus.OptDisable) {
+		l.unoptimisedFaults.Add(1)
+	} else {
+		l.shunning.fault(features)
+	}
 }
 
 // sample is how many hits of a bug the device confirms and stores. Confirming

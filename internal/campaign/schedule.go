@@ -47,6 +47,8 @@ type scheduler struct {
 	pending int
 	// taken holds the bugs whose reduction has been begun, and when it may be begun again.
 	taken map[string]time.Time
+	// paused is by the id of a bug, or of a waiting hit.
+	paused map[string]pause
 }
 
 // A deviceError means that a device could not be used. It blames nobody, and does not end the campaign.
@@ -110,8 +112,8 @@ func (c *Campaign) nextTask() (t *task, finished bool) {
 func (c *Campaign) nextLane(now time.Time) (best *lane, more bool) {
 	var least time.Duration
 	for _, l := range c.lanes {
-		// A fixed campaign does not wait for a sick device to recover.
-		if l.exhausted || c.conf.Cases != 0 && l.device.State().Sick {
+		// A fixed campaign does not wait for a sick device, and no campaign for one that returns too late.
+		if state := l.device.State(); l.exhausted || state.Sick && (c.conf.Cases != 0 || !c.end.IsZero() && state.Retry.After(c.end)) {
 			continue
 		}
 		more = true

@@ -78,3 +78,11 @@ func quickLimit(t Trial) time.Duration {
 	}
 	return max(2*least, 5*t.Outcome.Elapsed)
 }
+
+// candidateLimit is the time-out for a smaller case than t's. It can be tight, since passing it only loses the candidate.
+func candidateLimit(t Trial) time.Duration {
+	if t.Result.Verdict == corpus.Hang {
+		return quickLimit(t)
+	}
+	return max(2*time.Second, 5*t.Outcome.Elapsed)
+}

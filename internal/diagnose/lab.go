@@ -6,6 +6,7 @@ package diagnose
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/clfuzz/clfuzz/corpus"
@@ -29,6 +30,22 @@ type Lab struct {
 	// RunUnchecked lets a GPU run what the reference has not shown to be defined.
 	RunUnchecked bool
 	Triage       *triage.Rules
+
+	// faulted, if set, is told of each run that faults a GPU.
+	faulted func()
+}
+
+// Sparing returns a lab and a context that ends once that lab has faulted a GPU so many times.
+func (l *Lab) Sparing(ctx context.Context, faults int64) (context.Context, *Lab, context.CancelFunc) {
+	ctx, stop := context.WithCancel(ctx)
+	var seen atomic.Int64
+	sparing := *l
+	sparing.faulted = func() {
+		if seen.Add(1) >= faults {
+			stop()
+		}
+	}
+	return ctx, &sparing, stop
 }
 
 // A Trial is one case on one device.
@@ -91,6 +108,9 @@ func (l *Lab) Run(ctx context.Context, d drivers.Device, j corpus.Judgement, job
 	var err error
 	if t.Outcome, err = d.Run(ctx, job); err != nil {
 		return t, fmt.Errorf("%s: %w", info.ID, err)
+	}
+	if t.Outcome.Fault && l.faulted != nil {
+		l.faulted()
 	}
 	t.Result = l.Triage.Judge(t.Run())
 	return t, nil

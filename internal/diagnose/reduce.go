@@ -23,8 +23,6 @@ type ReduceOptions struct {
 	Progress func(best *corpus.Case, tests int)
 	// Stray is called, one call at a time, for each other crash met on the way.
 	Stray func(Trial)
-	// SpareGPU leaves the reduction unfinished once a candidate has faulted a GPU, as its kin would too.
-	SpareGPU bool
 }
 
 // A Reduction is the trial of a reduced case.
@@ -52,8 +50,7 @@ type hold struct {
 	options  ReduceOptions
 	tests    atomic.Int64
 	// fresh gives every test a process of its own.
-	fresh   bool
-	abandon context.CancelFunc
+	fresh bool
 
 	mu sync.Mutex
 	// failed has the trials of the candidates that failed since the last new best.
@@ -65,9 +62,7 @@ type hold struct {
 
 // Reduce shrinks a confirmed failure. When ctx ends it returns the best so far.
 func (l *Lab) Reduce(ctx context.Context, t Trial, o ReduceOptions) (*Reduction, error) {
-	ctx, abandon := context.WithCancel(ctx)
-	defer abandon()
-	h := &hold{lab: l, original: t, options: o, abandon: abandon, trail: []Trial{t}, failed: map[string]Trial{}, strays: map[string]bool{}}
+	h := &hold{lab: l, original: t, options: o, trail: []Trial{t}, failed: map[string]Trial{}, strays: map[string]bool{}}
 	if o.From != nil {
 		if from, err := l.Try(ctx, t.Device, o.From); err == nil && h.keeps(from) {
 			h.trail = append(h.trail, from)
@@ -143,7 +138,7 @@ func (h *hold) keeps(t Trial) bool {
 func (h *hold) test(ctx context.Context, c *corpus.Case, j corpus.Judgement) (bool, error) {
 	for range max(1, 2*h.original.Attempts-1) {
 		h.tests.Add(1)
-		t, err := h.lab.rerun(ctx, h.original, j, drivers.Job{Case: c, Timeout: quickLimit(h.original), Fresh: h.fresh})
+		t, err := h.lab.rerun(ctx, h.original, j, drivers.Job{Case: c, Timeout: candidateLimit(h.original), Fresh: h.fresh})
 		if err != nil {
 			return false, err
 		}
@@ -157,9 +152,6 @@ func (h *hold) test(ctx context.Context, c *corpus.Case, j corpus.Judgement) (bo
 func (h *hold) note(t Trial) (kept bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if t.Outcome.Fault && h.options.SpareGPU {
-		h.abandon()
-	}
 	if h.keeps(t) {
 		h.failed[t.Case.Hash()] = t
 		return true

@@ -31,7 +31,7 @@ var (
 type Options struct {
 	Dir       string        // for the journal; clfuzz/health under XDG_STATE_HOME
 	Workers   int           // jobs at once on one GPU; one for each GiB of its memory
-	MaxFaults int           // on one card in a night; 20
+	MaxFaults int           // on one card in a night; 50
 	Retry     time.Duration // the first wait before a sick device is tried again; a minute
 }
 
@@ -71,7 +71,7 @@ func Open(opts Options) (*Monitor, error) {
 		state := cmp.Or(os.Getenv("XDG_STATE_HOME"), filepath.Join(cmp.Or(home, "/var/tmp"), ".local", "state"))
 		opts.Dir = filepath.Join(state, "clfuzz", "health")
 	}
-	opts.MaxFaults, opts.Retry = cmp.Or(opts.MaxFaults, 20), cmp.Or(opts.Retry, time.Minute)
+	opts.MaxFaults, opts.Retry = cmp.Or(opts.MaxFaults, 50), cmp.Or(opts.Retry, time.Minute)
 	m := &Monitor{opts: opts, journal: newJournal(opts.Dir), banned: map[string]bool{}, cards: map[string]*card{}}
 	var err error
 	if m.suspects, err = m.journal.recover(); err != nil {

@@ -102,7 +102,7 @@ var (
 		"sum": "addition", "shift": "shifting", "bitwise": "bitwise operators", "logical": "logical operators",
 		"argument": "a built-in that takes vectors and scalars", "as": "as_type",
 		"space": "to_global, to_local or to_private", "async": "an asynchronous copy",
-		"overflow": "__builtin_*_overflow", "convert": "conversion", "fence": "a memory fence", "table": "a table in constant memory",
+		"overflow": "__builtin_*_overflow", "convert": "conversion", "divergence": "a loop that work-items leave at different times", "fence": "a memory fence", "table": "a table in constant memory",
 		"convert_sat": "convert_type_sat", "convert_rounded": "convert_type with a rounding mode",
 	}
 )

@@ -133,13 +133,15 @@ func TestWithNoCureTheKeyIsTheRarestConstruct(t *testing.T) {
 		"o[0] = 1 + convert_int_sat(tanpi((float)o[0]));":                           "from tanpi (float)",
 		"for (int i = 0; i < 2; i++) { o[i] += 1; barrier(CLK_GLOBAL_MEM_FENCE); }": "around a barrier in a loop",
 		"o[0] = (short)(-1 * o[1]);":                                                "from negation (integer)",
-		"o[0] = 0 - o[1];":                                                          "from negation (integer)",
-		"o[0] = (float)o[1];":                                                       "from conversion (integer to float)",
-		"o[0] = convert_float(o[1]);":                                               "from conversion (integer to float)",
-		"again: o[0]++; if (o[0] < 3) goto again;":                                  "from a loop",
-		"if (o[0]) goto end; o[1] = 0; end: o[2] = 0;":                              "from a goto",
-		"for (int i = 0; i < 2; i++) mem_fence(CLK_GLOBAL_MEM_FENCE);":              "from a loop",
-		"o[get_global_id(0)] = o[1] + (o[2] >> 1);":                                 "from shifting (integer)",
+		"do o[0] <<= 1; while (get_global_id(0));":                                  "from a loop that work-items leave at different times",
+		"again: o[0] <<= 1; if (get_local_id(0)) goto again;":                       "from a loop that work-items leave at different times",
+		"o[0] = 0 - o[1];":                                             "from negation (integer)",
+		"o[0] = (float)o[1];":                                          "from conversion (integer to float)",
+		"o[0] = convert_float(o[1]);":                                  "from conversion (integer to float)",
+		"again: o[0]++; if (o[0] < 3) goto again;":                     "from a loop",
+		"if (o[0]) goto end; o[1] = 0; end: o[2] = 0;":                 "from a goto",
+		"for (int i = 0; i < 2; i++) mem_fence(CLK_GLOBAL_MEM_FENCE);": "from a loop",
+		"o[get_global_id(0)] = o[1] + (o[2] >> 1);":                    "from shifting (integer)",
 	} {
 		c := kernel(t, body)
 		fix, err := workaround.Find(t.Context(), c, target, failsOn("kernel"), workaround.Options{})

@@ -107,12 +107,13 @@ func (f *finding) reduce(ctx context.Context, d drivers.Device, hit store.Hit) e
 	if err := hit.Case.CheckSealed(); err != nil {
 		return err
 	}
-	lab := &diagnose.Lab{Devices: []drivers.Device{d}, Jobs: 1}
+	ctx, lab, stop := (&diagnose.Lab{Devices: []drivers.Device{d}, Jobs: 1}).Sparing(ctx, 1)
+	defer stop()
 	t, err := lab.Try(ctx, d, hit.Case)
 	if err != nil || !t.Failed() {
 		return errors.Join(err, errors.New("it did not fail again"))
 	}
-	r, err := lab.Reduce(ctx, t, diagnose.ReduceOptions{SpareGPU: true})
+	r, err := lab.Reduce(ctx, t, diagnose.ReduceOptions{})
 	if err != nil || !r.Finished {
 		return errors.Join(err, errors.New("the reduction did not finish"))
 	}

@@ -16,7 +16,7 @@ import (
 // not here, which is most built-ins, tells more than any of them.
 var commonplace = strings.Fields(`
 	barrier atomic convert_sat convert_rounded vload vstore shuffle select clamp min max
-	goto switch union division rotation multiplication shift table swizzle initialiser copy struct
+	divergence goto switch union division rotation multiplication shift table swizzle initialiser copy struct
 	loop fence comparison conditional logical negation convert as conversion bitwise sum variable call branch`)
 
 func precedence(construct string) int { return slices.Index(commonplace, construct) }
@@ -167,7 +167,9 @@ func Constructs(file *syntax.File, addressBits int) []string {
 		case *syntax.Labeled:
 			passed[n.Label] = true
 		case *syntax.Goto:
-			if passed[n.Label] {
+			if branch, ok := f.parent(1).(*syntax.If); ok && passed[n.Label] && readsID(branch.Cond) {
+				what = "divergence"
+			} else if passed[n.Label] {
 				what = "loop"
 			}
 		}
@@ -222,6 +224,23 @@ func (f *finder) setting() string {
 	}
 }
 
+// loopOn names a loop by its condition, which may be nil.
+func loopOn(cond syntax.Expr) string {
+	if cond != nil && readsID(cond) {
+		return "divergence"
+	}
+	return "loop"
+}
+
+func readsID(e syntax.Expr) (found bool) {
+	syntax.Inspect(e, func(n syntax.Node) bool {
+		call, ok := n.(*syntax.Call)
+		found = found || ok && (call.Name == "get_global_id" || call.Name == "get_local_id")
+		return !found
+	})
+	return found
+}
+
 func constructOf(n syntax.Node, addressBits int) string {
 	switch n := n.(type) {
 	case *syntax.Name:
@@ -232,8 +251,10 @@ func constructOf(n syntax.Node, addressBits int) string {
 		return "goto"
 	case *syntax.Switch:
 		return "switch"
-	case *syntax.For, *syntax.While:
-		return "loop"
+	case *syntax.For:
+		return loopOn(n.Cond)
+	case *syntax.While:
+		return loopOn(n.Cond)
 	case *syntax.If:
 		return "branch"
 	case *syntax.InitList:

@@ -1,0 +1,32 @@
+package campaign
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/clfuzz/clfuzz/generator"
+)
+
+// One in five of the cases that have two particular features faults.
+func TestShunningEndsTheFaultsAndKeepsMostFeatures(t *testing.T) {
+	s, faults, late := newShunning(), 0, 0
+	const cases = 1500
+	for seed := range uint64(cases) {
+		made, err := generator.Generate(seed, generator.Options{Off: s.shunned()})
+		if err != nil {
+			t.Fatal(err)
+		}
+		s.see(made.Features)
+		guilty := slices.Contains(made.Features, "constant-table") && slices.Contains(made.Features, "dynamic-index")
+		if guilty && seed >= cases*2/3 {
+			late++
+		}
+		if guilty && seed%5 == 0 {
+			faults++
+			s.fault(made.Features)
+		}
+	}
+	if faults < 2 || faults > 6 || late > 0 {
+		t.Errorf("%d faults, and %d late cases could still fault, with %q off", faults, late, s.shunned())
+	}
+}
