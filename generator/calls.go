@@ -91,6 +91,16 @@ func probeOf(class builtins.Class, f feature) stmtRule {
 	}
 }
 
+// several repeats a rule. Each function of a library can have a fault of its own, and there are a hundred.
+func several(most int, rule stmtRule) stmtRule {
+	return func(g *gen) (made bool) {
+		for range g.between(2, most) {
+			made = rule(g) || made
+		}
+		return made
+	}
+}
+
 func (g *gen) probe(o *builtins.Overload) bool {
 	params := o.Params[:len(o.Params)-when(o.Out != nil, 1, 0)]
 	rows := min(g.rows(max(o.Result.Lanes(), params[0].Lanes())), g.grid.items, 16)

@@ -169,8 +169,8 @@ var (
 	fContract  = define("float-contract", floats, 6, fFloat)
 	fFloatDiv  = define("float-divide", floats, 10, fFloat)
 	fHalf      = define("half-storage", floats, 14, fFloat, fInt16)
-	fMath      = define("builtin-math", floats, 18, fFloat)
-	fCommon    = define("builtin-common", floats, 8, fFloat)
+	fMath      = define("builtin-math", floats, 28, fFloat)
+	fCommon    = define("builtin-common", floats, 10, fFloat)
 	fGeometric = define("builtin-geometric", floats, 5, fFloat)
 
 	fBarrier       = define("barrier", barriers, 12)

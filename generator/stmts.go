@@ -64,9 +64,9 @@ func statementRules() []rule[stmtRule] {
 		{6, fConvert, probeOf(builtins.Convert, fConvert)},
 		{6, fConvertSat, probeOf(builtins.Convert, fConvertSat)},
 		{3, fAs, probeOf(builtins.Reinterpret, fAs)},
-		{14, fMath, probeOf(builtins.Math, fMath)},
-		{8, fCommon, probeOf(builtins.Common, fCommon)},
-		{6, fGeometric, probeOf(builtins.Geometric, fGeometric)},
+		{14, fMath, several(6, probeOf(builtins.Math, fMath))},
+		{8, fCommon, several(3, probeOf(builtins.Common, fCommon))},
+		{6, fGeometric, several(2, probeOf(builtins.Geometric, fGeometric))},
 		{4, fFloatDiv, (*gen).inexactQuotient},
 		{6, fContract, (*gen).contractable},
 
