@@ -240,6 +240,10 @@ func (b *batch) runPack(ctx context.Context, members []member) (failed bool, err
 		if failed, err = apart(ctx, members); err != nil || failed {
 			return failed, err
 		}
+		// A fault that no member shows names no feature to shun.
+		if t.Outcome.Fault && !b.unoptimised {
+			b.lane.packer.bar(len(members))
+		}
 	default:
 		return b.runEach(ctx, members)
 	}

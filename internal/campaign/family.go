@@ -88,6 +88,10 @@ func (f *family) sampled(signature string, l *lane) (bugID string, ok bool) {
 	return "", false
 }
 
+func (f *family) hasReduced(signature string) bool {
+	return slices.ContainsFunc(f.known(), func(b store.Bug) bool { return b.Reduced && slices.Contains(b.Signatures, signature) })
+}
+
 func (f *family) hit(bugID string, l *lane) {
 	f.mu.Lock()
 	defer f.mu.Unlock()

@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"slices"
 	"sync"
 	"time"
 
@@ -30,6 +31,8 @@ type packer struct {
 	seconds [len(packSizes)]float64
 	cases   [len(packSizes)]float64
 	turn    int
+	// barred is how many of the largest sizes are not to be used.
+	barred int
 	// single and total are all the time spent on lone cases, and on any.
 	single, total time.Duration
 }
@@ -42,13 +45,13 @@ func (p *packer) size() int {
 		return 1
 	}
 	p.turn++
-	best := 0
-	for i := range packSizes {
+	best, sizes := 0, len(packSizes)-p.barred
+	for i := range sizes {
 		if p.cases[i] > 0 && p.cost(i) < p.cost(best) {
 			best = i
 		}
 	}
-	larger, smaller := min(best+1, len(packSizes)-1), max(best-1, 0)
+	larger, smaller := min(best+1, sizes-1), max(best-1, 0)
 	switch turn := p.turn; {
 	case p.cases[larger] == 0:
 		return packSizes[larger]
@@ -60,6 +63,14 @@ func (p *packer) size() int {
 		return packSizes[larger]
 	}
 	return packSizes[best]
+}
+
+// bar rules out packs of so many cases, and larger ones.
+func (p *packer) bar(cases int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	i, _ := slices.BinarySearch(packSizes[:], max(cases, 2))
+	p.barred = max(p.barred, len(packSizes)-i)
 }
 
 func (p *packer) cost(i int) float64 { return p.seconds[i] / p.cases[i] }

@@ -32,7 +32,8 @@ type pause struct {
 func (s *scheduler) isPaused(id string, now time.Time) bool { return now.Before(s.paused[id].until) }
 
 // reduce shrinks and describes a confirmed failure, which is of the bug or the
-// waiting hit id. The dossier is nil if that was given up, or is to go on later.
+// waiting hit id. The dossier is nil if that was given up, or is to go on later,
+// and lacks what only a report needs if the bug has been reduced before.
 func (c *Campaign) reduce(ctx context.Context, l *lane, id string, t diagnose.Trial) (d *diagnose.Dossier, later bool, err error) {
 	spared, lab := ctx, c.lab
 	if l.info.GPU && !c.conf.ReduceGPUFaults {
@@ -49,7 +50,10 @@ func (c *Campaign) reduce(ctx context.Context, l *lane, id string, t diagnose.Tr
 	var strays []diagnose.Trial
 	r, err := lab.Reduce(bounded, t, diagnose.ReduceOptions{From: p.best, Stray: func(s diagnose.Trial) { strays = append(strays, s) }})
 	if err == nil && r.Finished {
-		d, err = lab.Describe(spared, t, r)
+		d, err = lab.Identify(spared, t, r)
+	}
+	if d != nil && !l.family.hasReduced(d.Identity.Signature) {
+		lab.Complete(spared, d)
 	}
 	if err != nil {
 		return nil, false, deviceError{err}
@@ -109,13 +113,13 @@ func (c *Campaign) attach(ctx context.Context, l *lane, d *diagnose.Dossier, bug
 	if err := l.family.refresh(keep, c.conf.Store); err != nil {
 		return err
 	}
-	wasReduced := slices.ContainsFunc(l.family.known(), func(b store.Bug) bool { return b.ID == bugID && b.Reduced })
+	if slices.ContainsFunc(l.family.known(), func(b store.Bug) bool { return b.ID == bugID && b.Reduced }) {
+		return nil
+	}
 	if err := d.Attach(keep, c.conf.Store, bugID); err != nil {
 		return err
 	}
-	if !wasReduced {
-		lines := strings.Count(strings.TrimSpace(d.Case.Body()), "\n") + 1
-		c.announce(Event{BugID: bugID, Title: d.Identity.Title, Device: l.info.ID, Kind: d.Result.Verdict, Lines: lines})
-	}
+	lines := strings.Count(strings.TrimSpace(d.Case.Body()), "\n") + 1
+	c.announce(Event{BugID: bugID, Title: d.Identity.Title, Device: l.info.ID, Kind: d.Result.Verdict, Lines: lines})
 	return l.family.refresh(keep, c.conf.Store)
 }

@@ -3,6 +3,7 @@ package campaign
 import (
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/clfuzz/clfuzz/generator"
 )
@@ -28,5 +29,22 @@ func TestShunningEndsTheFaultsAndKeepsMostFeatures(t *testing.T) {
 	}
 	if faults < 2 || faults > 6 || late > 0 {
 		t.Errorf("%d faults, and %d late cases could still fault, with %q off", faults, late, s.shunned())
+	}
+}
+
+func TestBarredPacksAreNotMade(t *testing.T) {
+	var p packer
+	largest := func() (most int) {
+		for range 100 {
+			size := p.size()
+			p.measure(size, size, time.Second)
+			most = max(most, size)
+		}
+		return most
+	}
+	for _, step := range [][2]int{{generator.MaxPack + 1, generator.MaxPack}, {30, 16}, {8, 3}, {2, 1}} {
+		if p.bar(step[0]); largest() != step[1] {
+			t.Errorf("with %d barred, the largest pack is %d, want %d", step[0], largest(), step[1])
+		}
 	}
 }

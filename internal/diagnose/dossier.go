@@ -82,14 +82,21 @@ func passes(t, failure Trial) bool {
 // nothing, and the dossier holds only what the reduction itself showed.
 func (l *Lab) Describe(ctx context.Context, original Trial, r *Reduction) (*Dossier, error) {
 	d, err := l.Identify(ctx, original, r)
-	if err != nil || !d.searched {
-		return d, err
+	if err == nil {
+		l.Complete(ctx, d)
 	}
-	reduced := r.Trial
-	tasks := []func(){func() { l.measureSteadiness(ctx, &r.Trial) }, func() { d.Flipped = l.flip(ctx, reduced) }}
+	return d, err
+}
+
+// Complete is the rest of Describe: how steady the failure is, and where else it shows.
+func (l *Lab) Complete(ctx context.Context, d *Dossier) {
+	if !d.searched {
+		return
+	}
+	reduced := d.Trial
+	tasks := []func(){func() { l.measureSteadiness(ctx, &d.Trial) }, func() { d.Flipped = l.flip(ctx, reduced) }}
 	l.each(len(tasks), func(i int) { tasks[i]() })
 	l.tryOthers(ctx, d)
-	return d, nil
 }
 
 // Identify is the part of Describe that finds the cure, and so names the bug.
@@ -136,20 +143,21 @@ func (l *Lab) measureSteadiness(ctx context.Context, t *Trial) {
 // tryOthers runs the reproducer everywhere. Its time-outs are too short to show
 // a hang, so devices that reach them are left out.
 func (l *Lab) tryOthers(ctx context.Context, d *Dossier) {
-	if len(l.Devices) < 2 {
+	able := *l
+	// An offline compiler runs nothing, so it has no say on a wrong answer.
+	if d.Result.Verdict == corpus.WrongCode {
+		able.Devices = slices.DeleteFunc(slices.Clone(l.Devices), func(d drivers.Device) bool { return d.Info().Kind == drivers.Offline })
+	}
+	if len(able.Devices) < 2 {
 		return
 	}
-	for _, row := range l.survey(ctx, d.Case, l.judgeAll(ctx, d.Case), drivers.Job{Timeout: 2 * slowRun}) {
+	for _, row := range able.survey(ctx, d.Case, able.judgeAll(ctx, d.Case), drivers.Job{Timeout: 2 * slowRun}) {
 		switch {
 		case row.Device.Info().ID == d.Device.Info().ID:
 			d.Result.Disputed = row.Result.Disputed
 		case row.Err == nil && row.Outcome.Status != drivers.TimedOut:
 			d.Others = append(d.Others, row.Trial)
 		}
-	}
-	// An offline compiler runs nothing, so it has no say on a wrong answer.
-	if d.Result.Verdict == corpus.WrongCode {
-		d.Others = slices.DeleteFunc(d.Others, func(t Trial) bool { return t.Device.Info().Kind == drivers.Offline })
 	}
 }
 

@@ -135,6 +135,8 @@ func TestWithNoCureTheKeyIsTheRarestConstruct(t *testing.T) {
 		"o[0] = (short)(-1 * o[1]);":                                                "from negation (integer)",
 		"do o[0] <<= 1; while (get_global_id(0));":                                  "from a loop that work-items leave at different times",
 		"again: o[0] <<= 1; if (get_local_id(0)) goto again;":                       "from a loop that work-items leave at different times",
+		"o[0] = convert_long_sat(o[1]) << 1;":                                       "from shifting (integer)",
+		"int a = o[2]; o[0] = o[1] + popcount(a ^ a);":                              "from addition (integer)",
 		"o[0] = 0 - o[1];":                                             "from negation (integer)",
 		"o[0] = (float)o[1];":                                          "from conversion (integer to float)",
 		"o[0] = convert_float(o[1]);":                                  "from conversion (integer to float)",

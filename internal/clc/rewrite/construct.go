@@ -60,7 +60,7 @@ func builtinConstruct(o *builtins.Overload) string {
 	switch o.Class {
 	case builtins.Convert:
 		name := "convert"
-		if strings.Contains(o.Name, "_sat") {
+		if strings.Contains(o.Name, "_sat") && !holdsAll(o.Result.LaneKind(), o.Params[0].LaneKind()) {
 			name += "_sat"
 		} else if strings.Contains(o.Name, "_rt") && (o.Params[0].LaneKind().IsFloat() || o.Result.LaneKind().IsFloat()) {
 			name += "_rounded"
@@ -98,6 +98,12 @@ func builtinConstruct(o *builtins.Overload) string {
 	default:
 		return o.Name + " " + classOf(o.Params[0])
 	}
+}
+
+// holdsAll reports whether both kinds are integers, and wide has every value of narrow.
+func holdsAll(wide, narrow types.Kind) bool {
+	return wide.IsInteger() && narrow.IsInteger() &&
+		(wide == narrow || wide.Bits() > narrow.Bits() && (wide.IsSigned() || !narrow.IsSigned()))
 }
 
 // operation names what n does to numbers, as "shift integer", with the
@@ -196,11 +202,15 @@ func Constructs(file *syntax.File, addressBits int) []string {
 	})
 }
 
-// isFixed reports whether n reads no variable and calls only pure built-ins.
+// isFixed reports whether n has one value: it calls only pure built-ins, and reads no variable but to cancel it.
 func isFixed(n syntax.Node, addressBits int) bool {
 	fixed := true
 	syntax.Inspect(n, func(n syntax.Node) bool {
 		switch n := n.(type) {
+		case *syntax.Binary:
+			if (n.Op == types.Sub || n.Op == types.Xor) && is[*syntax.Name](n.X) && syntax.Print(n.X) == syntax.Print(n.Y) {
+				return false
+			}
 		case *syntax.Name:
 			fixed = false
 		case *syntax.Call:
