@@ -23,6 +23,7 @@ func TestMain(m *testing.M) {
 	pool.Main()
 	testscript.Main(m, map[string]func(){
 		"clfuzz": main,
+		"doc":    docMain,
 		"reduce": func() {
 			os.Args = slices.Insert(os.Args, 1, "reduce")
 			main()
@@ -50,7 +51,9 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Condition: deviceCondition,
-		Cmds:      map[string]func(*testscript.TestScript, bool, []string){"status": statusCommand},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"status": statusCommand, "address": addressCommand, "await": awaitCommand, "capture": captureCommand,
+		},
 	})
 }
 

@@ -178,7 +178,7 @@ func (c *Campaign) sortNext(ctx context.Context, f *family) error {
 			delete(f.sorting, hit.ID)
 		}
 		if sorted {
-			f.waiting.Add(-1)
+			f.waiting = max(f.waiting-1, 0)
 		}
 	})
 	return err
@@ -195,6 +195,8 @@ func (c *Campaign) takeUnsorted(ctx context.Context, f *family) (hit store.Hit, 
 		if i := slices.IndexFunc(hits, func(h store.Hit) bool { return !f.sorting[h.ID] && !c.sched.isPaused(h.ID, time.Now()) }); i >= 0 {
 			hit, ok = hits[i], true
 			f.sorting[hit.ID], f.sortAt = true, time.Time{}
+		} else {
+			f.waiting = 0
 		}
 	})
 	return hit, ok, nil

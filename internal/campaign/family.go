@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/clfuzz/clfuzz/corpus"
@@ -27,8 +26,6 @@ type family struct {
 	lanes []*lane
 	// steering is shared by the versions of a compiler, which mostly share their bugs.
 	steering steering
-	// waiting counts the wrong answers that this campaign has left unsorted.
-	waiting atomic.Int64
 
 	// reading orders reads of the store, so that an older one never replaces a newer.
 	reading sync.Mutex
@@ -45,6 +42,8 @@ type family struct {
 	// sorting holds the unsorted hits being worked on, and sorters counts the tasks that do so.
 	sorting map[string]bool
 	sorters int
+	// waiting is about how many wrong answers this campaign has left unsorted.
+	waiting int
 	// sortAt is when the unsorted row is next worth a look.
 	sortAt time.Time
 }

@@ -134,8 +134,11 @@ func (c *Campaign) confirm(ctx context.Context, s suspicion) (corpus.Verdict, er
 func (c *Campaign) noteHit(ctx context.Context, s suspicion, hit store.Hit, recorded store.Recorded) error {
 	l := s.lane
 	if hit.Identity.Signature == triage.Unsorted {
-		l.family.waiting.Add(1)
-		c.sched.locked(func() { l.family.sortAt = time.Time{} })
+		c.sched.locked(func() {
+			if l.family.sortAt = (time.Time{}); !c.conf.NoReduce {
+				l.family.waiting = min(l.family.waiting+1, maxBacklog)
+			}
+		})
 		return nil
 	}
 	l.family.hit(recorded.Bug, l)

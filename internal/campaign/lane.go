@@ -19,7 +19,8 @@ const (
 	runtimeShare = 3
 	gpuShare     = 100
 	// With backlog wrong answers waiting to be sorted, a family has half its share: more would only wait too.
-	backlog = 20
+	backlog    = 20
+	maxBacklog = 100
 )
 
 // A lane is one device's part of a campaign.
@@ -51,7 +52,7 @@ func newLane(device *health.Device, f *family) *lane {
 }
 
 // share is the lane's claim on time: its family's, split among the family's
-// devices, and greater while the family gives new bugs.
+// devices, and greater while the family gives new bugs. It needs the scheduler's lock.
 func (l *lane) share() float64 {
 	share := float64(runtimeShare)
 	switch {
@@ -61,7 +62,7 @@ func (l *lane) share() float64 {
 		share = offlineShare
 	}
 	if !l.info.GPU {
-		share /= 1 + float64(max(l.family.waiting.Load(), 0))/backlog
+		share /= 1 + float64(l.family.waiting)/backlog
 	}
 	return share * l.family.promise() / float64(len(l.family.lanes))
 }
