@@ -8,9 +8,8 @@ import (
 
 // Risks that steer the choice of a batch.
 const (
-	aimedRisk    = 0.5
-	parallelRisk = 0.33 // trials that fly together share what there is to learn
-	riskSlack    = 1.4  // how far a batch may overshoot
+	aimedRisk = 0.5
+	riskSlack = 1.4 // how far a batch may overshoot
 )
 
 // A batcher chooses the next batch of one pass.
@@ -18,7 +17,6 @@ type batcher struct {
 	*search
 	pass  *pass
 	blame *blame
-	aim   float64
 	// builds is how many more candidates may be built in order to fill the batch.
 	builds int
 }
@@ -57,10 +55,7 @@ func (s *search) proposeFrom(p *pass) *trial {
 	if !slices.ContainsFunc(s.offered(p), func(e edit) bool { return s.open(p, e) }) {
 		return nil
 	}
-	b := &batcher{search: s, pass: p, blame: s.blameFor(p), aim: aimedRisk}
-	if s.Jobs > 1 {
-		b.aim = parallelRisk
-	}
+	b := &batcher{search: s, pass: p, blame: s.blameFor(p)}
 	for !s.stopped() {
 		batch := b.pick(b.choices())
 		if len(batch) == 0 {
@@ -139,6 +134,10 @@ func (b *batcher) choices() []choice {
 	return choices
 }
 
+// An edit may overlap the trials in flight by one part in overlapShare. Otherwise a
+// stream of small trials would keep the large edits around them from ever being tried.
+const overlapShare = 4
+
 // busy returns a test for edits that overlap a trial in flight.
 func (b *batcher) busy() func(edit) bool {
 	if len(b.flying) == 0 {
@@ -162,7 +161,7 @@ func (b *batcher) busy() func(edit) bool {
 	}
 	return func(e edit) bool {
 		overlap := before[e.gone.to] - before[e.gone.from] - (before[e.kept.to] - before[e.kept.from])
-		return overlap > 0 || sent[key{b.pass, e.at, e.variant}]
+		return overlap*overlapShare > e.size() || sent[key{b.pass, e.at, e.variant}]
 	}
 }
 
@@ -173,11 +172,11 @@ func (b *batcher) pick(choices []choice) []edit {
 	taken := make([]bool, len(b.best.atoms))
 	sum := 0.0
 	for _, c := range choices {
-		if sum+c.risk > b.aim*riskSlack || !take(taken, c.edit) {
+		if sum+c.risk > aimedRisk*riskSlack || !take(taken, c.edit) {
 			continue
 		}
 		batch = append(batch, c.edit)
-		if sum += c.risk; sum >= 0.9*b.aim {
+		if sum += c.risk; sum >= 0.9*aimedRisk {
 			break
 		}
 	}
@@ -207,7 +206,7 @@ func take(taken []bool, e edit) bool {
 // candidate shows whether the reference takes it and how much dead code goes with it.
 // If it returns nil, the first edit has been settled or its risk put right.
 func (b *batcher) grow(t *trial, edits []edit) *trial {
-	if t != nil && (b.builds <= 0 || b.blame.risk(t.blamed) >= 0.8*b.aim) || b.stopped() {
+	if t != nil && (b.builds <= 0 || b.blame.risk(t.blamed) >= 0.8*aimedRisk) || b.stopped() {
 		return t
 	}
 	all := edits
@@ -217,7 +216,7 @@ func (b *batcher) grow(t *trial, edits []edit) *trial {
 	if len(all) == 1 {
 		return b.single(all[0])
 	}
-	if u := b.trial(all); u != nil && b.blame.risk(u.blamed) <= b.aim*riskSlack {
+	if u := b.trial(all); u != nil && b.blame.risk(u.blamed) <= aimedRisk*riskSlack {
 		return u
 	}
 	if len(edits) == 1 {
@@ -241,7 +240,7 @@ func (b *batcher) single(e edit) *trial {
 	}
 	_, known := b.reach[k]
 	b.reach[k] = t.blamed
-	if !known && b.blame.risk(t.blamed) > b.aim*riskSlack {
+	if !known && b.blame.risk(t.blamed) > aimedRisk*riskSlack {
 		return nil
 	}
 	return t

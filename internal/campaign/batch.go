@@ -247,7 +247,10 @@ func (b *batch) runPack(ctx context.Context, members []member) (failed bool, err
 	default:
 		return b.runEach(ctx, members)
 	}
-	_, err = b.campaign.suspect(ctx, suspicion{lane: b.lane, trial: t})
+	verdict, err := b.campaign.suspect(ctx, suspicion{lane: b.lane, trial: t})
+	if err == nil && verdict.BlamesCompiler() {
+		b.campaign.countRun(b.lane, verdict)
+	}
 	return true, err
 }
 
