@@ -154,7 +154,7 @@ linters:
         linters: [revive]
         text: "^exported: exported (method|const)"
       # The code that cgo generates compares 0 with 0.
-      - path: drivers/opencl/
+      - path: drivers/internal/opencl/
         linters: [gocritic]
         text: dupSubExpr
 
