@@ -11,10 +11,11 @@ gofuzz-build:
 		-preserve "$$($(GO) list -deps ./internal/gofuzz | grep -v /clfuzz/ | paste -sd,)" ./internal/gofuzz
 
 # gofuzz runs each target in turn, and fails if one has left a crasher.
+# The generator reads choices and not source, so it starts from no corpus.
 gofuzz: gofuzz-build
 	@for t in $(GOFUZZ_TARGETS); do \
 		dir=$(GOFUZZ_DIR)/$$t; mkdir -p $$dir/corpus $$dir/crashers; \
-		cp testdata/cases/*.cl internal/clc/*/testdata/*.cl $$dir/corpus; \
+		[ $$t = Generator ] || cp testdata/cases/*.cl internal/clc/*/testdata/*.cl $$dir/corpus; \
 		echo "go-fuzz: Fuzz$$t for $(GOFUZZ_SECONDS) s, in $$dir"; \
 		timeout -s INT $(GOFUZZ_SECONDS) $$($(GO) tool -n go-fuzz) -bin $(GOFUZZ_DIR)/targets.zip -func Fuzz$$t \
 			-workdir $$dir -procs 1 -timeout 30; \
