@@ -1,7 +1,6 @@
 package campaign
 
 import (
-	"maps"
 	"math"
 	"slices"
 	"sync"
@@ -40,14 +39,12 @@ func (s *shunning) fault(features []generator.Feature) {
 	if slices.ContainsFunc(features, func(f generator.Feature) bool { return slices.Contains(s.off, f) }) {
 		return
 	}
-	for _, f := range features {
-		s.faulted[f]++
-	}
 	var likeliest generator.Feature
 	most := 0.0
-	for _, f := range slices.Sorted(maps.Keys(s.faulted)) {
+	for _, f := range features {
+		s.faulted[f]++
 		surprise := float64(s.faulted[f]-1) * math.Log(float64(s.cases+1)/float64(s.seen[f]+1))
-		if surprise > most && slices.Contains(features, f) {
+		if surprise > most {
 			likeliest, most = f, surprise
 		}
 	}
