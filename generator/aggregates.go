@@ -1,6 +1,7 @@
 package generator
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
@@ -49,7 +50,7 @@ func (g *gen) recordType(union bool) *types.Type {
 		members = g.unionMembers()
 	} else {
 		members = g.structMembers()
-		r.Packed = g.maybe(fPacked, 70)
+		r.Packed = !slices.ContainsFunc(members, decaysToWidePointer) && g.maybe(fPacked, 70)
 		if g.maybe(fAttribute, 25) {
 			r.Align = oneOf(g.choices, 8, 16, 32)
 		}
@@ -65,6 +66,12 @@ func (g *gen) recordType(union bool) *types.Type {
 	g.records = append(g.records, t)
 	g.decls = append(g.decls, syntax.DefineRecord(t))
 	return t
+}
+
+// decaysToWidePointer reports whether t holds an array whose elements need alignment.
+// A subscript goes through a pointer, which packing would leave misaligned.
+func decaysToWidePointer(t *types.Type) bool {
+	return holds(t, func(t *types.Type) bool { return isArray(t) && t.Align() > 1 })
 }
 
 func (g *gen) structMembers() []*types.Type {

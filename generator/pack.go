@@ -206,6 +206,9 @@ func (p *packer) finish(launch corpus.Launch) {
 	test := corpus.Test{Name: "pack", Kernel: kernelName, Launch: launch}
 	var params []*syntax.TypeName
 	for i, data := range p.data {
+		if len(data) == 0 && i == packConstant {
+			break // its mere presence changes how NVIDIA lays out constants
+		}
 		if len(data) == 0 { // a buffer cannot be empty
 			data = make([]byte, packUnit.Size())
 		}

@@ -1,6 +1,8 @@
 package generator
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/clfuzz/clfuzz/corpus"
@@ -59,5 +61,20 @@ func TestWhatCannotBePacked(t *testing.T) {
 	p, _ := mustPack(t, 1, 2)
 	if _, err := p.Split([][][]byte{{{1, 2, 3}}}); err == nil {
 		t.Error("a short buffer was split")
+	}
+}
+
+func TestAPackHasAConstantParameterOnlyForAMemberThatDoes(t *testing.T) {
+	seen := map[bool]bool{}
+	for shape := uint64(1); shape <= 40; shape++ {
+		p, members := mustPack(t, shape, 4)
+		want := slices.ContainsFunc(members, func(m *Result) bool { return slices.Contains(m.Features, "constant-argument") })
+		got := strings.Contains(p.Case.Source, "constant uint16 *tables")
+		if seen[got] = true; got && !want {
+			t.Errorf("shape %d has the parameter, and no member does", shape)
+		}
+	}
+	if len(seen) != 2 {
+		t.Errorf("only these kinds of pack were made: %v", seen)
 	}
 }

@@ -23,6 +23,9 @@ const (
 	bareEvery = 16
 	// In a fixed campaign, one block of cases in looseEvery cannot be packed.
 	looseEvery = 4
+	// constantArgument is left to lone cases on a GPU. It changes how the whole
+	// program's constants are reached, so in a pack it can make another member fault.
+	constantArgument generator.Feature = "constant-argument"
 )
 
 // A batch is the cases that one task runs on one device.
@@ -100,6 +103,9 @@ func (b *batch) generate(fixed bool) []member {
 		options.Off = b.lane.shunning.shunned()
 		if options.Weights = b.lane.family.steering.weights(); b.size > 1 {
 			options.Shape = c.draw(first, shapeStream) | 1
+			if b.lane.info.GPU {
+				options.Off = append(options.Off, constantArgument)
+			}
 		}
 	case block%looseEvery != 0:
 		options.Shape = c.draw(block*generator.MaxPack, shapeStream) | 1
