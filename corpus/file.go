@@ -82,10 +82,13 @@ func Parse(path string, data []byte) (*Case, error) {
 var (
 	sectionLine = regexp.MustCompile(`(?m)^[ \t]*\[[ \t]*(config|test)[ \t]*\][ \t]*(#.*)?\r?$`)
 	sourceLine  = regexp.MustCompile(`(?m)^[ \t]*\[[ \t]*program source[ \t]*\][ \t]*\r?\n`)
+	// loneReturns turns a carriage return that ends a line by itself into a newline.
+	loneReturns = strings.NewReplacer("\r\n", "\r\n", "\r", "\n")
 )
 
 // parseFile also returns the name of the file that holds the source, if that is another.
 func parseFile(path, text string) (c *Case, sourceFile string, err error) {
+	text = loneReturns.Replace(text)
 	c = &Case{Path: path, Source: text}
 	if filepath.Ext(path) == ".program_test" {
 		return parseProgramTest(c)

@@ -74,7 +74,7 @@ func TestParse(t *testing.T) {
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(sample)
 	for name, text := range map[string]string{
-		"BOM": "\ufeff" + sample, "UTF-16": utf16, "CRLF": strings.ReplaceAll(sample, "\n", "\r\n"),
+		"BOM": "\ufeff" + sample, "UTF-16": utf16, "CR": strings.ReplaceAll(sample, "\n", "\r"), "CRLF": strings.ReplaceAll(sample, "\n", "\r\n"),
 		"Latin-1": "// caf\xe9\n" + sample, "Doxygen": "/*! \\brief Adds. */\n" + sample,
 	} {
 		if got := mustParse(t, text); !reflect.DeepEqual(got.Tests, mustParse(t, sample).Tests) || !strings.Contains(got.Body(), "kernel void") {

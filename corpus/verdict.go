@@ -45,9 +45,10 @@ type Judgement struct {
 	// MustReject is set if the specification demands a diagnostic.
 	// Only then is acceptance the compiler's fault.
 	MustReject bool
-	// Inexact is set, with the verdict Unsupported, if right answers may differ
-	// wholly, as when an inexact value decides a branch. Devices cannot vote on such a case.
-	Inexact bool
+	// MayDiffer is set, with the verdict Unsupported, if right compilers may give
+	// different answers, as when an inexact value decides a branch or the program
+	// asks which compiler builds it. Devices cannot vote on such a case.
+	MayDiffer bool
 	// Iterations is the most loop iterations that any one work-item made.
 	Iterations int
 	// Outputs has, for each test, what each of its buffers may hold afterwards.

@@ -16,6 +16,33 @@ func (i Info) TakesOptions() bool {
 	})
 }
 
+var languageOption = regexp.MustCompile(`^-([DUI]|cl-std=)`)
+
+// OwnOptions lists what an offline compiler's command says of macros, headers
+// and the language version. It holds for every case, whatever the case's options.
+func (i Info) OwnOptions() []string {
+	var words, options []string
+	for n, word := range i.Command {
+		if n > 0 && (i.Command[n-1] == "-options" || i.Command[n-1] == "-c") && strings.Contains(word, " ") {
+			words = append(words, strings.Fields(word)...) // ocloc's options, or a shell's command
+		} else {
+			words = append(words, word)
+		}
+	}
+	for n, word := range words {
+		if word == "{options}" { // which always has a version, and the last one counts
+			options = slices.DeleteFunc(options, func(o string) bool { return strings.HasPrefix(o, "-cl-std=") })
+		}
+		if len(word) == len("-D") && n+1 < len(words) {
+			word += words[n+1]
+		}
+		if languageOption.MatchString(word) && len(word) > len("-D") {
+			options = append(options, word)
+		}
+	}
+	return options
+}
+
 // CommandLine is the offline compiler's command for one file. The options make
 // one word if they are part of a longer one or follow ocloc's -options.
 // Clang lets -O2 overrule -cl-opt-disable, so with that option it becomes -O0.

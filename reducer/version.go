@@ -83,7 +83,7 @@ func (r *reduction) admits(v *version) bool {
 	case is.Verdict == corpus.Invalid:
 		return was.Verdict == corpus.Invalid || !was.WellTyped
 	default:
-		return r.Strictness == Valid || is.Verdict != corpus.Undefined || was.Verdict == corpus.Undefined
+		return r.Strictness == Valid || was.Verdict == corpus.Undefined || is.Verdict != corpus.Undefined && (was.MayDiffer || !is.MayDiffer)
 	}
 }
 

@@ -125,7 +125,7 @@ func (j judge) survived() Result {
 		}
 	}
 	switch {
-	case j.Judgement.Verdict == corpus.Invalid && j.Judgement.MustReject:
+	case j.Judgement.Verdict == corpus.Invalid && j.Judgement.MustReject && j.sameProgram():
 		return Result{Verdict: corpus.AcceptsInvalid}
 	case j.Outcome.Status == drivers.Built && j.Device.Kind == drivers.Runtime && len(j.Case.Tests) > 0:
 		return Result{Verdict: corpus.NotRun, Message: "built, but not run"}
@@ -161,10 +161,24 @@ func (j judge) outOfReach() string {
 	if v := corpus.LanguageVersion(j.Case.Options); len(t.Versions) > 0 && !slices.Contains(t.Versions, v) && v != 120 {
 		return "the device does not claim this version of OpenCL C"
 	}
-	if !j.Device.TakesOptions() && slices.ContainsFunc(j.Case.Options, func(o string) bool { return o != corpus.DefaultStd && o != corpus.OptDisable }) {
+	own := j.Device.OwnOptions()
+	if slices.ContainsFunc(own, isStd) && corpus.LanguageVersion(own) != corpus.LanguageVersion(j.Case.Options) {
+		return "the command asks for another version of OpenCL C than the case"
+	}
+	given := append(own, corpus.DefaultStd, corpus.OptDisable)
+	if !j.Device.TakesOptions() && slices.ContainsFunc(j.Case.Options, func(o string) bool { return !slices.Contains(given, o) }) {
 		return "the command has no {options}, so it never got the case's build options"
 	}
 	return ""
+}
+
+func isStd(option string) bool { return strings.HasPrefix(option, "-cl-std=") }
+
+// sameProgram reports whether the compiler surely read the program that the reference did.
+func (j judge) sameProgram() bool {
+	options := corpus.WithDefaultStd(j.Case.Options)
+	return j.outOfReach() == "" && !slices.Contains(j.Device.Command, "-include") &&
+		!slices.ContainsFunc(j.Device.OwnOptions(), func(o string) bool { return !slices.Contains(options, o) })
 }
 
 // buildErrors are the OpenCL errors by which a runtime refuses a program, and not a call's other arguments.

@@ -133,12 +133,13 @@ func summarise(results []Result) string {
 
 func TestVotes(t *testing.T) {
 	u, one := corpus.Judgement{Verdict: corpus.Unsupported}, expecting(1)
-	inexact := corpus.Judgement{Verdict: corpus.Unsupported, Inexact: true}
+	inexact := corpus.Judgement{Verdict: corpus.Unsupported, MayDiffer: true}
 	claiming := func(run Run, want byte) Run {
 		run.Case.Tests[0].Want = []corpus.Output{{Type: byteType, Data: []byte{want}}}
 		return run
 	}
 	rounding := func(run Run) Run { run.Case.Source = "float x;"; return run }
+	asking := func(run Run) Run { run.Case.Source = "#ifdef cl_khr_fp64"; return run }
 	for name, tc := range map[string]struct {
 		runs    []Run
 		want    string
@@ -152,6 +153,7 @@ func TestVotes(t *testing.T) {
 		"the header breaks ties": {[]Run{claiming(ran("a", u, 1), 2), claiming(ran("b", u, 2), 2)}, "wrong-code ok", corpus.WrongCode},
 		"the header alone":       {[]Run{claiming(ran("a", u, 1), 2)}, "unsupported", corpus.Unsupported},
 		"several right answers":  {[]Run{ran("a", inexact, 1), ran("b", inexact, 2), ran("c", inexact, 1)}, "unsupported unsupported unsupported", corpus.Unsupported},
+		"a device's own macro":   {[]Run{asking(ran("a", u, 1)), asking(ran("b", u, 2)), asking(ran("c", u, 1))}, "unsupported unsupported unsupported", corpus.Unsupported},
 		"rounding":               {[]Run{rounding(ran("a", u, 1)), rounding(ran("b", u, 2)), rounding(ran("c", u, 1))}, "ok ok ok", corpus.OK},
 		"outvoted reference":     {[]Run{ran("a", one, 2), ran("b", one, 2), ran("c", one, 2), ran("d", one, 3)}, "disputed disputed disputed wrong-code", corpus.WrongCode},
 		"reference with an ally": {[]Run{ran("a", one, 2), ran("b", one, 2), ran("c", one, 2), ran("d", one, 1)}, "wrong-code wrong-code wrong-code ok", corpus.WrongCode},

@@ -38,7 +38,7 @@ func (r *Rules) vote(runs []Run, results []Result) {
 	var voters []int
 	for i, run := range runs {
 		if run.Outcome.Status == drivers.Ran && results[i].Verdict == corpus.Unsupported &&
-			run.Judgement.Verdict == corpus.Unsupported && !run.Judgement.Inexact {
+			run.Judgement.Verdict == corpus.Unsupported && !run.Judgement.MayDiffer && !deviceWord.MatchString(run.Case.Body()) {
 			voters = append(voters, i)
 		}
 	}
@@ -113,6 +113,8 @@ func meets(claims, outputs [][]corpus.Output) bool {
 var (
 	loopWord  = regexp.MustCompile(`\b(for|while|goto)\b`)
 	floatWord = regexp.MustCompile(`\b(float|double|half)\d*\b|imagef`)
+	// deviceWord finds what has a value of its own on each device.
+	deviceWord = regexp.MustCompile(`sub_group|__OPENCL_(C_)?VERSION__|#\s*(el)?if.*\b(cl_|__opencl_c_)`)
 )
 
 // mayDiffer reports whether a device has a right to another answer than the majority's.

@@ -107,6 +107,7 @@ func (f *checkFlags) examine(cmd *cobra.Command, path string) (*diagnose.Exam, e
 	if err != nil {
 		return nil, err
 	}
+	exam.Judgement.Warnings = append(exam.Judgement.Warnings, plan.Warnings...)
 	lab.Flip(cmd.Context(), exam)
 	return exam, cmd.Context().Err()
 }

@@ -29,7 +29,7 @@ func (l *Lab) Confirm(ctx context.Context, t Trial) (Trial, error) {
 		switch {
 		case sameFailure(t, again):
 			again.Repeats = 1
-			return l.excuseContraction(ctx, again)
+			return l.excuse(ctx, again)
 		case again.Failed():
 			// A warm process may fail in another way than a fresh one: go on with this.
 			t = again

@@ -106,19 +106,12 @@ func (l *Lab) survey(ctx context.Context, c *corpus.Case, judged []*reference.Re
 	})
 	var compared []*Row
 	for i := range rows {
-		if rows[i].Err == nil && mustAgree(judged[i]) {
+		if rows[i].Err == nil {
 			compared = append(compared, &rows[i])
 		}
 	}
 	l.compare(compared)
 	return rows
-}
-
-// mustAgree reports whether right devices must agree on the case. They need
-// not if it is undefined, turns on an inexact value, or passes a limit.
-func mustAgree(r *reference.Result) bool {
-	return r.Verdict == corpus.OK ||
-		r.Verdict == corpus.Unsupported && (r.Fault == nil || r.Fault.Kind == reference.NotModelled)
 }
 
 func (l *Lab) compare(rows []*Row) {

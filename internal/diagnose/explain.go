@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/launch"
 )
 
 var failurePhrases = map[corpus.Verdict]string{
@@ -25,8 +26,11 @@ func (e *Exam) explain() string {
 		}
 	}
 	blamed := len(lines) > 0
-	if blamed {
+	switch {
+	case e.devices(func(r Row) bool { return r.Failed() && !r.Result.Voted }) != "":
 		lines[0] = "It is the compiler. " + lines[0]
+	case blamed:
+		lines[0] = "It is probably the compiler, though a vote cannot rule out undefined behaviour. " + lines[0]
 	}
 	if e.devices(func(r Row) bool { return r.Result.Disputed }) != "" {
 		lines = append(lines, "This is disputed: three or more families agree with one another and none with the reference, which may itself be wrong.")
@@ -50,10 +54,15 @@ func (e *Exam) explainKernel(compilerBlamed bool) string {
 	switch {
 	case j.Verdict == corpus.Invalid:
 		return whose + ": it is invalid.\n" + j.Message
+	case j.Verdict == corpus.Undefined && launch.IsGuessed(e.Case):
+		return whose + ": its behaviour is undefined.\n" + j.Message +
+			"\nThe launch and inputs were guessed, and none suited it; if yours differ, give them with --global, --local and --arg."
 	case j.Verdict == corpus.Undefined:
 		return whose + ": its behaviour is undefined.\n" + j.Message
 	case j.Verdict != corpus.OK:
 		return "The reference cannot judge this kernel: " + j.Message
+	case len(e.Rows) > 0 && e.devices(func(r Row) bool { return r.Result.Verdict != corpus.Unsupported }) == "":
+		return "The reference finds no fault in the kernel, but no device could try it, so this says nothing of any compiler."
 	case len(e.Case.Tests) == 0:
 		return "The program is valid; nothing was run."
 	case compilerBlamed || !slices.ContainsFunc(e.Rows, func(r Row) bool { return r.Result.Verdict == corpus.OK }):

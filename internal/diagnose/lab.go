@@ -83,7 +83,7 @@ func (t Trial) Hit() store.Hit {
 func Judge(ctx context.Context, c *corpus.Case, target corpus.Target) *reference.Result {
 	result := reference.Judge(ctx, c, target, reference.Options{})
 	if launch.Overran(c, result.Fault) {
-		result.Verdict = corpus.Unsupported
+		result.Verdict, result.MayDiffer = corpus.Unsupported, true
 		result.Message = "the kernel overran a buffer whose size clfuzz guessed, which may be no fault of the kernel's; " +
 			"give the real inputs with --arg, --global and --local\n" + result.Message
 	}

@@ -211,7 +211,7 @@ func (h *hold) confirmOne(ctx context.Context, c *corpus.Case) (Trial, error) {
 		t.Attempts = attempt
 		if err == nil && h.keeps(t) {
 			t.Repeats = 1
-			return h.lab.excuseContraction(ctx, t)
+			return h.lab.excuse(ctx, t)
 		}
 		if err != nil || attempt == flakyAttempts || h.original.Result.Verdict == corpus.Hang {
 			return t, err

@@ -8,8 +8,6 @@ import (
 	"strings"
 
 	"github.com/clfuzz/clfuzz/corpus"
-	"github.com/clfuzz/clfuzz/internal/clc/check"
-	"github.com/clfuzz/clfuzz/internal/clc/syntax"
 	"github.com/clfuzz/clfuzz/internal/reference"
 )
 
@@ -28,6 +26,9 @@ func Overran(c *corpus.Case, fault *reference.Fault) bool {
 		slices.Contains(strings.Fields(c.Notes[guessedNote]), argName(fault.Test, fault.Arg))
 }
 
+// IsGuessed reports whether clfuzz chose any of a case's buffers.
+func IsGuessed(c *corpus.Case) bool { return c.Notes[guessedNote] != "" }
+
 func argName(test, arg int) string { return fmt.Sprintf("%d.%d", test, arg) }
 
 // A guess is one kernel's test, with what the reference made of it.
@@ -35,6 +36,9 @@ type guess struct {
 	test    corpus.Test
 	given   map[int]corpus.Arg
 	quality quality
+	result  *reference.Result
+	// rival is a guess with the same launch and other inputs, on which the kernel is undefined.
+	rival *guess
 }
 
 // quality orders guesses, best first. A kernel is blamed only if no guess suits it.
@@ -45,6 +49,7 @@ const (
 	unjudged
 	faulty
 	overrun
+	tooLarge // for the device or the reference
 )
 
 func (p *Plan) guessTests(ctx context.Context, program *reference.Program, kernels []reference.Kernel, flags Flags) error {
@@ -90,7 +95,10 @@ func (p *Plan) adopt(g guess, kernel reference.Kernel) {
 		p.Case.Notes[guessedNote] = strings.Join(names, " ")
 	}
 	p.Case.Tests = append(p.Case.Tests, g.test)
-	p.remark(describe(g, kernel))
+	p.remark("Trying " + describe(g, kernel))
+	if r := g.rival; r != nil {
+		p.Warnings = append(p.Warnings, "with "+describe(*r, kernel)+" the kernel would be undefined:\n"+r.result.Message)
+	}
 }
 
 func bestGuess(ctx context.Context, program *reference.Program, kernel reference.Kernel, flags Flags) (guess, error) {
@@ -102,8 +110,9 @@ func bestGuess(ctx context.Context, program *reference.Program, kernel reference
 	if err != nil {
 		return guess{}, err
 	}
-	best := guess{quality: overrun + 1}
-	for _, launch := range launches {
+	best := guess{quality: tooLarge + 1}
+	for n, launch := range launches {
+		var rival *guess
 		for _, fill := range fillings {
 			g := guess{test: corpus.Test{Name: kernel.Name, Kernel: kernel.Name, Launch: launch}, given: given}
 			for i, param := range kernel.Params {
@@ -113,7 +122,18 @@ func bestGuess(ctx context.Context, program *reference.Program, kernel reference
 				}
 				g.test.Args = append(g.test.Args, arg)
 			}
-			if g.fit(ctx, program); g.quality < best.quality {
+			g.fit(ctx, program)
+			switch fault := g.result.Fault; {
+			case n > 0 && fault != nil && (fault.Kind == reference.DeviceLimit || fault.Kind == reference.Budget):
+				g.quality = tooLarge
+			case rival != nil && g.quality <= unjudged && g.skips(rival):
+				continue
+			case rival == nil && g.quality == faulty:
+				rival = &g
+			case rival != nil && g.quality == defined && rival.result.Verdict == corpus.Undefined:
+				g.rival = rival
+			}
+			if g.quality < best.quality {
 				best = g
 			}
 			if best.quality <= unjudged || ctx.Err() != nil {
@@ -124,16 +144,22 @@ func bestGuess(ctx context.Context, program *reference.Program, kernel reference
 	return best, nil
 }
 
+// skips reports whether the guess never runs the code at which another has its fault, and so does not clear it.
+func (g *guess) skips(faulty *guess) bool {
+	at := faulty.result.Fault.Node
+	return g.result.Trace.Count(at) == 0 && faulty.result.Trace.Count(at) > 0
+}
+
 // fit runs the guess on the reference, and grows the buffers that it overruns.
 func (g *guess) fit(ctx context.Context, program *reference.Program) {
 	for {
-		result := program.Run(ctx, []corpus.Test{g.test})
-		fault := result.Fault
+		g.result = program.Run(ctx, []corpus.Test{g.test})
+		fault := g.result.Fault
 		switch {
-		case result.Verdict == corpus.OK:
+		case g.result.Verdict == corpus.OK:
 			g.quality = defined
 			return
-		case fault == nil || result.Verdict == corpus.Unsupported:
+		case fault == nil || !fault.IsKernels():
 			g.quality = unjudged
 			return
 		}
@@ -167,65 +193,10 @@ func grow(arg *corpus.Arg, reach int64) bool {
 	return true
 }
 
-// groupSides lists, by dimensions, the sides of the work-groups to try.
-// Kernels that share local memory often suit only one size.
-var groupSides = [4][]int{{1}, {8, 64, 256, 16, 32, 128}, {8, 16, 4}, {4, 2}}
-
-// launchesFor lists the launches to try: one work-group each.
-func launchesFor(kernel reference.Kernel, flags Flags) ([]corpus.Launch, error) {
-	dims := dimensionsUsed(kernel.Func, map[*syntax.Func]bool{})
-	var launches []corpus.Launch
-	for _, side := range groupSides[dims] {
-		launch := corpus.Launch{Dims: max(dims, 1), Global: padSizes(slices.Repeat([]int{side}, dims))}
-		if kernel.GroupSize[0] != 0 {
-			launch.Global = kernel.GroupSize
-			for d, n := range kernel.GroupSize {
-				if n > 1 {
-					launch.Dims = max(launch.Dims, d+1)
-				}
-			}
-		}
-		launch.Local = launch.Global
-		launch, err := applySizes(launch, flags)
-		if err != nil {
-			return nil, err
-		}
-		if !slices.Contains(launches, launch) {
-			launches = append(launches, launch)
-		}
-	}
-	return launches, nil
-}
-
-// dimensionsUsed is how many dimensions fn and its callees tell work-items apart in.
-func dimensionsUsed(fn *syntax.Func, seen map[*syntax.Func]bool) int {
-	seen[fn] = true
-	dims := 0
-	syntax.Inspect(fn.Body, func(n syntax.Node) bool {
-		call, ok := n.(*syntax.Call)
-		switch {
-		case !ok:
-		case call.Symbol != nil:
-			if callee, ok := call.Symbol.Decl.(*syntax.Func); ok && !seen[callee] {
-				dims = max(dims, dimensionsUsed(callee, seen))
-			}
-		case strings.HasPrefix(call.Name, "get_") && strings.HasSuffix(call.Name, "_id"):
-			dims = max(dims, 1)
-			if len(call.Args) == 1 {
-				if v, ok := check.Const(call.Args[0]); ok && v[0].Bits < 3 {
-					dims = max(dims, int(v[0].Bits)+1)
-				}
-			}
-		}
-		return true
-	})
-	return dims
-}
-
 // describe spells a guess as the flags that would give it.
 func describe(g guess, kernel reference.Kernel) string {
 	l := g.test.Launch
-	words := []string{"Trying --kernel", kernel.Name, "--global", joinSizes(l.Global[:l.Dims]), "--local", joinSizes(l.Local[:l.Dims])}
+	words := []string{"--kernel", kernel.Name, "--global", joinSizes(l.Global[:l.Dims]), "--local", joinSizes(l.Local[:l.Dims])}
 	for i, arg := range g.test.Args {
 		if _, given := g.given[i]; !given {
 			words = append(words, describeArg(i, arg))

@@ -38,7 +38,7 @@ func (p *Plan) callHelpers(program *reference.Program, target corpus.Target) *re
 	}
 	extended := p.Case.Clone()
 	extended.Source += "\n" + text.String()
-	with := reference.Load(extended, target, reference.Options{MaxSteps: guessSteps})
+	with := reference.Load(extended, target, reference.Options{MaxSteps: guessSteps, Trace: true})
 	if len(names) == 0 || !with.WellTyped {
 		p.remark("The file has no kernel, so it is only built.")
 		return program

@@ -29,6 +29,8 @@ type Plan struct {
 	Guessed bool
 	// Remarks tell the user what was chosen for them, one line each.
 	Remarks []string
+	// Warnings tell of the faults that other guesses met.
+	Warnings []string
 }
 
 // Make applies flags to c and fills in what is still missing.
@@ -41,7 +43,7 @@ func Make(ctx context.Context, c *corpus.Case, target corpus.Target, flags Flags
 	if !plan.Guessed && flags.Global == nil && flags.Local == nil && flags.Args == nil {
 		return plan, nil
 	}
-	program := reference.Load(plan.Case, target, reference.Options{MaxSteps: guessSteps})
+	program := reference.Load(plan.Case, target, reference.Options{MaxSteps: guessSteps, Trace: true})
 	if plan.Guessed && program.WellTyped && len(program.Kernels()) == 0 {
 		program = plan.callHelpers(program, target)
 	}

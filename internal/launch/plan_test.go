@@ -37,6 +37,25 @@ func TestGuessesSuitRightKernelsAndExposeWrongOnes(t *testing.T) {
 			  barrier(CLK_LOCAL_MEM_FENCE);
 			  o[get_global_id(0)] = s[255 - get_local_id(0)];
 			}`},
+		{name: "a group as large as a local array", want: corpus.OK, source: `
+			kernel void k(global int *o) {
+			  local int s[96];
+			  s[get_local_id(0)] = 1;
+			  barrier(CLK_LOCAL_MEM_FENCE);
+			  o[get_global_id(0)] = s[95 - get_local_id(0)];
+			}`},
+		{name: "a tile", want: corpus.OK, source: `
+			kernel void k(global int *o) {
+			  local int s[3][5];
+			  int x = get_local_id(0), y = get_local_id(1);
+			  s[y][x] = x;
+			  barrier(CLK_LOCAL_MEM_FENCE);
+			  o[y * 5 + x] = s[2 - y][4 - x];
+			}`},
+		{name: "a fault beside an array larger than any group", want: corpus.Undefined, source: `
+			kernel void k(global int *o) { local int s[4096]; o[get_global_id(0)] = s[0]; }`},
+		{name: "a fault that a count of zero would skip", want: corpus.Undefined, source: `
+			kernel void k(global int *o, int n) { int t[2] = {0}; if (get_global_id(0) < n) o[0] = t[n + 1]; }`},
 		{name: "a divisor from a buffer", want: corpus.OK, source: `
 			kernel void k(global int *o) { o[get_global_id(0)] = 8 / o[get_global_id(0)]; }`},
 		{name: "local and struct arguments", want: corpus.OK, source: `
@@ -62,6 +81,13 @@ func TestGuessesSuitRightKernelsAndExposeWrongOnes(t *testing.T) {
 		if r.Verdict != k.want || Overran(p.Case, r.Fault) != k.overran {
 			t.Errorf("%s: %s (%s), overran %v; want %s, %v", k.name, r.Verdict, r.Message, Overran(p.Case, r.Fault), k.want, k.overran)
 		}
+	}
+}
+
+func TestAFaultUnderOtherInputsIsAWarning(t *testing.T) {
+	p, err := plan(t, `kernel void k(global int *o, int n) { if (get_global_id(0) < n) o[0] += 1; }`, Flags{})
+	if err != nil || len(p.Warnings) != 1 || !strings.Contains(p.Warnings[0], "--arg 1=8") || !strings.Contains(p.Warnings[0], "race") {
+		t.Errorf("plan %+v, error %v", p, err)
 	}
 }
 

@@ -30,10 +30,12 @@ const (
 
 // The faults that make a case unsupported.
 const (
-	Inexact               = interp.Inexact
-	NotModelled           = interp.NotModelled
-	Budget                = interp.Budget
-	Canceled              = interp.Canceled
+	Inexact     = interp.Inexact
+	NotModelled = interp.NotModelled
+	Budget      = interp.Budget
+	Canceled    = interp.Canceled
+	// Pixels ends a test that has images and in which no fault was found.
+	Pixels      FaultKind = "pixels"
 	DeviceLimit FaultKind = "device-limit"
 	Internal    FaultKind = "internal"
 )
@@ -47,7 +49,7 @@ const (
 
 func verdictOf(kind FaultKind) corpus.Verdict {
 	switch kind {
-	case Inexact, NotModelled, Budget, Canceled, DeviceLimit, Internal:
+	case Inexact, NotModelled, Pixels, Budget, Canceled, DeviceLimit, Internal:
 		return corpus.Unsupported
 	case BadArgument, BadLaunch, WrongWant:
 		return corpus.Invalid
@@ -65,6 +67,9 @@ type Fault struct {
 	// Reach is the size in bytes that an overrun argument would need, or the negative offset that was reached.
 	Reach int64
 }
+
+// IsKernels reports whether the fault is the kernel's or its test's, if perhaps only with made-up pixels.
+func (f *Fault) IsKernels() bool { return verdictOf(f.Kind).BlamesKernel() }
 
 func (p *Program) describe(n interp.Note) string {
 	if n.Node == nil {

@@ -45,7 +45,9 @@ func (k Kernel) arguments(given []corpus.Arg) ([]interp.Arg, *interp.Fault) {
 		case k.Params[i].Kind == corpus.Local:
 			args[i].Size = a.Size
 		case a.Kind == corpus.Sampler:
-			args[i] = interp.Arg{Size: k.Params[i].Size, Data: make([]byte, k.Params[i].Size)}
+			args[i] = samplerArg(a)
+		case a.Kind == corpus.Image:
+			args[i] = imageArg(i, a)
 		case a.Kind == corpus.Null:
 			args[i].Size = 0
 		case !a.Unset:
@@ -66,8 +68,8 @@ func (k Kernel) admit(i int, a corpus.Arg) *interp.Fault {
 		return interp.Faultf(BadArgument, at, "argument %d has %d bytes, but %s has %d", i, len(a.Data), p.Type, p.Size)
 	case a.Kind == corpus.Buffer && len(a.Data) == 0, p.Kind == corpus.Local && a.Size <= 0:
 		return interp.Faultf(BadArgument, at, "argument %d has a size of 0", i)
-	case a.Kind == corpus.Image:
-		return interp.Faultf(NotModelled, at, "the reference does not model images")
+	case a.Kind == corpus.Image && !strings.HasSuffix(p.Type.String(), imageType(a)):
+		return interp.Faultf(NotModelled, at, "argument %d is an %s, and its parameter takes another kind of image", i, imageType(a))
 	}
 	return nil
 }

@@ -134,8 +134,9 @@ func survive(err *error) {
 
 // refusal is the judgement of a program that did not get through the front end.
 func refusal(err error) corpus.Judgement {
-	j := corpus.Judgement{Verdict: corpus.Unsupported, Message: err.Error()}
-	if e, ok := errors.AsType[*syntax.Error](err); ok && !e.Unsupported {
+	e, ok := errors.AsType[*syntax.Error](err)
+	j := corpus.Judgement{Verdict: corpus.Unsupported, Message: err.Error(), MayDiffer: !ok || e.Doubted}
+	if ok && !e.Unsupported {
 		j.Verdict, j.MustReject = corpus.Invalid, e.MustReject
 	}
 	return j

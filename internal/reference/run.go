@@ -8,6 +8,7 @@ import (
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/internal/clc/interp"
+	"github.com/clfuzz/clfuzz/internal/clc/syntax"
 )
 
 // A Trace says what ran, and with which values.
@@ -39,12 +40,21 @@ func (p *Program) Run(ctx context.Context, tests []corpus.Test) *Result {
 	for i, test := range tests {
 		outputs, f := s.judge(ctx, test)
 		r.Outputs = append(r.Outputs, outputs)
-		// What cannot be judged does not hide a later test's fault.
-		if f != nil && (r.Fault == nil || verdictOf(f.Kind) != corpus.Unsupported) {
-			r.Fault = &Fault{Kind: f.Kind, Test: i, Node: f.Node, Arg: f.Arg, Reach: f.Reach}
-			r.Verdict, r.Message, r.Inexact = verdictOf(f.Kind), p.message(f)+whichTest(tests, i), f.Kind == Inexact
+		if f == nil {
+			continue
 		}
-		if r.Verdict.BlamesKernel() || f != nil && (f.Kind == Budget || f.Kind == Canceled) {
+		verdict := verdictOf(f.Kind)
+		if s.madeUp != nil && verdict == corpus.Undefined {
+			verdict = corpus.Unsupported
+			f.Related = append(f.Related, interp.Note{Node: s.madeUp, Text: "images are not modelled, so that was found with every pixel read as ones"})
+		}
+		// What cannot be judged does not hide a later test's fault.
+		if r.Fault == nil || r.Fault.Kind == Pixels && f.Kind != Pixels || verdict != corpus.Unsupported {
+			r.Fault = &Fault{Kind: f.Kind, Test: i, Node: f.Node, Arg: f.Arg, Reach: f.Reach}
+			r.Verdict, r.Message = verdict, p.message(f)+whichTest(tests, i)
+			r.MayDiffer = verdict == corpus.Unsupported && f.Kind != Pixels
+		}
+		if r.Verdict.BlamesKernel() || f.Kind == Budget || f.Kind == Canceled {
 			break
 		}
 	}
@@ -68,7 +78,8 @@ func whichTest(tests []corpus.Test, i int) string {
 type session struct {
 	*Program
 	result   *Result
-	stateful bool // an earlier test may have changed program-scope variables
+	stateful bool        // an earlier test may have changed program-scope variables
+	madeUp   syntax.Node // the last test's first read of an image
 }
 
 func (s *session) judge(ctx context.Context, test corpus.Test) (outputs []corpus.Output, fault *interp.Fault) {
@@ -79,13 +90,14 @@ func (s *session) judge(ctx context.Context, test corpus.Test) (outputs []corpus
 		}
 	}()
 	defer survive(&err)
+	s.madeUp = nil
 	k, fault := s.findKernel(test.Kernel)
 	if fault != nil {
 		return nil, fault
 	}
 	out := s.launch(ctx, k, test)
 	s.result.Iterations, s.result.Steps = max(s.result.Iterations, out.Iterations), max(s.result.Steps, out.Steps)
-	if out.Fault != nil {
+	if s.madeUp = out.MadeUp; out.Fault != nil {
 		return nil, out.Fault
 	}
 	for _, w := range out.Warnings {
@@ -95,6 +107,9 @@ func (s *session) judge(ctx context.Context, test corpus.Test) (outputs []corpus
 	}
 	if limit := s.target.MaxIterations; limit > 0 && out.Iterations > limit {
 		return nil, interp.Faultf(DeviceLimit, nil, "a work-item makes %d loop iterations, and the device leaves loops after %d", out.Iterations, limit)
+	}
+	if i := slices.IndexFunc(test.Args, func(a corpus.Arg) bool { return a.Kind == corpus.Image }); i >= 0 {
+		return nil, interp.Faultf(Pixels, k.Func.Decl.Derived[0].Params[i], "the reference does not model images")
 	}
 	outputs = outputsOf(test, out.Buffers)
 	if !s.options.IgnoreWant {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/drivers"
 	"github.com/clfuzz/clfuzz/internal/diagnose"
 	"github.com/clfuzz/clfuzz/internal/launch"
 	"github.com/clfuzz/clfuzz/internal/reference"
@@ -63,7 +64,18 @@ func (s *Settings) LoadCase(ctx context.Context, path string, lab *diagnose.Lab)
 	if err != nil {
 		return nil, err
 	}
+	c.Options = launch.MergeOptions(c.Options, commonOptions(lab))
 	return launch.Make(ctx, c, targetFor(c, lab), s.launch)
+}
+
+// commonOptions lists the macros, header directories and language version that every device's own command gives.
+func commonOptions(lab *diagnose.Lab) []string {
+	if len(lab.Devices) == 0 {
+		return nil
+	}
+	return slices.DeleteFunc(lab.Devices[0].Info().OwnOptions(), func(option string) bool {
+		return slices.ContainsFunc(lab.Devices, func(d drivers.Device) bool { return !slices.Contains(d.Info().OwnOptions(), option) })
+	})
 }
 
 // targetFor is the target for which inputs are guessed. The first device's

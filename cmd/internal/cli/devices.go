@@ -24,12 +24,26 @@ func (s *Settings) DeviceFlags(cmd *cobra.Command) {
 	f.StringArrayVar(&s.icds, "icd", nil, "use the runtime at `path`, a library or .icd file, in place of those installed (repeats)")
 	f.StringArrayVar(&s.commands, "cmd", nil, "use this offline compiler's `command`; {} is the file, {options} the build options (repeats)")
 	f.StringArrayVar(&s.env, "env", nil, "set `K=V` for the devices given by --icd or --cmd (repeats)")
-	f.StringVar(&s.label, "label", "", "`text` that tells this build of an --icd or --cmd from others")
-	f.StringVar(&s.vendor, "vendor", "", "the `name` of whoever maintains an --icd or --cmd")
+	f.Var(once{&s.label}, "label", "`text` that tells this build of an --icd or --cmd from others")
+	f.Var(once{&s.vendor}, "vendor", "the `name` of whoever maintains an --icd or --cmd")
 	f.IntVar(&s.Jobs, "jobs", 0, "run `N` compilers at once (default: all cores)")
 	f.DurationVar(&s.Timeout, "timeout", 0, "the limit for one run, as in 20s (default: follows the measured speed)")
 	f.BoolVar(&s.runUnchecked, "run-unchecked", false, "let a GPU run kernels that the reference has not shown to be defined")
 	s.configFlag(cmd)
+}
+
+// once is a flag that describes every --icd and --cmd, and so must not seem to pair up with them.
+type once struct{ value *string }
+
+func (o once) String() string { return *o.value }
+func (o once) Type() string   { return "string" }
+
+func (o once) Set(text string) error {
+	if *o.value != "" && *o.value != text {
+		return errors.New("it holds for every --icd and --cmd; to give each its own, use the configuration file")
+	}
+	*o.value = text
+	return nil
 }
 
 // OpenPool finds the devices. There may be none.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -99,6 +100,9 @@ func (r *fileRun) prepare(path string) error {
 		case !info.Mode().IsRegular():
 			return fmt.Errorf("%s is not a regular file; give -o the name of one", name)
 		}
+	}
+	if old, err := os.ReadFile(r.report); err == nil && r.outputFlag != "" && !bytes.Contains(old, []byte("| signature |")) {
+		return fmt.Errorf("the report would replace %s, which is no earlier report; give -o another name", r.report)
 	}
 	probe, err := os.CreateTemp(filepath.Dir(r.output), ".reduce")
 	if err != nil {
@@ -345,5 +349,14 @@ func (r *fileRun) printWorkaround(fix *workaround.Fix) {
 	if fix.Checked {
 		state = "checked by the reference and on the device"
 	}
-	fmt.Fprintf(r.out, "\nWorkaround (%s): %s\n%s", state, Plain(fix.Description), Plain(fix.Diff))
+	fmt.Fprintf(r.out, "\nWorkaround (%s): %s\n%s", state, Plain(fix.Description), plainDiff(fix.Diff))
+}
+
+// plainDiff is Plain but for the ends of lines, which patch needs as the file has them.
+func plainDiff(diff string) string {
+	lines := strings.Split(diff, "\r\n")
+	for i := range lines {
+		lines[i] = Plain(lines[i])
+	}
+	return strings.Join(lines, "\r\n")
 }

@@ -1,12 +1,12 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -59,8 +59,10 @@ func (f *reduceFlags) reduceWithTest(cmd *cobra.Command, test string, paths []st
 	case err != nil:
 		return err
 	}
-	if err := r.backUp(); err != nil {
-		return err
+	for i := 0; i < len(paths) && !f.tidy; i++ {
+		if err := backUp(paths[i], r.files[i]); err != nil {
+			return err
+		}
 	}
 	if result.Finished, err = r.shrink(ctx, out); err != nil {
 		return err
@@ -103,20 +105,22 @@ func (r *scriptRun) size() int {
 	return sum
 }
 
-// backUp makes each FILE.orig that is not there yet.
-func (r *scriptRun) backUp() error {
-	for i, path := range r.paths {
-		if _, err := os.Lstat(path + ".orig"); r.tidy || !errors.Is(err, fs.ErrNotExist) {
-			continue
+// backUp keeps an input as FILE.orig or, if that holds something else, as FILE.orig.1 and so on.
+func backUp(path string, file script.File) error {
+	name := path + ".orig"
+	for n := 1; ; n++ {
+		if _, err := os.Lstat(name); err != nil {
+			break
 		}
-		if err := replaceFile(path+".orig", r.files[i].Data); err != nil {
-			return err
+		if old, err := os.ReadFile(name); err == nil && bytes.Equal(old, file.Data) {
+			return nil
 		}
-		if err := os.Chmod(path+".orig", r.files[i].Mode); err != nil {
-			return err
-		}
+		name = fmt.Sprintf("%s.orig.%d", path, n)
 	}
-	return nil
+	if err := replaceFile(name, file.Data); err != nil {
+		return err
+	}
+	return os.Chmod(name, file.Mode)
 }
 
 // shrink reduces each file in turn, and all of them again while one makes room for another.

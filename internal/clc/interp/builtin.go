@@ -91,7 +91,9 @@ func (c *compiler) builtinBody(e *syntax.Call, o *builtins.Overload, args operan
 	case builtins.Prefetch:
 		return void(nothing)
 	case builtins.Printf:
-		return printf(e)
+		return c.printf(e)
+	case builtins.Image:
+		return c.imageCall(e, args)
 	case builtins.WorkGroup:
 		return c.workGroup(e, o, args)
 	case builtins.AddressSpace:
@@ -196,14 +198,18 @@ func (c *compiler) addressSpace(e *syntax.Call, args operands) code {
 }
 
 // printf changes no buffer. Whether it succeeds is up to the device.
-func printf(e *syntax.Call) code {
+func (c *compiler) printf(e *syntax.Call) code {
 	format, ok := e.Args[0].(*syntax.Literal)
+	used := !c.discarded[e]
 	return code{scalar: func(it *item) types.Lane {
 		if !ok || !formatFits(string(format.Bytes), e.Args[1:]) {
 			fail(NotModelled, e, "the arguments of this printf do not plainly fit its format")
 		}
+		if used {
+			fail(NotModelled, e, "the result of printf is used, and whether it succeeds is up to the device")
+		}
 		it.warn(e, "what printf prints is not compared")
-		return undefinedLane(types.Int)
+		return types.Lane{}
 	}}
 }
 

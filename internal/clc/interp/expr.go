@@ -51,6 +51,10 @@ func (c *compiler) markDiscarded(e syntax.Expr) {
 			c.markDiscarded(e.Then)
 			c.markDiscarded(e.Else)
 		}
+	case *syntax.Cast:
+		if e.Info().Type.Kind == types.Void {
+			c.markDiscarded(e.X)
+		}
 	case *syntax.Call, *syntax.Unary:
 		c.discarded[e] = true
 	}

@@ -27,12 +27,16 @@ type Arg struct {
 	Size int
 	// Data is nil if the content is unspecified.
 	Data []byte
+	// Image is set for an image, whose Data is its own index among the arguments.
+	Image *Image
 }
 
 // An Outcome is what a run found.
 type Outcome struct {
 	Fault    *Fault
 	Warnings []Note
+	// MadeUp is the first read of an image. What followed, a fault too, rests on made-up pixels.
+	MadeUp syntax.Node
 	// Buffers has, by argument, what the global and constant buffers hold. It is nil after a fault.
 	Buffers []*Buffer
 	// Iterations is the most loop iterations that one work-item made.
@@ -71,7 +75,10 @@ type machine struct {
 	// exposure is where an address first became a number, and firstUndefined where undefined bits were first read.
 	exposure, firstUndefined syntax.Node
 	// truth is the first call that gave a value of which only "not zero" is promised.
-	truth          syntax.Node
+	truth  syntax.Node
+	madeUp syntax.Node
+	// painters has the work-item that wrote each pixel.
+	painters       map[pixel][3]int
 	warnings       []Note
 	mostIterations int
 	counts         []int64
@@ -109,7 +116,7 @@ func (k *Kernel) Run(ctx context.Context, l Launch) Outcome {
 
 func (k *Kernel) runInOrder(ctx context.Context, l *Launch, o order) (Outcome, syntax.Node) {
 	m := &machine{
-		Kernel: k, launch: l, ctx: ctx, groupSize: 1, interleave: o.interleave,
+		Kernel: k, launch: l, ctx: ctx, groupSize: 1, interleave: o.interleave, painters: map[pixel][3]int{},
 		counts:       make([]int64, k.probes.counters),
 		observations: make([]observation, len(k.probes.observed)),
 	}
@@ -120,7 +127,7 @@ func (k *Kernel) runInOrder(ctx context.Context, l *Launch, o order) (Outcome, s
 	m.detectRaces = !o.together && (l.Global != [3]int{1, 1, 1} || k.meets)
 	var out Outcome
 	out.Buffers, out.Fault = m.run(o)
-	out.Warnings, out.Iterations, out.Steps = m.warnings, m.mostIterations, m.issued-int64(m.fuel)
+	out.Warnings, out.MadeUp, out.Iterations, out.Steps = m.warnings, m.madeUp, m.mostIterations, m.issued-int64(m.fuel)
 	if l.Trace != nil {
 		l.Trace.merge(m)
 	}

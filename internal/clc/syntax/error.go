@@ -9,6 +9,8 @@ type Error struct {
 	// Unsupported marks a construct that we do not know, or a limit of ours.
 	// Otherwise the program is invalid.
 	Unsupported bool
+	// Doubted is set if a compiler may read another program than we do.
+	Doubted bool
 	// MustReject is set if the specification demands a diagnostic and compilers
 	// make it an error, so that accepting the program is a compiler's bug.
 	MustReject bool
@@ -38,7 +40,7 @@ func Catch(err *error) {
 // Doubt returns e, made unsupported if there is a reason to think that a
 // compiler reads another program than we do. The reason may be nil.
 func (e *Error) Doubt(reason *Error) *Error {
-	if reason != nil && !e.Unsupported {
+	if e.Doubted = e.Doubted || reason != nil; reason != nil && !e.Unsupported {
 		e.Unsupported, e.MustReject = true, false
 		e.Msg += " (but " + reason.Msg + ")"
 	}

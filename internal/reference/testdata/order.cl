@@ -52,6 +52,8 @@ kernel void endless(global int *o) { for (;;) {} } /* UB budget "may never end" 
 kernel void endless_goto(global int *o) { again: goto again; } /* UB budget "may never end" */
 kernel void breaks_condition(global int *o) { for (;;) while (({ break; 1; })) {} } /* UB not-modelled "condition" */
 kernel void prints(global int *o) { printf("%d %s %v2hlf%%\n", 1, "a", (float2)(1)); } /* WARN "printf" */
+kernel void prints_aside(global int *o) { (void)printf("a"); } /* WARN "printf" */
+kernel void prints_and_asks(global int *o) { if (printf("a") < 0) *o = 1; } /* UB not-modelled "succeeds" */
 kernel void prints_badly(global int *o) { printf("%s", 1); } /* UB not-modelled "format" */
 
 int promises(global int *p) __attribute__((pure)); /* UB(impure) not-modelled "pure" */
