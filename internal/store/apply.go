@@ -35,7 +35,21 @@ func (s *Store) ApplyAll(ctx context.Context, scope Scope, deltas [][]byte) (ref
 			}))
 		}
 	})
-	if all := slices.Concat(facts...); len(all) > 0 {
+	var good [][]byte
+	misranked := false
+	for i, delta := range deltas {
+		if refused[i] == nil {
+			good = append(good, delta)
+		} else if records[i] != nil && len(surplus) > 0 {
+			misranked = true
+		}
+	}
+	if misranked {
+		// The hits of a refused delta may have taken the places of good ones.
+		var more []error
+		more, err = s.ApplyAll(ctx, scope, good)
+		refused = append(refused, more...)
+	} else if all := slices.Concat(facts...); len(all) > 0 {
 		err = s.join(ctx, scope, all)
 	}
 	return slices.DeleteFunc(refused, func(err error) bool { return err == nil }), err

@@ -219,3 +219,15 @@ func TestBadDeltasChangeNothing(t *testing.T) {
 	}
 	equal(t, "unchanged", dump(s), before)
 }
+
+func TestARefusedDeltaTakesNoPlaceInASample(t *testing.T) {
+	hub, agent := newStore(t), newStore(t)
+	id := must(agent.Record(ctx, crash(pocl, "boom", 9))).Bug
+	deltas, _ := send(agent, nil, Everything, 0)
+	var bad []record
+	for i := range maxWaiting {
+		bad = append(bad, record{"hits", id, num(i), "1", "1", "", "AAAA"})
+	}
+	equal(t, "refused", len(must(hub.ApplyAll(ctx, Everything, append(deltas, must(json.Marshal(bad)))))), 1)
+	equal(t, "the hub and a merge", dump(hub), dump(agent))
+}
