@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
@@ -75,7 +76,12 @@ func (f *hubFlags) run(cmd *cobra.Command) error {
 		return err
 	}
 	defer o.Store.Close()
-	o.Listen, o.Dir = cmp.Or(o.Listen, defaultHubAddress), o.Store.Path()+".nats"
+	// A store has one directory, by whichever link it is named.
+	path, err := filepath.EvalSymlinks(o.Store.Path())
+	if err != nil {
+		return err
+	}
+	o.Listen, o.Dir = cmp.Or(o.Listen, defaultHubAddress), path+".nats"
 	o.Retention = store.Retention{Keep: file.Prune.KeepHits, MaxAge: file.Prune.MaxAge.Duration}
 	hub, err := farm.OpenHub(cmd.Context(), o)
 	if err != nil {

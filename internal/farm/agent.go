@@ -50,7 +50,7 @@ type Agent struct {
 // one that cannot be reached is tried again by Run.
 func OpenAgent(ctx context.Context, o AgentOptions) (*Agent, error) {
 	a := &Agent{o: o, wake: make(chan struct{}, 1), beat: Beat}
-	a.problems = trouble{log: o.Log, failing: "cannot reach the hub; working on, and keeping findings in " + o.Store.Path(), ended: "caught up with the hub"}
+	a.problems = trouble{log: o.Log, failing: "cannot report to the hub; working on, and keeping findings in " + o.Store.Path(), ended: "caught up with the hub"}
 	if err := a.report(ctx); err != nil {
 		return nil, err
 	}
@@ -97,9 +97,14 @@ func (a *Agent) Close(ctx context.Context) {
 	_ = link.conn.FlushWithContext(ctx)
 }
 
+// undated hides a context's deadline, for which JetStream would wait in place of patience.
+type undated struct{ context.Context }
+
+func (undated) Deadline() (time.Time, bool) { return time.Time{}, false }
+
 // report returns only the errors that waiting cannot mend.
 func (a *Agent) report(ctx context.Context) error {
-	err := a.exchange(ctx)
+	err := a.exchange(undated{ctx})
 	a.up.Store(err == nil)
 	if errors.Is(err, ErrRefused) || errors.Is(err, store.ErrDamaged) {
 		return err
@@ -276,6 +281,6 @@ func (a *Agent) Claim(ctx context.Context, bugID string) bool {
 	if link == nil || !a.up.Load() {
 		return true
 	}
-	mine, err := link.claim(ctx, bugID, a.o.Store.ID())
+	mine, err := link.claim(undated{ctx}, bugID, a.o.Store.ID())
 	return mine || err != nil
 }

@@ -288,3 +288,24 @@ func TestFindingsWaitForALockedStore(t *testing.T) {
 	check(lock.Rollback())
 	a.await(t, h.o.Store, id, 1)
 }
+
+func TestAnAgentWorksOnWhenItsReportGoesUnanswered(t *testing.T) {
+	t.Parallel()
+	o := hubOptions(t)
+	o.Log = slog.New(slog.DiscardHandler)
+	h := &testHub{Hub: must(OpenHub(t.Context(), o))}
+	defer h.Close()
+	check(h.js.DeleteStream(t.Context(), findingsStream))
+	must(h.conn.SubscribeSync(findingsSubject))
+	check(h.conn.Flush())
+
+	night, cancel := context.WithTimeout(t.Context(), 8*patience)
+	defer cancel()
+	s, log := h.settings(), &journal{}
+	s.Log = slog.New(slog.NewTextHandler(log, nil))
+	a := must(OpenAgent(night, AgentOptions{Settings: s, Store: newStore(t)}))
+	defer a.Close(night)
+	if _, ok := a.Next(night); !ok || !log.has("working on") {
+		t.Errorf("it has a case to run: %t; it has warned: %t", ok, log.has("working on"))
+	}
+}

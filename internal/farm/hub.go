@@ -8,10 +8,12 @@ import (
 	"net"
 	"net/url"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sys/unix"
 
 	"github.com/clfuzz/clfuzz/internal/store"
 )
@@ -28,7 +30,7 @@ const (
 type HubOptions struct {
 	Settings
 	Store *store.Store
-	// Listen and Dir are the address and the directory of the hub's own server.
+	// Listen is the address of the hub's own server. Dir holds its files, and the lock that keeps out a second hub.
 	Listen, Dir string
 	// Range is the cases in one lease, and Lease how long a silent agent keeps it.
 	Range     uint64
@@ -39,6 +41,7 @@ type HubOptions struct {
 // A Hub keeps a farm's store.
 type Hub struct {
 	o      HubOptions
+	lock   *os.File
 	server *embedded
 	conn   *nats.Conn
 	js     jetstream.JetStream
@@ -53,6 +56,9 @@ func OpenHub(ctx context.Context, o HubOptions) (_ *Hub, err error) {
 		return nil, fmt.Errorf("a range has at most %d cases, and a lease lasts at least a second", maxRange)
 	}
 	h := &Hub{o: o}
+	if h.lock, err = o.lock(); err != nil {
+		return nil, err
+	}
 	if o.URL == "" {
 		err = h.startOwn(ctx)
 	} else {
@@ -69,6 +75,23 @@ func OpenHub(ctx context.Context, o HubOptions) (_ *Hub, err error) {
 		return nil, err
 	}
 	return h, nil
+}
+
+// lock holds Dir until the file is closed, or the process ends in any way.
+func (o HubOptions) lock() (*os.File, error) {
+	if err := os.MkdirAll(o.Dir, 0o750); err != nil {
+		return nil, fmt.Errorf("making the hub's directory: %w", err)
+	}
+	file, err := os.OpenFile(filepath.Join(o.Dir, "lock"), os.O_RDWR|os.O_CREATE, 0o640)
+	if err != nil {
+		return nil, fmt.Errorf("locking the hub's directory: %w", err)
+	}
+	// Any other error means a file system without locks, where the hub must do without.
+	if errors.Is(unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB), unix.EWOULDBLOCK) {
+		_ = file.Close()
+		return nil, fmt.Errorf("another hub is serving %s; stop it, or name another store with --db", o.Store.Path())
+	}
+	return file, nil
 }
 
 // setUp begins the first session. It waits out a server that is only slow or restarting.
@@ -141,6 +164,7 @@ func (h *Hub) Close() {
 	if h.server != nil {
 		h.server.stop()
 	}
+	_ = h.lock.Close()
 }
 
 // Run serves the agents until ctx ends. It waits out a lost server, a full
