@@ -2,7 +2,10 @@ package diagnose
 
 import (
 	"context"
+	"fmt"
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
@@ -14,10 +17,16 @@ const noContraction = "#pragma OPENCL FP_CONTRACT OFF"
 var (
 	floatingPoint      = regexp.MustCompile(`\b(float|double)|\d\.\d`)
 	decidesContraction = regexp.MustCompile(`FP_CONTRACT\s+OFF`)
+	condition          = regexp.MustCompile(`(?m)^\s*#\s*(el)?if(.*\\\r?\n)*.*`)
+	extensionName      = regexp.MustCompile(`\bcl_[a-z]+_\w+`)
 )
 
 // excuse clears a confirmed failure that one more run shows to be no compiler's bug.
 func (l *Lab) excuse(ctx context.Context, t Trial) (Trial, error) {
+	t, err := l.excuseMacros(ctx, t)
+	if err != nil {
+		return t, err
+	}
 	if t.Result.Verdict == corpus.RejectsValid {
 		return l.excuseSetUp(ctx, t)
 	}
@@ -25,6 +34,34 @@ func (l *Lab) excuse(ctx context.Context, t Trial) (Trial, error) {
 }
 
 const trivialKernel = "kernel void k(global int *o) { o[0] = 1; }\n"
+
+// excuseMacros clears a failure in a kernel that tests an extension's macro, if
+// the macro disagrees with what the device claims: the reference has then judged
+// other code than the compiler saw. Oclgrind defines cl_khr_fp16 and does not claim it.
+func (l *Lab) excuseMacros(ctx context.Context, t Trial) (Trial, error) {
+	if t.Result.Verdict == corpus.Crash {
+		return t, nil
+	}
+	names := extensionName.FindAllString(strings.Join(condition.FindAllString(t.Case.Source, -1), "\n"), -1)
+	if len(names) == 0 {
+		return t, nil
+	}
+	const marker = "disagrees_"
+	var probe strings.Builder
+	for _, name := range names {
+		test := "ifdef"
+		if t.Device.Info().Target.Has(name) {
+			test = "ifndef"
+		}
+		fmt.Fprintf(&probe, "#%s %s\n#error %s%[2]s;\n#endif\n", test, name, marker)
+	}
+	again, err := l.Try(ctx, t.Device, &corpus.Case{Source: probe.String() + trivialKernel, Options: t.Case.Options})
+	if i := slices.IndexFunc(names, func(name string) bool { return strings.Contains(again.Outcome.Log, marker+name+";") }); i >= 0 {
+		t.Repeats = 0
+		t.Result = triage.Result{Verdict: corpus.Unsupported, Message: "its macro " + names[i] + " disagrees with its list of extensions, so it compiles other code than was judged"}
+	}
+	return t, err
+}
 
 // excuseSetUp clears a refusal that a trivial kernel gets too, as from a command that lacks a flag.
 func (l *Lab) excuseSetUp(ctx context.Context, t Trial) (Trial, error) {

@@ -57,3 +57,24 @@ kernel void k(global float *o) {
 		}
 	}
 }
+
+func TestAMacroThatBeliesTheExtensionsExcusesAWrongAnswer(t *testing.T) {
+	lab := &Lab{Devices: []drivers.Device{devicetest.Open(t, "oclgrind")}}
+	// Oclgrind gives INT_MIN for this conversion, and not 0.
+	for body, want := range map[string]corpus.Verdict{
+		"#ifdef cl_khr_fp16\n  o[0] = 1;\n#endif":                                            corpus.Unsupported,
+		"#ifdef cl_khr_fp64\n  o[0] = convert_int_sat(as_float(o[0] | 0x7fc00000));\n#endif": corpus.WrongCode,
+	} {
+		c, err := corpus.Parse("k.cl", []byte("/*!\n[config]\nkernel_name: k\n[test]\narg_in: 0 buffer int[1] 0\n!*/\nkernel void k(global int *o) {\n"+body+"\n}\n"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		exam, err := lab.Examine(t.Context(), c)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := exam.Rows[0].Result; got.Verdict != want {
+			t.Errorf("%s\ngot %s (%s), want %s", body, got.Verdict, got.Message, want)
+		}
+	}
+}
