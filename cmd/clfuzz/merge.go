@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -15,7 +16,7 @@ func init() { register(mergeCommand) }
 
 type mergeFlags struct {
 	cli.Settings
-	known bool
+	known, salvage bool
 }
 
 func mergeCommand() *cobra.Command {
@@ -31,6 +32,8 @@ nothing. One that cannot be read is reported, and the rest are still merged.`,
 		RunE:    flags.run,
 	}
 	cmd.Flags().BoolVar(&flags.known, "known-only", false, "take the bugs, reproducers and statuses, but no hits, counts or campaigns")
+	cmd.Flags().BoolVar(&flags.salvage, "salvage", false, "take what can still be read of damaged stores")
+	cmd.MarkFlagsMutuallyExclusive("known-only", "salvage")
 	flags.StoreFlags(cmd)
 	flags.JSONFlag(cmd)
 	return cmd
@@ -57,6 +60,15 @@ func (f *mergeFlags) run(cmd *cobra.Command, paths []string) error {
 	merge := st.Merge
 	if f.known {
 		merge = st.Inherit
+	}
+	if f.salvage {
+		merge = func(ctx context.Context, path string) error {
+			incomplete, err := st.Salvage(ctx, path)
+			if incomplete != nil {
+				fmt.Fprintf(f.Out(cmd), "%s has lost rows of: %s.\n", line(path), strings.Join(incomplete, ", "))
+			}
+			return err
+		}
 	}
 	var failures []error
 	for _, path := range paths {

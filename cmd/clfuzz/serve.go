@@ -36,7 +36,7 @@ CLFUZZ_TOKEN; a browser asks for it as the password.`,
 	f.StringVar(&flags.listen, "listen", "127.0.0.1:8080", "the `address` to listen on")
 	f.StringVar(&flags.tokenFile, "token-file", "", "demand the token in this `file` of every request")
 	f.BoolVar(&flags.options.OpenReading, "open-reading", false, "let anyone read; changes still need the token")
-	f.BoolVar(&flags.options.ReadOnly, "read-only", false, "refuse every change")
+	f.BoolVar(&flags.options.ReadOnly, "read-only", false, "refuse every change, and need no right to write the store")
 	f.StringArrayVar(&flags.options.Hosts, "allow-host", nil, "answer requests without a token under this host `name` too (repeats)")
 	flags.StoreFlags(cmd)
 	return cmd
@@ -51,7 +51,11 @@ func (f *serveFlags) run(cmd *cobra.Command) (err error) {
 	} else if err != nil {
 		return err
 	}
-	st, err := f.OpenStore(cmd.Context())
+	open := f.OpenStore
+	if f.options.ReadOnly {
+		open = f.OpenExistingStore
+	}
+	st, err := open(cmd.Context())
 	if err != nil {
 		return err
 	}

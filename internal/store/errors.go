@@ -48,7 +48,7 @@ func (s *Store) explain(err error) error {
 }
 
 func damaged(cause error) error {
-	return fmt.Errorf("%w (%s) and was left as it is; restore a backup, or salvage it with `sqlite3 FILE .recover | sqlite3 NEW`", ErrDamaged, cause.Error())
+	return fmt.Errorf("%w (%s) and was left as it is; restore a backup, or salvage it with `clfuzz merge --salvage --db NEW FILE`", ErrDamaged, cause.Error())
 }
 
 func busy(err error) bool {

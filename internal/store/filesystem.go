@@ -36,5 +36,8 @@ func journalMode(path string) string {
 // we cannot write. SQLite could not make its log there, even to read.
 func frozen(path string) bool {
 	inUse := unix.Access(path+"-wal", unix.F_OK) == nil || unix.Access(path+"-journal", unix.F_OK) == nil
-	return !inUse && unix.Access(filepath.Dir(path), unix.W_OK) != nil
+	return !inUse && !writable(filepath.Dir(path))
 }
+
+// writable is replaced by tests, which may run as root.
+var writable = func(dir string) bool { return unix.Access(dir, unix.W_OK) == nil }

@@ -14,6 +14,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"embed"
 	"errors"
 	"fmt"
@@ -23,6 +24,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/mattn/go-sqlite3"
 	"github.com/pressly/goose/v3"
 )
 
@@ -77,29 +79,41 @@ func open(ctx context.Context, path string, create bool) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, mode := &Store{path: path, patience: 10 * time.Second}, ""
-	if !create && frozen(absolute) {
-		mode = "&immutable=1"
-	}
+	s := &Store{path: path, patience: 10 * time.Second}
 	// SQLite's own wait for a lock cannot be cancelled, so the writer's is short and retry repeats it.
-	if s.writer, err = connect(absolute, "_txlock=immediate&_synchronous=FULL&_busy_timeout=200"+mode); err != nil {
-		return nil, err
-	}
+	s.writer = connect(absolute, "_txlock=immediate&_synchronous=FULL&_busy_timeout=200", create)
 	s.writer.SetMaxOpenConns(1)
-	if s.reader, err = connect(absolute, "_query_only=1&_busy_timeout=10000"+mode); err != nil {
-		return nil, errors.Join(err, s.writer.Close())
-	}
+	s.reader = connect(absolute, "_query_only=1&_busy_timeout=10000", create)
 	s.reader.SetMaxOpenConns(8)
 	s.reader.SetMaxIdleConns(8)
+	if !writable(filepath.Dir(absolute)) {
+		// A connection to a frozen file would never see what its owner writes later.
+		s.reader.SetMaxIdleConns(0)
+	}
 	if err := s.retry(ctx, func() error { return s.prepare(ctx, create) }); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
-func connect(path, parameters string) (*sql.DB, error) {
-	name := url.URL{Scheme: "file", Path: path, RawQuery: parameters + "&_stmt_cache_size=128"}
-	return sql.Open("sqlite3", name.String())
+func connect(path, parameters string, create bool) *sql.DB {
+	return sql.OpenDB(connector{path, parameters + "&_stmt_cache_size=128", create})
+}
+
+// A connector decides for each connection whether the file is frozen.
+type connector struct {
+	path, parameters string
+	create           bool
+}
+
+func (connector) Driver() driver.Driver { return &sqlite3.SQLiteDriver{} }
+
+func (c connector) Connect(context.Context) (driver.Conn, error) {
+	name := url.URL{Scheme: "file", Path: c.path, RawQuery: c.parameters}
+	if !c.create && frozen(c.path) {
+		name.RawQuery += "&immutable=1"
+	}
+	return c.Driver().Open(name.String())
 }
 
 // prepare brings the file up to date. It writes nothing to one that is not

@@ -180,3 +180,17 @@ func TestWhatWasAnnouncedSurvivesAKill(t *testing.T) {
 		equal(t, "hits", must(s.Bug(ctx, id)).Hits, 1)
 	}
 }
+
+func TestAReaderWhoCannotWriteSeesLaterChanges(t *testing.T) {
+	path, original := closedStore(t, "SELECT 1"), writable
+	writable = func(string) bool { return false }
+	t.Cleanup(func() { writable = original })
+	reader := must(OpenExisting(ctx, path))
+	defer reader.Close()
+	equal(t, "bugs at first", len(must(reader.Bugs(ctx, Query{}))), 1)
+	owner := openAt(t, path)
+	must(owner.Record(ctx, crash(pocl, "later", 1)))
+	equal(t, "while the owner writes", len(must(reader.Bugs(ctx, Query{}))), 2)
+	check(owner.Close())
+	equal(t, "afterwards", len(must(reader.Bugs(ctx, Query{}))), 2)
+}

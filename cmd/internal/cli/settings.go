@@ -94,3 +94,12 @@ func (s *Settings) OpenStore(ctx context.Context) (*store.Store, error) {
 	}
 	return st, nil
 }
+
+// OpenExistingStore opens a store that must exist, so that a misspelt --db makes no file.
+func (s *Settings) OpenExistingStore(ctx context.Context) (*store.Store, error) {
+	path, err := s.StorePath()
+	if err != nil {
+		return nil, err
+	}
+	return store.OpenExisting(ctx, path)
+}

@@ -1,0 +1,50 @@
+package store
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestSalvage(t *testing.T) {
+	const bugs, page = 60, 4096
+	s := newStore(t)
+	for i := range bugs {
+		must(s.Record(ctx, crash(pocl, fmt.Sprint(i, strings.Repeat(" boom", 30)), i)))
+	}
+	whole := dump(s)
+	check(s.Close())
+	sound := must(os.ReadFile(s.path))
+	overwritten := func(text string) []byte {
+		content := bytes.Clone(sound)
+		for at := page; at < len(content); at += page {
+			if bytes.Contains(content[at:at+page], []byte(text)) {
+				clear(content[at : at+page])
+			}
+		}
+		return content
+	}
+	for name, content := range map[string][]byte{
+		"sound":       sound,
+		"truncated":   sound[:len(sound)-20*page],
+		"a bug's row": overwritten("crash: 30 boom"),
+		"a blob":      overwritten(must(pack(kernel(30))).id),
+	} {
+		path, into := filepath.Join(t.TempDir(), name), newStore(t)
+		check(os.WriteFile(path, content, 0o600))
+		incomplete := must(into.Salvage(ctx, path))
+		equal(t, name+" is said to be whole", incomplete == nil, dump(into) == whole)
+		equal(t, name+" is whole", incomplete == nil, name == "sound")
+		equal(t, name+" is unchanged", bytes.Equal(must(os.ReadFile(path)), content), true)
+		saved := must(merged(t, into).Bugs(ctx, Query{}))
+		if len(saved) < bugs/3 {
+			t.Errorf("%s: only %d bugs were saved", name, len(saved))
+		}
+		for _, b := range saved {
+			must(into.Detail(ctx, b.ID)).Document()
+		}
+	}
+}
