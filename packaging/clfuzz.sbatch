@@ -15,9 +15,11 @@ clfuzz=${CLFUZZ:-clfuzz}
 
 if [ "${1-}" = --merge ]; then
 	db=$2/clfuzz.db night=$2/$3
-	"$clfuzz" merge --db "$db" "$night"/shard-*.db
+	# One bad shard fails the job, but only after the rest are merged and summed up.
+	status=0
+	"$clfuzz" merge --db "$db" "$night"/shard-*.db || status=$?
 	"$clfuzz" summary --db "$db" --since "$4" --markdown --post >"$night/summary.md"
-	exit
+	exit "$status"
 fi
 
 dir=$(realpath -m "${1:?give the directory for the stores}")

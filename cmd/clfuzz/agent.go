@@ -40,7 +40,7 @@ Without the hub it works on, keeps everything in its own store, and catches up l
 	f := cmd.Flags()
 	f.StringVar(&flags.hub.URL, "hub", "", "the hub's `URL`, as nats://HOST:4222 or tls://HOST:4222")
 	f.StringVar(&flags.name, "name", "", "the agent's `name` on the dashboard (default: the host's, and the start of the store's id)")
-	f.DurationVar(&flags.duration, "for", 0, "stop after this long, as in 8h")
+	cli.DurationFlag(cmd, &flags.duration, "for", 0, "stop after this long, as in 8h")
 	f.BoolVar(&flags.conf.NoReduce, "no-reduce", false, "leave the shrinking to other agents")
 	flags.DeviceFlags(cmd)
 	flags.add(cmd)

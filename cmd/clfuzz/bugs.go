@@ -7,7 +7,6 @@ import (
 	"io"
 	"strings"
 	"text/tabwriter"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -89,13 +88,9 @@ func standing(b store.Bug) string {
 // line makes foreign text one harmless line.
 func line(s string) string { return strings.Join(strings.Fields(cli.Plain(s)), " ") }
 
-// withStore runs f on a store that must exist, so that a misspelt --db makes no file.
+// withStore runs f on a store that must exist.
 func withStore(ctx context.Context, s *cli.Settings, f func(*store.Store) error) error {
-	path, err := s.StorePath()
-	if err != nil {
-		return err
-	}
-	st, err := store.OpenExisting(ctx, path)
+	st, err := s.OpenExistingStore(ctx)
 	if err != nil {
 		return err
 	}
@@ -106,7 +101,7 @@ func withStore(ctx context.Context, s *cli.Settings, f func(*store.Store) error)
 // A filter holds the flags that choose bugs.
 type filter struct {
 	query store.Query
-	since time.Duration
+	since cli.Since
 }
 
 func (f *filter) filterFlags(cmd *cobra.Command) {
@@ -115,10 +110,18 @@ func (f *filter) filterFlags(cmd *cobra.Command) {
 	flags.StringVar(&q.Family, "family", "", "only those of the device family with this `name`")
 	flags.StringVar((*string)(&q.Kind), "kind", "", "only those of this `kind`")
 	flags.StringVar((*string)(&q.Status), "status", "", "only those with this `status`: open, new, confirmed, reported, came-back, fixed, wont-fix or duplicate")
-	flags.DurationVar(&f.since, "since", 0, "only those found, or given another status, in this `time`, as in 24h")
+	flags.Var(&f.since, "since", "only those found, or given another status, since this `time`, as in 24h, 7d or 2026-01-31")
 	flags.BoolVar(&q.Disputed, "disputed", false, "only the disputed ones")
 	flags.BoolVar(&q.Unsorted, "unsorted", false, "also the rows of wrong-code hits that wait to be sorted")
 	flags.StringVar(&q.Sort, "sort", "newest", "the `order`: "+strings.Join(store.Sorts(), ", "))
+	cli.Complete(cmd, "kind", store.Kinds()...)
+	cli.Complete(cmd, "status", append(store.Statuses(), store.AnyOpen)...)
+	cli.Complete(cmd, "sort", store.Sorts()...)
+}
+
+// narrows reports whether a flag chooses among the bugs.
+func (f *filter) narrows() bool {
+	return f.query != store.Query{Sort: f.query.Sort} || !f.since.At.IsZero()
 }
 
 type listedBug struct {
@@ -127,9 +130,7 @@ type listedBug struct {
 }
 
 func (f *filter) list(ctx context.Context, st *store.Store, reproducers bool) ([]listedBug, error) {
-	if f.since != 0 {
-		f.query.Since = time.Now().Add(-f.since)
-	}
+	f.query.Since = f.since.At
 	bugs, err := st.Bugs(ctx, f.query)
 	listed := make([]listedBug, len(bugs))
 	for i, b := range bugs {

@@ -1,16 +1,11 @@
 package main
 
 import (
-	"bytes"
 	"context"
-	"encoding/csv"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
-	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -48,6 +43,8 @@ func exportCommand() *cobra.Command {
 	cmd.Flags().StringVar(&flags.format, "format", "piglit", "piglit, csv, json or html")
 	cmd.Flags().StringVar(&flags.table, "table", "bugs", "for csv and json: bugs, builds or campaigns; for piglit: bugs or suspects")
 	cmd.Flags().StringVarP(&flags.out, "out", "o", "", "the directory, or for a table the file, at `path`")
+	cli.Complete(cmd, "format", "piglit", "csv", "json", "html")
+	cli.Complete(cmd, "table", "bugs", "builds", "campaigns", "suspects")
 	flags.StoreFlags(cmd)
 	flags.filterFlags(cmd)
 	return cmd
@@ -55,7 +52,13 @@ func exportCommand() *cobra.Command {
 
 func (f *exportFlags) run(cmd *cobra.Command, st *store.Store, ids []string) error {
 	ctx := cmd.Context()
-	switch {
+	switch chooses := len(ids) > 0 || f.narrows(); {
+	case len(ids) > 0 && f.narrows():
+		return errors.New("choose the bugs by their ids or by flags, not both")
+	case f.format == "html" && (chooses || f.table != "bugs"):
+		return errors.New("--format html writes the whole dashboard, so it takes no ids, filters or --table")
+	case f.table != "bugs" && chooses:
+		return fmt.Errorf("ids and filters choose bugs, so --table %s takes none", f.table)
 	case f.format == "csv" || f.format == "json":
 		return f.writeTable(cmd, st, ids)
 	case f.format != "piglit" && f.format != "html":
@@ -129,64 +132,4 @@ func (f *exportFlags) cases(cmd *cobra.Command, st *store.Store, ids []string) (
 		}
 	}
 	return cases, err
-}
-
-func (f *exportFlags) writeTable(cmd *cobra.Command, st *store.Store, ids []string) error {
-	var text bytes.Buffer
-	if err := f.render(cmd.Context(), &text, st, ids); err != nil {
-		return err
-	}
-	if f.out != "" {
-		return os.WriteFile(f.out, text.Bytes(), 0o666)
-	}
-	_, err := text.WriteTo(cmd.OutOrStdout())
-	return err
-}
-
-func (f *exportFlags) render(ctx context.Context, w io.Writer, st *store.Store, ids []string) error {
-	switch f.table {
-	case "bugs":
-		rows, err := f.chosen(ctx, st, ids)
-		return errors.Join(err, renderRows(w, f.format, rows, "id vendor device kind status title hits first_seen last_seen reduced fixed_in url", func(b listedBug) []string {
-			return cells(b.ID, b.Vendor, b.Family, b.Kind, standing(b.Bug), b.Title, b.Hits, b.First, b.Last, b.Reduced, b.FixedIn, b.URL)
-		}))
-	case "builds":
-		rows, err := st.Builds(ctx)
-		return errors.Join(err, renderRows(w, f.format, rows, "vendor device version label build first_seen cases runs wrong-code crash hang rejects-valid accepts-invalid", func(b store.BuildTally) []string {
-			n := b.Failures
-			return cells(b.Vendor, b.Family, b.Version, b.Label, b.ID, b.First, b.Cases, b.Runs,
-				n[corpus.WrongCode], n[corpus.Crash], n[corpus.Hang], n[corpus.RejectsValid], n[corpus.AcceptsInvalid])
-		}))
-	case "campaigns":
-		rows, err := st.Runs(ctx, 0, 0)
-		return errors.Join(err, renderRows(w, f.format, rows, "id host seed shard shards generator started heard ended cases runs bugs new_bugs", func(r store.Run) []string {
-			return cells(r.ID, r.Host, r.Seed, r.Shard, r.Shards, r.Generator, r.Started, r.Heard, r.Ended, r.Cases, r.Runs, r.Bugs, r.NewBugs)
-		}))
-	}
-	return fmt.Errorf("--table %s: choose bugs, builds or campaigns", f.table)
-}
-
-func renderRows[T any](w io.Writer, format string, rows []T, header string, record func(T) []string) error {
-	if format == "json" {
-		return cli.PrintJSON(w, rows)
-	}
-	records := [][]string{strings.Fields(header)}
-	for _, row := range rows {
-		records = append(records, record(row))
-	}
-	return csv.NewWriter(w).WriteAll(records)
-}
-
-// cells spells values so that a spreadsheet takes none for a formula.
-func cells(values ...any) []string {
-	record := make([]string, len(values))
-	for i, value := range values {
-		if t, ok := value.(time.Time); ok {
-			value = t.Format(time.RFC3339)
-		}
-		if record[i] = line(fmt.Sprint(value)); strings.IndexAny(record[i], "=+-@") == 0 {
-			record[i] = "'" + record[i]
-		}
-	}
-	return record
 }

@@ -45,7 +45,7 @@ bug. With neither --for nor --cases it runs until Ctrl-C or SIGTERM, which lose 
 		RunE: func(cmd *cobra.Command, _ []string) error { return flags.run(cmd) },
 	}
 	f := cmd.Flags()
-	f.DurationVar(&flags.duration, "for", 0, "stop after this long, reductions included, as in 10m")
+	cli.DurationFlag(cmd, &flags.duration, "for", 0, "stop after this long, reductions included, as in 10m")
 	f.Uint64Var(&flags.conf.Cases, "cases", 0, "run exactly `N` cases on every device")
 	f.Uint64Var(&flags.conf.Seed, "seed", 0, "make the cases from seed `N` (default: a fresh one, recorded)")
 	f.StringVar(&flags.shard, "shard", "", "take part `I/N` of the seed's cases, with I from 0 (default: from Slurm's array variables)")
@@ -55,7 +55,7 @@ bug. With neither --for nor --cases it runs until Ctrl-C or SIGTERM, which lose 
 	f.StringVar(&flags.corpus, "corpus", "", "also vary the kernels and go-fuzz inputs in `dir`, and the stored reproducers")
 	f.StringVar(&flags.known, "known", "", "start from the bugs in another store's `file`, without counting their hits again")
 	f.BoolVar(&flags.failOnNew, "fail-on-new", false, "exit with status 1 if a new bug is found")
-	f.BoolVar(&flags.verbose, "verbose", false, "log each build and each reduction, with its cost, on stderr")
+	f.BoolVarP(&flags.verbose, "verbose", "v", false, "log each build and each reduction, with its cost, on stderr")
 	flags.DeviceFlags(cmd)
 	flags.StoreFlags(cmd)
 	flags.JSONFlag(cmd)
@@ -111,7 +111,7 @@ func (f *fuzzFlags) settle(cmd *cobra.Command) error {
 		f.conf.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 	}
 	if !given("seed") {
-		// The tasks of a job array agree on a seed. It is short enough for any JSON reader.
+		// The tasks of a job array agree on a seed.
 		if f.conf.Seed, err = strconv.ParseUint(os.Getenv("SLURM_ARRAY_JOB_ID"), 10, 64); err != nil {
 			f.conf.Seed = rand.Uint64N(1 << 48)
 		}
@@ -184,7 +184,7 @@ type fuzzJSON struct {
 	Runs         int     `json:"runs"`
 	Seconds      float64 `json:"seconds"`
 	NewBugs      int     `json:"new_bugs"`
-	Seed         uint64  `json:"seed"`
+	Seed         uint64  `json:"seed,string"` // a number would lose digits in many readers
 }
 
 func (f *fuzzFlags) conclude(cmd *cobra.Command, st *store.Store, s campaign.Summary) error {

@@ -50,7 +50,7 @@ needs a token, which agents and the dashboard's readers must give.`,
 	f.StringVar(&flags.hub.URL, "nats", "", "use the NATS server at this `URL`, and run none")
 	f.BoolVar(&flags.pages.OpenReading, "open-reading", false, "let anyone read the dashboard; changes still need the token")
 	f.Uint64Var(&flags.options.Range, "range", farm.DefaultRange, "lease `N` cases at a time")
-	f.DurationVar(&flags.options.Lease, "lease", farm.DefaultLease, "give a silent agent's cases to another after this long")
+	cli.DurationFlag(cmd, &flags.options.Lease, "lease", farm.DefaultLease, "give a silent agent's cases to another after this long")
 	flags.add(cmd)
 	cmd.MarkFlagsMutuallyExclusive("listen", "nats")
 	return cmd
@@ -88,7 +88,11 @@ func (f *hubFlags) run(cmd *cobra.Command) error {
 		return err
 	}
 	defer hub.Close()
-	fmt.Fprintf(cmd.OutOrStdout(), "Serving %s at %s://%s/\nJoin with: clfuzz agent --hub %s\n", cli.Plain(o.Store.Path()), scheme, pages.Addr(), hub.URL())
+	join := "clfuzz agent --hub " + hub.URL()
+	if o.Token != "" {
+		join += " --token-file FILE"
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "Serving %s at %s://%s/\nJoin with: %s\n", cli.Plain(o.Store.Path()), scheme, pages.Addr(), join)
 	group, ctx := errgroup.WithContext(cmd.Context())
 	group.Go(func() error { return hub.Run(ctx) })
 	group.Go(func() error { return dashboard.Serve(ctx, pages, dashboard.New(o.Store, f.pages)) })

@@ -53,7 +53,7 @@ yet is reduced. Importing a file again counts nothing twice.`,
 		RunE: im.run,
 	}
 	cmd.Flags().BoolVar(&im.noReduce, "no-reduce", false, "store kernels as they are; a wrong answer then waits unsorted")
-	cmd.Flags().DurationVar(&im.budget, "for", time.Minute, "the most `time` to spend on reducing one failure")
+	cli.DurationFlag(cmd, &im.budget, "for", time.Minute, "the most `time` to spend on reducing one failure")
 	im.StoreFlags(cmd)
 	im.DeviceFlags(cmd)
 	im.CaseFlags(cmd)

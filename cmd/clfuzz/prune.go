@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -27,21 +28,29 @@ smallest of each bug. Reproducers, counts, statuses and notes are never removed.
 			if err != nil {
 				return err
 			}
-			if rule.Keep < 0 || rule.MaxAge < 0 {
-				return errors.New("--keep and --max-age cannot be negative")
+			if cmd.Flags().Changed("keep") && rule.Keep < 1 {
+				return errors.New("--keep must be at least 1: a bug's smallest hit may be its only evidence")
+			}
+			if cmd.Flags().Changed("max-age") {
+				rule.MaxAge = max(rule.MaxAge, time.Nanosecond) // zero would ask for the default
 			}
 			rule.Keep, rule.MaxAge = cmp.Or(rule.Keep, conf.Prune.KeepHits), cmp.Or(rule.MaxAge, conf.Prune.MaxAge.Duration)
 			return withStore(cmd.Context(), &settings, func(st *store.Store) error {
 				removed, err := st.Prune(cmd.Context(), rule)
-				if err == nil {
-					fmt.Fprintf(cmd.OutOrStdout(), "Hits removed: %d.\n", removed)
+				if err != nil {
+					return err
 				}
-				return err
+				fmt.Fprintf(settings.Out(cmd), "Hits removed: %d.\n", removed)
+				if settings.JSON {
+					return cli.PrintJSON(cmd.OutOrStdout(), map[string]int64{"removed": removed})
+				}
+				return nil
 			})
 		},
 	}
 	cmd.Flags().IntVar(&rule.Keep, "keep", 0, "keep the `N` smallest hits of each bug, however old (default 1)")
-	cmd.Flags().DurationVar(&rule.MaxAge, "max-age", 0, "remove hits older than this `time` (default 2160h, which is 90 days)")
+	cli.DurationFlag(cmd, &rule.MaxAge, "max-age", 0, "remove hits older than this `time` (default 90d)")
 	settings.StoreFlags(cmd)
+	settings.JSONFlag(cmd)
 	return cmd
 }

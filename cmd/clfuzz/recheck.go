@@ -51,7 +51,9 @@ With --bisect it takes one bug and stores nothing. It exits with 0 on a pass,
 	f.BoolVar(&flags.ownFamily, "own-family", false, "run each reproducer only on its bug's family of devices")
 	f.StringVar(&flags.junit, "junit", "", "write the results to this `file` as JUnit XML")
 	f.StringVar(&flags.failOn, "fail-on", "never", "exit with 1 `when`: never, regression (a bug has come back) or any (a reproducer fails)")
+	cli.Complete(cmd, "fail-on", "never", "regression", "any")
 	cmd.MarkFlagsMutuallyExclusive("bisect", "junit")
+	cmd.MarkFlagsMutuallyExclusive("bisect", "fail-on")
 	flags.StoreFlags(cmd)
 	flags.DeviceFlags(cmd)
 	flags.JSONFlag(cmd)
@@ -72,6 +74,9 @@ func (f *recheckFlags) run(cmd *cobra.Command, st *store.Store, ids []string) er
 	ctx, fails := cmd.Context(), recheckFailures[f.failOn]
 	if fails == nil {
 		return fmt.Errorf("--fail-on %s: choose never, regression or any", f.failOn)
+	}
+	if err := spareStore(st, "--junit", f.junit); err != nil {
+		return err
 	}
 	bugs, err := bugsToRecheck(ctx, st, ids)
 	if err != nil {

@@ -44,7 +44,7 @@ func (f *reportFlags) run(cmd *cobra.Command, st *store.Store, id string) error 
 	}
 	document := d.Document()
 	if f.out != "" {
-		if err := f.write(cmd, document.Files); err != nil {
+		if err := f.write(cmd, document); err != nil {
 			return err
 		}
 	}
@@ -57,16 +57,22 @@ func (f *reportFlags) run(cmd *cobra.Command, st *store.Store, id string) error 
 	return err
 }
 
-func (f *reportFlags) write(cmd *cobra.Command, files []store.File) error {
+func (f *reportFlags) write(cmd *cobra.Command, document *store.Document) error {
 	if err := os.MkdirAll(f.out, 0o777); err != nil {
 		return err
 	}
-	for _, file := range files {
+	for _, file := range document.Files {
 		path := filepath.Join(f.out, file.Name)
 		if err := os.WriteFile(path, []byte(file.Text), 0o666); err != nil {
 			return err
 		}
 		fmt.Fprintln(f.Out(cmd), line(path))
+	}
+	for _, name := range document.Lacks {
+		path := filepath.Join(f.out, name)
+		if _, err := os.Lstat(path); err == nil {
+			fmt.Fprintf(cmd.ErrOrStderr(), "%s was there before, and is no part of this report.\n", line(path))
+		}
 	}
 	return nil
 }

@@ -1,15 +1,12 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/clfuzz/clfuzz/cmd/internal/cli"
-	"github.com/clfuzz/clfuzz/internal/config"
-	"github.com/clfuzz/clfuzz/internal/store"
 	"github.com/clfuzz/clfuzz/internal/summary"
 )
 
@@ -17,12 +14,12 @@ func init() { register(summaryCommand) }
 
 type summaryFlags struct {
 	cli.Settings
-	since          string
+	since          cli.Since
 	markdown, post bool
 }
 
 func summaryCommand() *cobra.Command {
-	var flags summaryFlags
+	flags := summaryFlags{since: cli.Since{At: time.Now().Add(-24 * time.Hour)}}
 	cmd := &cobra.Command{
 		Use:   "summary",
 		Short: "Say which bugs are new, fixed or back since yesterday",
@@ -33,7 +30,7 @@ func summaryCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error { return flags.run(cmd) },
 	}
 	f := cmd.Flags()
-	f.StringVar(&flags.since, "since", "24h", "look back this far, as in 12h or 7d, or to a `time` such as 2026-01-31T20:00:00Z")
+	f.Var(&flags.since, "since", "look back to this `time`, as in 12h, 7d or 2026-01-31T20:00:00Z (default 24h)")
 	f.BoolVar(&flags.markdown, "markdown", false, "print Markdown")
 	f.BoolVar(&flags.post, "post", false, "also post it to the webhook in the configuration file, if there is one")
 	flags.StoreFlags(cmd)
@@ -42,32 +39,13 @@ func summaryCommand() *cobra.Command {
 	return cmd
 }
 
-func (f *summaryFlags) start() (time.Time, error) {
-	if at, err := time.Parse(time.RFC3339, f.since); err == nil {
-		return at, nil
-	}
-	var back config.Duration
-	if back.UnmarshalText([]byte(f.since)) != nil {
-		return time.Time{}, errors.New("--since takes a duration such as 12h or 7d, or a time such as 2026-01-31T20:00:00Z")
-	}
-	return time.Now().Add(-back.Duration), nil
-}
-
 func (f *summaryFlags) run(cmd *cobra.Command) error {
-	since, err := f.start()
-	if err != nil {
-		return err
-	}
-	path, err := f.StorePath()
-	if err != nil {
-		return err
-	}
-	st, err := store.OpenExisting(cmd.Context(), path)
+	st, err := f.OpenExistingStore(cmd.Context())
 	if err != nil {
 		return err
 	}
 	defer st.Close()
-	s, err := summary.Since(cmd.Context(), st, since)
+	s, err := summary.Since(cmd.Context(), st, f.since.At)
 	if err != nil {
 		return err
 	}

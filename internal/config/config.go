@@ -8,13 +8,11 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"math"
 	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -108,22 +106,6 @@ type Hub struct {
 	Cert      string `toml:"cert"`
 	Key       string `toml:"key"`
 	CA        string `toml:"ca"`
-}
-
-// A Duration is written as in Go, such as "90s" or "8h", or in days, such as "30d".
-type Duration struct{ time.Duration }
-
-// UnmarshalText implements encoding.TextUnmarshaler.
-func (d *Duration) UnmarshalText(text []byte) error {
-	spelt, unit := string(text), int64(1)
-	if days, ok := strings.CutSuffix(spelt, "d"); ok {
-		spelt, unit = days+"h", 24
-	}
-	parsed, err := time.ParseDuration(spelt)
-	if d.Duration = time.Duration(int64(parsed) * unit); err != nil || parsed < 0 || int64(parsed) > math.MaxInt64/unit {
-		return fmt.Errorf(`%q is not a duration such as "90s", "8h" or "30d"`, text)
-	}
-	return nil
 }
 
 // Load reads a configuration. With no path it reads $CLFUZZ_CONFIG, or else

@@ -62,6 +62,10 @@ func newSite(st *store.Store, editable bool, e *export) *site {
 	s.mux.HandleFunc("GET /metrics", s.metrics)
 	s.mux.Handle("GET /static/{file}", http.FileServerFS(static))
 	s.mux.HandleFunc("GET /", func(w http.ResponseWriter, r *http.Request) { s.fail(w, r, errNoPage) })
+	s.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Allow", "GET, HEAD")
+		refuse(w, r, http.StatusMethodNotAllowed, "Only a bug can be changed, and only by POST.")
+	})
 	return s
 }
 
@@ -79,10 +83,12 @@ func route[T any](s *site, page, api, name string, load func(*http.Request) (T, 
 	s.mux.HandleFunc("GET "+api, handler)
 }
 
+func isAPI(r *http.Request) bool { return strings.HasPrefix(r.URL.Path, "/api/") }
+
 func respond[T any](s *site, w http.ResponseWriter, r *http.Request, status int, name string, data T) {
 	var body bytes.Buffer
 	var err error
-	if strings.HasPrefix(r.URL.Path, "/api/") {
+	if isAPI(r) {
 		w.Header().Set("Content-Type", "application/json")
 		err = json.NewEncoder(&body).Encode(data)
 	} else {
@@ -91,7 +97,7 @@ func respond[T any](s *site, w http.ResponseWriter, r *http.Request, status int,
 	}
 	if err != nil {
 		s.note(err)
-		http.Error(w, err.Error(), http.StatusInternalServerError)
+		refuse(w, r, http.StatusInternalServerError, err.Error())
 		return
 	}
 	w.WriteHeader(status)

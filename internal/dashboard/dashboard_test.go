@@ -152,7 +152,10 @@ func TestFigures(t *testing.T) {
 		`clfuzz_failures_total{device="pocl-cpu",kind="crash",vendor="PoCL"} 50`,
 		"clfuzz_campaigns_running 1", "clfuzz_devices_unwell 1")
 
-	for query, want := range map[string]int{"": pageSize, "page=2": 3, "vendor=PoCL&status=open&page=2": 1, "q=plain+51": 1, "kind=hang": 0} {
+	for query, want := range map[string]int{
+		"": pageSize, "page=2": 3, "vendor=PoCL&status=open&page=2": 1, "q=plain+51": 1, "kind=hang": 0,
+		"vendor=pocl&since=7d&page=2": 2, "family=none": 0,
+	} {
 		if got := strings.Count(request(h, "GET", "/bugs?"+query, "").Body.String(), `<td class="title">`); got != want {
 			t.Errorf("%s: %d rows, want %d", query, got, want)
 		}
@@ -177,6 +180,7 @@ func TestChanges(t *testing.T) {
 	for _, body := range []string{`{"staus": "new"}`, `{"url": "javascript:alert(1)"}`, `{"note": "` + strings.Repeat("x", maxBody) + `"}`, "{"} {
 		expect(t, request(h, "POST", "/api/bugs/"+id, body), http.StatusBadRequest)
 	}
+	expect(t, request(h, "DELETE", "/api/bugs/"+id, ""), http.StatusMethodNotAllowed, `{"error":"`)
 }
 
 func TestGuard(t *testing.T) {
@@ -212,6 +216,9 @@ func TestGuard(t *testing.T) {
 		changed := len(must(st.Detail(t.Context(), id)).History) > before
 		if w.Code != test.want || changed != (test.want == 303) || test.want > 400 && strings.Contains(w.Body.String(), id) {
 			t.Errorf("%s: status %d, want %d; changed %v", test.name, w.Code, test.want, changed)
+		}
+		if test.want > 400 {
+			expect(t, request(New(st, test.options), test.method, "/api/bugs/"+id, "{}", test.headers...), test.want, `{"error":"`)
 		}
 	}
 	for addr, allowed := range map[string]bool{"127.0.0.1:1": true, "localhost:1": true, "[::1]:1": true, ":1": false, "0.0.0.0:1": false, "hub.example:1": false} {

@@ -3,6 +3,7 @@ package dashboard
 import (
 	"crypto/sha256"
 	"crypto/subtle"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
@@ -57,7 +58,8 @@ var safetyHeaders = map[string]string{
 const maxBody = 256 << 10
 
 func (o Options) guard(next http.Handler) http.Handler {
-	next = http.NewCrossOriginProtection().Handler(http.MaxBytesHandler(next, maxBody))
+	next = http.MaxBytesHandler(next, maxBody)
+	origins := http.NewCrossOriginProtection()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		for name, value := range safetyHeaders {
 			w.Header().Set(name, value)
@@ -66,15 +68,28 @@ func (o Options) guard(next http.Handler) http.Handler {
 		switch {
 		case o.Token != "" && !trusted && (!reading || !o.OpenReading):
 			w.Header().Set("WWW-Authenticate", `Basic realm="clfuzz", charset="UTF-8"`)
-			http.Error(w, "This dashboard needs its token: as the password, with any user name, or as a bearer token.", http.StatusUnauthorized)
+			refuse(w, r, http.StatusUnauthorized, "This dashboard needs its token: as the password, with any user name, or as a bearer token.")
 		case !trusted && !o.knows(r.Host):
-			http.Error(w, "This dashboard does not answer to that host name; --allow-host adds one.", http.StatusForbidden)
+			refuse(w, r, http.StatusForbidden, "This dashboard does not answer to that host name; --allow-host adds one.")
 		case o.ReadOnly && !reading:
-			http.Error(w, "This dashboard is read-only.", http.StatusForbidden)
+			refuse(w, r, http.StatusForbidden, "This dashboard is read-only.")
+		case origins.Check(r) != nil:
+			refuse(w, r, http.StatusForbidden, "This dashboard takes no changes from another site.")
 		default:
 			next.ServeHTTP(w, r)
 		}
 	})
+}
+
+// refuse answers without a page, since a page's style sheet may be refused too.
+func refuse(w http.ResponseWriter, r *http.Request, status int, why string) {
+	if !isAPI(r) {
+		http.Error(w, why, status)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(problem{Error: why}) // the client has gone
 }
 
 func (o Options) hasToken(r *http.Request) bool {

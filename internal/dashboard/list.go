@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"net/http"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/config"
 	"github.com/clfuzz/clfuzz/internal/store"
 )
 
@@ -69,14 +71,14 @@ func (s *site) bugs(r *http.Request) (*bugList, error) {
 		return nil, err
 	}
 	q := store.Query{
-		Text: p.Get("q"), Vendor: p.Get("vendor"), Family: p.Get("device"),
+		Text: p.Get("q"), Vendor: p.Get("vendor"), Family: cmp.Or(p.Get("device"), p.Get("family")),
 		Kind: corpus.Verdict(p.Get("kind")), Status: store.Status(p.Get("status")),
 		Unsorted: p.Get("show") == "unsorted", Disputed: p.Get("show") == "disputed",
 		Sort: p.Get("sort"), Offset: p.offset(), Limit: pageSize + 1,
 	}
 	if since := p.Get("since"); since != "" {
-		if q.Since, err = time.Parse(time.RFC3339, since); err != nil {
-			return nil, fmt.Errorf("%w: %.40q is no time such as %s", store.ErrBadValue, since, "2030-01-31T18:00:00Z")
+		if q.Since, err = config.ParseSince(since, time.Now()); err != nil {
+			return nil, fmt.Errorf("%w: %w", store.ErrBadValue, err)
 		}
 	}
 	f, err := s.figures(r.Context())

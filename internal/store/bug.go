@@ -20,7 +20,7 @@ type Bug struct {
 	// Signatures are its own and its aliases'. Only Known and Bug fill it.
 	Signatures []string `json:"signatures,omitempty"`
 	// Link is the same for one LLVM bug under several vendors.
-	Link   string `json:"link,omitempty"`
+	Link   string `json:"-"`
 	Advice string `json:"advice,omitempty"`
 
 	Status      Status `json:"status"`

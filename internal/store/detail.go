@@ -141,6 +141,8 @@ type Document struct {
 	// Command shows the bug on an offline compiler.
 	Command string `json:"command,omitempty"`
 	Files   []File `json:"-"`
+	// Lacks names the files that other bugs have, and this one has not.
+	Lacks []string `json:"-"`
 }
 
 // A File is one of the files that go with a report.
@@ -157,9 +159,15 @@ func (d *Detail) Document() *Document {
 	if d.Reduced {
 		doc.Reproducer = source
 	}
-	doc.Files = slices.DeleteFunc([]File{
+	for _, f := range []File{
 		{"report.md", doc.Markdown}, {"repro.cl", source}, {"repro.c", b.HostProgram()},
 		{"log.txt", b.Outcome.Log}, {"workaround.diff", b.Workaround.Diff},
-	}, func(f File) bool { return f.Text == "" })
+	} {
+		if f.Text == "" {
+			doc.Lacks = append(doc.Lacks, f.Name)
+		} else {
+			doc.Files = append(doc.Files, f)
+		}
+	}
 	return doc
 }

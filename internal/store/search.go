@@ -22,7 +22,7 @@ func words(text string) []string {
 func tags(vendor, family string, kind corpus.Verdict, status Status) (all []string) {
 	for i, value := range []string{vendor, family, string(kind), string(status)} {
 		if value != "" {
-			all = append(all, "x"+digest(16, num(i), value))
+			all = append(all, "x"+digest(16, num(i), strings.ToLower(value)))
 		}
 	}
 	return all
@@ -55,7 +55,7 @@ func (t *tx) index(g *cluster, b Bug, ids []string) error {
 // A Query chooses bugs. The zero value chooses all but duplicates and unsorted rows, newest first.
 type Query struct {
 	Text           string // words, or their starts, that must all occur in its titles, signatures, ids, names or notes
-	Vendor, Family string // whole
+	Vendor, Family string // whole, in either case
 	Kind           corpus.Verdict
 	Status         Status
 	Unsorted       bool      // the unsorted rows too

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -32,9 +33,20 @@ func (s *Store) Totals(ctx context.Context) ([]Total, error) {
 
 // A Tally counts work done.
 type Tally struct {
-	Cases    int64                    `json:"cases"`
-	Runs     int64                    `json:"runs"`
-	Failures map[corpus.Verdict]int64 `json:"failures"` // runs, by kind
+	Cases    int64    `json:"cases"`
+	Runs     int64    `json:"runs"`
+	Failures Failures `json:"failures"`
+}
+
+// Failures counts runs by kind.
+type Failures map[corpus.Verdict]int64
+
+// MarshalJSON writes an object even if there are none.
+func (f Failures) MarshalJSON() ([]byte, error) {
+	if f == nil {
+		return []byte("{}"), nil
+	}
+	return json.Marshal(map[corpus.Verdict]int64(f))
 }
 
 func (x *Tally) count(what string, n int64) {

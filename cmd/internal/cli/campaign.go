@@ -39,8 +39,12 @@ func ApplyBudgets(c *campaign.Config, file *config.Config) {
 
 // RunCampaign runs a campaign and shows its progress: live on a terminal, else as plain lines.
 func RunCampaign(ctx context.Context, w io.Writer, conf campaign.Config) (campaign.Summary, error) {
-	fmt.Fprintf(w, "Fuzzing %s with %s, from seed %d, into %s\n",
-		counted(len(conf.Lab.Devices), "device"), counted(conf.Lab.Jobs, "job"), conf.Seed, Plain(conf.Store.Path()))
+	source := fmt.Sprint("seed ", conf.Seed)
+	if conf.Next != nil {
+		source = "the hub's cases"
+	}
+	fmt.Fprintf(w, "Fuzzing %s with %s, from %s, into %s\n",
+		counted(len(conf.Lab.Devices), "device"), counted(conf.Lab.Jobs, "job"), source, Plain(conf.Store.Path()))
 	conf.Observe = plainProgress(w)
 	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		live := newLiveProgress(file, conf)

@@ -27,7 +27,7 @@ func (s *Settings) DeviceFlags(cmd *cobra.Command) {
 	f.Var(once{&s.label}, "label", "`text` that tells this build of an --icd or --cmd from others")
 	f.Var(once{&s.vendor}, "vendor", "the `name` of whoever maintains an --icd or --cmd")
 	f.IntVar(&s.Jobs, "jobs", 0, "run `N` compilers at once (default: all cores)")
-	f.DurationVar(&s.Timeout, "timeout", 0, "the limit for one run, as in 20s (default: follows the measured speed)")
+	DurationFlag(cmd, &s.Timeout, "timeout", 0, "the limit for one run, as in 20s (default: follows the measured speed)")
 	f.BoolVar(&s.runUnchecked, "run-unchecked", false, "let a GPU run kernels that the reference has not shown to be defined")
 	s.configFlag(cmd)
 }

@@ -58,7 +58,7 @@ Exit status: 0 with a result, 1 if nothing fails, 3 if the fault is the kernel's
 	}
 	flags := cmd.Flags()
 	flags.StringVarP(&f.outputFlag, "output", "o", "", "write the result to `file` (default NAME.reduced.cl)")
-	flags.DurationVar(&f.budget, "for", 0, "stop after this long, as in 10m, with the best so far")
+	DurationFlag(cmd, &f.budget, "for", 0, "stop after this long, as in 10m, with the best so far")
 	flags.StringVar(&f.match, "match", "", "hold on to the failure or error whose log or signal matches `regexp`")
 	flags.BoolVar(&f.keepNames, "keep-names", false, "leave the names as they are")
 	f.CaseFlags(cmd)
