@@ -165,7 +165,7 @@ func (j judge) outOfReach() string {
 	if slices.ContainsFunc(own, isStd) && corpus.LanguageVersion(own) != corpus.LanguageVersion(j.Case.Options) {
 		return "the command asks for another version of OpenCL C than the case"
 	}
-	given := append(own, corpus.DefaultStd, corpus.OptDisable)
+	given := slices.Concat(own, []string{corpus.DefaultStd, corpus.OptDisable})
 	if !j.Device.TakesOptions() && slices.ContainsFunc(j.Case.Options, func(o string) bool { return !slices.Contains(given, o) }) {
 		return "the command has no {options}, so it never got the case's build options"
 	}

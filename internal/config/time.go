@@ -18,15 +18,15 @@ func (d *Duration) UnmarshalText(text []byte) (err error) {
 
 // ParseDuration reads a Duration, which is never negative.
 func ParseDuration(text string) (time.Duration, error) {
-	spelt, unit := text, time.Duration(1)
+	spelt, unit := text, int64(1)
 	if days, ok := strings.CutSuffix(text, "d"); ok && !strings.ContainsAny(days, "hms") {
 		spelt, unit = days+"h", 24
 	}
 	parsed, err := time.ParseDuration(spelt)
-	if err != nil || parsed < 0 || parsed > math.MaxInt64/unit {
+	if err != nil || parsed < 0 || int64(parsed) > math.MaxInt64/unit {
 		return 0, fmt.Errorf(`%.40q is not a duration such as "90s", "8h" or "30d"`, text)
 	}
-	return parsed * unit, nil
+	return time.Duration(int64(parsed) * unit), nil
 }
 
 // ParseSince reads a time, a local date, or a Duration that leads back from now.

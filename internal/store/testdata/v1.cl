@@ -6,7 +6,8 @@ dimensions: 1
 global_size: 1 0 0
 local_size: 1 0 0
 [test]
-arg_in: 0 buffer int[1] 0
-arg_out: 0 buffer int[1] 0
+arg_in: 0 float nan
+arg_in: 1 buffer int[1] 0
+arg_out: 1 buffer int[1] 0
 !*/
-kernel void k(global int *o) { o[0] = convert_int_sat(as_float(0x7fc00000u)); }
+kernel void k(float a, global int *o) { o[0] = convert_int_sat(a); }
