@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	// One batch in unoptimisedEvery of a steered campaign is built with -cl-opt-disable.
+	// One case in unoptimisedEvery of a steered campaign is built with -cl-opt-disable.
 	unoptimisedEvery = 5
 	// One batch in bareEvery does not step around known bugs, to see that they are still there.
 	bareEvery = 16
@@ -33,8 +33,9 @@ type batch struct {
 	campaign *Campaign
 	lane     *lane
 	numbers  []uint64
-	// size is what the packer asked for.
-	size int
+	// size is what packer asked for.
+	packer *packer
+	size   int
 	// cures step around the device's known bugs.
 	cures []string
 	// unoptimised is set during the pass with -cl-opt-disable.
@@ -44,7 +45,20 @@ type batch struct {
 
 // nextBatch is called with the scheduler's lock held.
 func (c *Campaign) nextBatch(l *lane) *task {
-	b := &batch{campaign: c, lane: l, size: l.packer.size()}
+	return &task{lane: l, activity: fuzzing, run: c.newBatch(l).run}
+}
+
+func (c *Campaign) newBatch(l *lane) *batch {
+	b := &batch{campaign: c, lane: l, packer: &l.packer}
+	// A card can bear few faults in a night, so each one that the option brings halves its use.
+	every := uint64(unoptimisedEvery) << min(l.unoptimisedFaults.Load(), 16)
+	if c.conf.Cases == 0 && l.info.TakesOptions() && l.unoptimisedCases*every < l.cases {
+		b.unoptimised, b.packer = true, &l.unoptimisedPacker
+	}
+	b.size = b.packer.size()
+	if l.cases += uint64(b.size); b.unoptimised {
+		l.unoptimisedCases += uint64(b.size)
+	}
 	if total := c.conf.Cases; total != 0 {
 		// Cases share a shape by blocks, so that they are the same however they are packed.
 		end := min(l.cursor+uint64(b.size), (l.cursor/generator.MaxPack+1)*generator.MaxPack, total)
@@ -53,7 +67,7 @@ func (c *Campaign) nextBatch(l *lane) *task {
 		}
 		l.exhausted = l.cursor == total
 	}
-	return &task{lane: l, activity: fuzzing, run: b.run}
+	return b
 }
 
 func (b *batch) run(ctx context.Context) error {
@@ -65,17 +79,13 @@ func (b *batch) run(ctx context.Context) error {
 			return nil
 		}
 	}
-	choice := c.draw(b.numbers[0], kindStream) >> 32
-	if choice%bareEvery != 0 {
+	if c.draw(b.numbers[0], kindStream)>>32%bareEvery != 0 {
 		b.cures = l.family.obstacles(l)
 	}
-	// A card can bear few faults in a night, so each one that the option brings halves its use.
-	every := uint64(unoptimisedEvery) << min(l.unoptimisedFaults.Load(), 16)
-	b.unoptimised = !fixed && choice/bareEvery%every == 0 && l.info.TakesOptions()
 	members := b.generate(fixed)
 	err := b.pass(ctx, members)
-	if err == nil && !b.unoptimised {
-		l.packer.measure(b.size, len(members), b.cost)
+	if err == nil {
+		b.packer.measure(b.size, len(members), b.cost)
 	}
 	if err == nil && fixed && l.info.TakesOptions() {
 		b.unoptimised = true
@@ -166,7 +176,7 @@ func (b *batch) try(ctx context.Context, original *corpus.Case, j corpus.Judgeme
 }
 
 func (b *batch) runOne(ctx context.Context, m member) (failed bool, err error) {
-	limit := b.lane.packer.limit(1)
+	limit := b.packer.limit(1)
 	if b.lane.info.GPU || b.campaign.conf.Cases != 0 {
 		limit = 0
 	}
@@ -222,7 +232,7 @@ func (b *batch) runPack(ctx context.Context, members []member) (failed bool, err
 	if err != nil {
 		return false, err
 	}
-	t, err := b.try(ctx, pack.Case, pack.Judgement, b.lane.packer.limit(len(members)))
+	t, err := b.try(ctx, pack.Case, pack.Judgement, b.packer.limit(len(members)))
 	if err != nil {
 		return false, err
 	}
@@ -248,7 +258,7 @@ func (b *batch) runPack(ctx context.Context, members []member) (failed bool, err
 		}
 		// A fault that no member shows names no feature to shun.
 		if t.Outcome.Fault && !b.unoptimised {
-			b.lane.packer.bar(len(members))
+			b.packer.bar(len(members))
 		}
 	default:
 		return b.runEach(ctx, members)

@@ -28,8 +28,9 @@ type lane struct {
 	device         *health.Device
 	info           drivers.Info
 	family         *family
-	packer         packer
 	runs, failures atomic.Int64
+	// Builds with -cl-opt-disable have a packer of their own: on NVIDIA, their cost grows much faster than their size.
+	packer, unoptimisedPacker packer
 	// unoptimisedFaults counts the GPU faults of cases built with -cl-opt-disable.
 	unoptimisedFaults atomic.Int64
 	shunning          *shunning
@@ -43,6 +44,8 @@ type lane struct {
 	running   []*task
 	restUntil time.Time
 	recheckAt time.Time
+	// cases counts those that its batches have asked for.
+	cases, unoptimisedCases uint64
 }
 
 func newLane(device *health.Device, f *family) *lane {

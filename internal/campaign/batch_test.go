@@ -1,0 +1,30 @@
+package campaign
+
+import (
+	"testing"
+	"time"
+
+	"github.com/clfuzz/clfuzz/drivers"
+	"github.com/clfuzz/clfuzz/generator"
+)
+
+func TestUnoptimisedBuildsFindTheirOwnPackSize(t *testing.T) {
+	c, l := &Campaign{}, &lane{info: drivers.Info{Kind: drivers.Runtime}}
+	sizes, cases := map[bool]map[int]int{false: {}, true: {}}, map[bool]int{}
+	for range 2000 {
+		b := c.newBatch(l)
+		cost := time.Duration(100+10*b.size) * time.Millisecond
+		if b.unoptimised {
+			cost += time.Duration(10*b.size*b.size) * time.Millisecond
+		}
+		b.packer.measure(b.size, b.size, cost)
+		sizes[b.unoptimised][b.size] += b.size
+		cases[b.unoptimised] += b.size
+	}
+	if sizes[false][generator.MaxPack] < cases[false]/2 || sizes[true][3] < cases[true]/2 {
+		t.Errorf("cases by size: %v with optimisation, %v without", sizes[false], sizes[true])
+	}
+	if percent := 100 * cases[true] / (cases[true] + cases[false]); percent < 19 || percent > 21 {
+		t.Errorf("%d%% of the cases are unoptimised", percent)
+	}
+}
