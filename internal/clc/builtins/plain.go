@@ -9,8 +9,9 @@ import (
 )
 
 // Expansion returns the body of a function that computes one lane of o by
-// plainer means, from one lane of each argument, named a, b and c. It returns
-// "" if there is none.
+// plainer means, from one lane of each argument, named a, b and c; a second result
+// goes through the last. It returns "" if there is none. A body may call o itself for
+// the arguments whose results are not prescribed.
 func (o *Overload) Expansion() string {
 	if o.row.plain == nil {
 		return ""
@@ -56,6 +57,18 @@ func bySign(signed, unsigned string) func(*Overload) string {
 		return unsigned
 	}
 }
+
+const (
+	plainFract = `*b = floor(a);
+if (a == 0 || isinf(a)) return copysign(($T)0, a);
+return a != a ? a : fmin(a - floor(a), nextafter(($T)1, ($T)0));`
+	plainModf = `*b = trunc(a);
+return copysign(isinf(a) ? 0 : a - trunc(a), a);`
+	plainLgammaR = `*b = a > 0 ? 1 : a == floor(a) ? 0 : fmod(floor(a), ($T)2) == 0 ? 1 : -1;
+return lgamma(a);`
+	plainTanpi = `if (isfinite(a) && a == trunc(a)) return copysign(($T)0, fmod(a, ($T)2) == 0 ? a : -a);
+return tanpi(a);`
+)
 
 // plainHigh computes hi, the upper half of a*b, and goes on with rest.
 func plainHigh(rest string) func(*Overload) string {

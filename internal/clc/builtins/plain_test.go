@@ -13,10 +13,15 @@ import (
 )
 
 // runExpansion has the reference run o's expansion on each set of arguments, eight bytes to a value.
+// The result is the fourth value, and a second result the third.
 func runExpansion(t *testing.T, o *builtins.Overload, calls [][]types.Value) []byte {
 	var params, args []string
 	for i, p := range o.Params {
-		params, args = append(params, fmt.Sprintf("%v %c", p, 'a'+i)), append(args, fmt.Sprintf("*(global %v *)(p + %d)", p, 8*i))
+		if p.Kind == types.Pointer {
+			params, args = append(params, fmt.Sprintf("global %v *%c", o.Out, 'a'+i)), append(args, fmt.Sprintf("(global %v *)(p + 16)", o.Out))
+		} else {
+			params, args = append(params, fmt.Sprintf("%v %c", p, 'a'+i)), append(args, fmt.Sprintf("*(global %v *)(p + %d)", p, 8*i))
+		}
 	}
 	data := make([]byte, 32*len(calls))
 	for n, call := range calls {
@@ -42,23 +47,25 @@ func runExpansion(t *testing.T, o *builtins.Overload, calls [][]types.Value) []b
 func TestExpansionsAgreeWithTheTable(t *testing.T) {
 	r := builtins.Seeded()
 	for _, o := range builtins.PureOverloads(1) {
-		if o.Out != nil || o.Expansion() == "" {
+		if o.Expansion() == "" || len(o.Params) > 2 && o.Out != nil {
 			continue
 		}
 		var calls [][]types.Value
-		var wants []types.Lane
+		var wants []types.Value
 		for len(calls) < 100 {
 			args := builtins.RandomArgs(r, o)
 			o.Force(args)
 			if want, fault := builtins.Call(o, builtins.Env{}, args...); fault == builtins.NoFault {
-				calls, wants = append(calls, args), append(wants, want[0])
+				calls, wants = append(calls, args), append(wants, want)
 			}
 		}
-		data, k := runExpansion(t, o, calls), o.Result.Kind
-		for n := 0; 32*n < len(data); n++ {
-			if got := builtins.Int(k, binary.LittleEndian.Uint64(data[32*n+24:])); !builtins.Covers(k, wants[n], got) {
-				t.Errorf("%v of %s gives %s, not %s", o, builtins.Show(o.Params[0].Kind, calls[n]...), builtins.Show(k, types.Value{got}), builtins.Show(k, wants[n:n+1]))
-				break
+		data := runExpansion(t, o, calls)
+		for i, result := range []*types.Type{o.Result, o.Out}[:len(wants[0])] {
+			for n, k := 0, result.Kind; 32*n < len(data); n++ {
+				if got := builtins.Int(k, binary.LittleEndian.Uint64(data[32*n+24-8*i:])); !builtins.Covers(k, wants[n][i], got) {
+					t.Errorf("%v of %s gives %s, not %s", o, builtins.Show(o.Params[0].Kind, calls[n]...), builtins.Show(k, types.Value{got}), builtins.Show(k, wants[n][i:i+1]))
+					break
+				}
 			}
 		}
 	}

@@ -85,10 +85,13 @@ func inexactMathRows() []row {
 	formulas := inexactMath()
 	rows := []row{
 		formulas["sin"].rowWith("sincos", "T(T,out*T)", formulas["cos"].asReal),
-		formulas["lgamma"].rowWith("lgamma_r", "T(T,out*intN)", formula{at: of1(gammaSign), monotonic: positive}.asInt),
+		formulas["lgamma"].rowWith("lgamma_r", "T(T,out*intN)", formula{at: of1(gammaSign), monotonic: positive}.asInt).expanded(plainLgammaR),
 	}
 	for name, f := range formulas {
 		r := f.row(name, signatureOf(name))
+		if name == "tanpi" {
+			r = r.expanded(plainTanpi)
+		}
 		if name == "sqrt" {
 			r.ulps = func(k types.Kind) float64 { return newArith(k, Env{}).dividing(f).ulps }
 			r.eval = func(o *Overload, env Env) Eval {

@@ -89,8 +89,8 @@ func exactMathRows() []row {
 		remainder.row("remainder", "T(T,T)"),
 		remainder.rowWith("remquo", "T(T,T,out*intN)", operands.quotientBits),
 		formula{at: (*format).scaled}.row("ldexp", "T(T,intN);T(T,int)"),
-		formula{at: (*format).fract, monotonic: sawtooth(1)}.rowWith("fract", "T(T,out*T)", exact1(math.Floor).asReal),
-		formula{at: of1(fraction), monotonic: sawtooth(1)}.rowWith("modf", "T(T,out*T)", exact1(math.Trunc).asReal),
+		formula{at: (*format).fract, monotonic: sawtooth(1)}.rowWith("fract", "T(T,out*T)", exact1(math.Floor).asReal).expanded(plainFract),
+		formula{at: of1(fraction), monotonic: sawtooth(1)}.rowWith("modf", "T(T,out*T)", exact1(math.Trunc).asReal).expanded(plainModf),
 		formula{at: of1(mantissa), monotonic: never}.rowWith("frexp", "T(T,out*intN)", formula{at: of1(exponent), monotonic: clearOfZero}.asInt),
 		{names: "nextafter", signatures: "T(T,T)", kinds: floatKinds, class: Math, eval: nextAfter},
 		{names: "ilogb", signatures: "intN(T)", kinds: floatKinds, class: Math, domain: Narrow, eval: func(o *Overload, env Env) Eval {

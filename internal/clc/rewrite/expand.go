@@ -57,7 +57,7 @@ func (f *finder) expandCall(n syntax.Node) {
 		slices.ContainsFunc(o.Params, func(p *types.Type) bool { return p.LaneKind() == types.Half }) {
 		return
 	}
-	for _, way := range []func(*builtins.Overload) *expansion{inPlainOperations, byClass, f.inDouble, laneByLane} {
+	for _, way := range []func(*builtins.Overload) *expansion{f.inPlainOperations, byClass, f.inDouble, laneByLane} {
 		if e := way(o); e != nil {
 			f.replace(call, builtinConstruct(o), "compute "+o.Name+" "+e.how, func(w *writer) string {
 				name := "plain_" + strings.TrimPrefix(o.Name, "__builtin_")
@@ -79,9 +79,12 @@ func eachLane(o *builtins.Overload, name string) string {
 	}) + ";"
 }
 
-func inPlainOperations(o *builtins.Overload) *expansion {
+func (f *finder) inPlainOperations(o *builtins.Overload) *expansion {
 	const how = "with plain operations"
 	body := o.Expansion()
+	if f.inDouble(o) != nil {
+		body = strings.Replace(body, "return "+o.Name+"(a);", "return "+o.Name+"((double)a);", 1)
+	}
 	switch {
 	case body == "":
 		return nil
@@ -91,10 +94,24 @@ func inPlainOperations(o *builtins.Overload) *expansion {
 	return &expansion{how, func(w *writer) string {
 		one := helper{name: "lane_" + o.Name, result: scalarOf(o.Result), body: body}
 		for _, p := range o.Params {
-			one.params = append(one.params, scalarOf(p))
+			if p.Kind == types.Pointer {
+				one.params = append(one.params, types.PointerTo(scalarOf(o.Out).Qualified(0, types.Private), p.Len))
+			} else {
+				one.params = append(one.params, scalarOf(p))
+			}
 		}
-		return eachLane(o, w.define(one))
+		if o.Out == nil {
+			return eachLane(o, w.define(one))
+		}
+		return eachLaneWithOut(o, w.define(one))
 	}}
+}
+
+// eachLaneWithOut is eachLane for a function of one operand that has a second result.
+func eachLaneWithOut(o *builtins.Overload, name string) string {
+	first := vectorOf(o.Result, func(i int) string { return fmt.Sprintf("%s(%s, t + %d)", name, lane("a", o.Result, i), i) })
+	second := vectorOf(o.Out, func(i int) string { return fmt.Sprintf("t[%d]", i) })
+	return fmt.Sprintf("%v t[%d];\n%v r = %s;\n*b = %s;\nreturn r;", scalarOf(o.Out), o.Out.Len, o.Result, first, second)
 }
 
 // exactInDouble are exact functions whose double result rounds to their float one.

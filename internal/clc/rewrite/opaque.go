@@ -29,6 +29,10 @@ func passing(e syntax.Expr, through func(*types.Type) helper) edit {
 }
 
 func canPass(e syntax.Expr) bool {
+	// These promise only something other than zero, which the reference cannot follow into a function.
+	if call, ok := e.(*syntax.Call); ok && (call.Name == "work_group_any" || call.Name == "work_group_all") {
+		return false
+	}
 	return isNumber(e.Info().Used) && (e.Info().Type.Kind != types.Bool || e.Info().Used.Kind != types.Vector)
 }
 
