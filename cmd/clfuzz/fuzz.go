@@ -188,11 +188,11 @@ type fuzzJSON struct {
 }
 
 func (f *fuzzFlags) conclude(cmd *cobra.Command, st *store.Store, s campaign.Summary) error {
-	bugs, err := campaign.NewBugs(context.WithoutCancel(cmd.Context()), st, s)
+	bugs, disputed, err := campaign.NewBugs(context.WithoutCancel(cmd.Context()), st, s)
 	if err != nil {
 		return err
 	}
-	cli.PrintSummary(f.Out(cmd), s, bugs, f.DB)
+	cli.PrintSummary(f.Out(cmd), s, bugs, disputed, f.DB)
 	if f.JSON {
 		out := fuzzJSON{
 			Cases: s.Cases, MedianTokens: s.MedianTokens, Runs: s.Runs,

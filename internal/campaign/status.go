@@ -128,16 +128,19 @@ func (c *Campaign) announce(e Event) {
 
 // NewBugs reads the bugs that a campaign began, as they stand: a reduction may
 // have shown a row to be an older bug, and a disputed one is not yet a bug.
-func NewBugs(ctx context.Context, st *store.Store, s Summary) ([]store.Bug, error) {
-	var bugs []store.Bug
+func NewBugs(ctx context.Context, st *store.Store, s Summary) (bugs []store.Bug, disputed int, err error) {
 	for _, id := range s.NewBugs {
 		bug, err := st.Bug(ctx, id)
 		if err != nil {
-			return nil, err
+			return nil, 0, err
 		}
-		if bug.ID == id && bug.DuplicateOf == "" && !bug.Disputed {
+		switch {
+		case bug.ID != id || bug.DuplicateOf != "":
+		case bug.Disputed:
+			disputed++
+		default:
 			bugs = append(bugs, bug)
 		}
 	}
-	return bugs, nil
+	return bugs, disputed, nil
 }

@@ -145,7 +145,7 @@ func familyLine(s *campaign.Status, family string) string {
 }
 
 // PrintSummary ends a campaign with its new bugs, and what to type next.
-func PrintSummary(w io.Writer, s campaign.Summary, bugs []store.Bug, db string) {
+func PrintSummary(w io.Writer, s campaign.Summary, bugs []store.Bug, disputed int, db string) {
 	fmt.Fprintf(w, "\n%s\n", headline(s, len(bugs)))
 	flag := ""
 	if db != "" {
@@ -160,6 +160,9 @@ func PrintSummary(w io.Writer, s campaign.Summary, bugs []store.Bug, db string) 
 			fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%s\t%s\n", bug.ID, Cell(bug.Family), bug.Kind, bug.Hits, reduced, Cell(bug.Title))
 		}
 		fmt.Fprintf(table, "\nclfuzz report %s%s\ta report, ready to file", example.ID, flag)
+	}
+	if disputed > 0 {
+		fmt.Fprintf(table, "\nclfuzz bugs --disputed%s\t%d more, where several compilers agree against the reference", flag, disputed)
 	}
 	fmt.Fprintf(table, "\nclfuzz bugs%s\tall stored bugs\nclfuzz serve%[1]s\tthe dashboard\n", flag)
 	_ = table.Flush()
