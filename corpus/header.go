@@ -228,7 +228,7 @@ func (l Launch) normal() Launch {
 func (p *headerParser) implyStd() {
 	c := p.c
 	switch r := c.Requires; {
-	case slices.ContainsFunc(c.Options, isStd):
+	case slices.ContainsFunc(c.Options, IsStd):
 	case r.MinVersion > 120:
 		c.Options = append(c.Options, stdPrefix+"CL"+versionName(r.MinVersion))
 	case r.MaxVersion != 0 && r.MaxVersion < 120:

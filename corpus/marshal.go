@@ -83,7 +83,7 @@ func (w *headerWriter) version(key string, version int) {
 func (w *headerWriter) config(c *Case) {
 	options := WithDefaultStd(c.Options)
 	if unwritable.MatchString(JoinOptions(options)) {
-		w.text("build_options", options[slices.IndexFunc(options, isStd)])
+		w.text("build_options", options[slices.IndexFunc(options, IsStd)])
 	}
 	w.text("build_options", JoinOptions(options))
 	w.version("clc_version_min", c.Requires.MinVersion)

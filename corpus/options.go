@@ -47,11 +47,12 @@ func JoinOptions(options []string) string {
 	return strings.Join(words, " ")
 }
 
-func isStd(option string) bool { return strings.HasPrefix(option, stdPrefix) }
+// IsStd reports whether an option names a language version.
+func IsStd(option string) bool { return strings.HasPrefix(option, stdPrefix) }
 
 // WithDefaultStd returns a copy of options that states a language version.
 func WithDefaultStd(options []string) []string {
-	if slices.ContainsFunc(options, isStd) {
+	if slices.ContainsFunc(options, IsStd) {
 		return slices.Clone(options)
 	}
 	return append([]string{DefaultStd}, options...)

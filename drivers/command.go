@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/clfuzz/clfuzz/corpus"
 )
 
 var optimisationLevel = regexp.MustCompile(`^-O[1-3sz]?$`)
@@ -31,7 +33,7 @@ func (i Info) OwnOptions() []string {
 	}
 	for n, word := range words {
 		if word == "{options}" { // which always has a version, and the last one counts
-			options = slices.DeleteFunc(options, func(o string) bool { return strings.HasPrefix(o, "-cl-std=") })
+			options = slices.DeleteFunc(options, corpus.IsStd)
 		}
 		if len(word) == len("-D") && n+1 < len(words) {
 			word += words[n+1]

@@ -47,12 +47,10 @@ func optionGroups(options []string) [][]string {
 	return groups
 }
 
-func isVersion(option string) bool { return strings.HasPrefix(option, "-cl-std=") }
-
 // withoutOptions drops the options for which drop is true, unless they must stay.
 func (r *reduction) withoutOptions(options []string, drop func(group []string) bool) []string {
 	return slices.Concat(slices.DeleteFunc(optionGroups(options), func(group []string) bool {
-		return drop(group) && !isVersion(group[0]) && !slices.Contains(r.KeepOptions, group[0])
+		return drop(group) && !corpus.IsStd(group[0]) && !slices.Contains(r.KeepOptions, group[0])
 	})...)
 }
 
@@ -68,7 +66,7 @@ func optionEdits(r *reduction, v *version) []edit {
 		same := func(other []string) bool { return slices.Equal(group, other) }
 		e := edit{variant: int(crc32.ChecksumIEEE([]byte(strings.Join(group, " "))))}
 		e.apply = func(d *draft) { d.c.Options = r.withoutOptions(d.c.Options, same) }
-		if isVersion(group[0]) {
+		if corpus.IsStd(group[0]) {
 			e.apply = func(d *draft) { d.c.Options = corpus.WithDefaultStd(corpus.WithoutOption(d.c.Options, group[0])) }
 		}
 		if !slices.Contains(r.KeepOptions, group[0]) && group[0] != corpus.DefaultStd {

@@ -162,7 +162,7 @@ func (j judge) outOfReach() string {
 		return "the device does not claim this version of OpenCL C"
 	}
 	own := j.Device.OwnOptions()
-	if slices.ContainsFunc(own, isStd) && corpus.LanguageVersion(own) != corpus.LanguageVersion(j.Case.Options) {
+	if slices.ContainsFunc(own, corpus.IsStd) && corpus.LanguageVersion(own) != corpus.LanguageVersion(j.Case.Options) {
 		return "the command asks for another version of OpenCL C than the case"
 	}
 	given := slices.Concat(own, []string{corpus.DefaultStd, corpus.OptDisable})
@@ -171,8 +171,6 @@ func (j judge) outOfReach() string {
 	}
 	return ""
 }
-
-func isStd(option string) bool { return strings.HasPrefix(option, "-cl-std=") }
 
 // sameProgram reports whether the compiler surely read the program that the reference did.
 func (j judge) sameProgram() bool {

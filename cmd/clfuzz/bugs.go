@@ -101,7 +101,6 @@ func withStore(ctx context.Context, s *cli.Settings, f func(*store.Store) error)
 // A filter holds the flags that choose bugs.
 type filter struct {
 	query store.Query
-	since cli.Since
 }
 
 func (f *filter) filterFlags(cmd *cobra.Command) {
@@ -110,7 +109,7 @@ func (f *filter) filterFlags(cmd *cobra.Command) {
 	flags.StringVar(&q.Family, "family", "", "only those of the device family with this `name`")
 	flags.StringVar((*string)(&q.Kind), "kind", "", "only those of this `kind`")
 	flags.StringVar((*string)(&q.Status), "status", "", "only those with this `status`: open, new, confirmed, reported, came-back, fixed, wont-fix or duplicate")
-	flags.Var(&f.since, "since", "only those found, or given another status, since this `time`, as in 24h, 7d or 2026-01-31")
+	flags.Var((*cli.Since)(&q.Since), "since", "only those found, or given another status, since this `time`, as in 24h, 7d or 2026-01-31")
 	flags.BoolVar(&q.Disputed, "disputed", false, "only the disputed ones")
 	flags.BoolVar(&q.Unsorted, "unsorted", false, "also the rows of wrong-code hits that wait to be sorted")
 	flags.StringVar(&q.Sort, "sort", "newest", "the `order`: "+strings.Join(store.Sorts(), ", "))
@@ -121,7 +120,7 @@ func (f *filter) filterFlags(cmd *cobra.Command) {
 
 // narrows reports whether a flag chooses among the bugs.
 func (f *filter) narrows() bool {
-	return f.query != store.Query{Sort: f.query.Sort} || !f.since.At.IsZero()
+	return f.query != store.Query{Sort: f.query.Sort}
 }
 
 type listedBug struct {
@@ -130,7 +129,6 @@ type listedBug struct {
 }
 
 func (f *filter) list(ctx context.Context, st *store.Store, reproducers bool) ([]listedBug, error) {
-	f.query.Since = f.since.At
 	bugs, err := st.Bugs(ctx, f.query)
 	listed := make([]listedBug, len(bugs))
 	for i, b := range bugs {

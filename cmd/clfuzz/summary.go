@@ -14,12 +14,12 @@ func init() { register(summaryCommand) }
 
 type summaryFlags struct {
 	cli.Settings
-	since          cli.Since
+	since          time.Time
 	markdown, post bool
 }
 
 func summaryCommand() *cobra.Command {
-	flags := summaryFlags{since: cli.Since{At: time.Now().Add(-24 * time.Hour)}}
+	flags := summaryFlags{since: time.Now().Add(-24 * time.Hour)}
 	cmd := &cobra.Command{
 		Use:   "summary",
 		Short: "Say which bugs are new, fixed or back since yesterday",
@@ -30,7 +30,7 @@ func summaryCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error { return flags.run(cmd) },
 	}
 	f := cmd.Flags()
-	f.Var(&flags.since, "since", "look back to this `time`, as in 12h, 7d or 2026-01-31T20:00:00Z (default 24h)")
+	f.Var((*cli.Since)(&flags.since), "since", "look back to this `time`, as in 12h, 7d or 2026-01-31T20:00:00Z (default 24h)")
 	f.BoolVar(&flags.markdown, "markdown", false, "print Markdown")
 	f.BoolVar(&flags.post, "post", false, "also post it to the webhook in the configuration file, if there is one")
 	flags.StoreFlags(cmd)
@@ -45,7 +45,7 @@ func (f *summaryFlags) run(cmd *cobra.Command) error {
 		return err
 	}
 	defer st.Close()
-	s, err := summary.Since(cmd.Context(), st, f.since.At)
+	s, err := summary.Since(cmd.Context(), st, f.since)
 	if err != nil {
 		return err
 	}

@@ -33,11 +33,9 @@ func (f *exportFlags) writeTable(cmd *cobra.Command, st *store.Store, ids []stri
 	return err
 }
 
-// spareStore refuses an output file that is the store, under whatever name.
+// spareStore refuses an output file that is the store.
 func spareStore(st *store.Store, flag, path string) error {
-	out, outErr := os.Stat(path)
-	own, ownErr := os.Stat(st.Path())
-	if outErr == nil && ownErr == nil && os.SameFile(out, own) {
+	if st.IsAt(path) {
 		return fmt.Errorf("%s %s would overwrite the store; name another file", flag, path)
 	}
 	return nil

@@ -33,9 +33,9 @@ type batch struct {
 	campaign *Campaign
 	lane     *lane
 	numbers  []uint64
+	packer   *packer
 	// size is what packer asked for.
-	packer *packer
-	size   int
+	size int
 	// cures step around the device's known bugs.
 	cures []string
 	// unoptimised is set during the pass with -cl-opt-disable.

@@ -33,6 +33,11 @@ func (l *Lab) excuse(ctx context.Context, t Trial) (Trial, error) {
 	return l.excuseContraction(ctx, t)
 }
 
+// acquit replaces a failure by a verdict that blames no compiler.
+func (t *Trial) acquit(verdict corpus.Verdict, why string) {
+	t.Repeats, t.Result = 0, triage.Result{Verdict: verdict, Message: why}
+}
+
 const trivialKernel = "kernel void k(global int *o) { o[0] = 1; }\n"
 
 // excuseMacros clears a failure in a kernel that tests an extension's macro, if
@@ -57,8 +62,7 @@ func (l *Lab) excuseMacros(ctx context.Context, t Trial) (Trial, error) {
 	}
 	again, err := l.Try(ctx, t.Device, &corpus.Case{Source: probe.String() + trivialKernel, Options: t.Case.Options})
 	if i := slices.IndexFunc(names, func(name string) bool { return strings.Contains(again.Outcome.Log, marker+name+";") }); i >= 0 {
-		t.Repeats = 0
-		t.Result = triage.Result{Verdict: corpus.Unsupported, Message: "its macro " + names[i] + " disagrees with its list of extensions, so it compiles other code than was judged"}
+		t.acquit(corpus.Unsupported, "its macro "+names[i]+" disagrees with its list of extensions, so it compiles other code than was judged")
 	}
 	return t, err
 }
@@ -68,8 +72,7 @@ func (l *Lab) excuseSetUp(ctx context.Context, t Trial) (Trial, error) {
 	trivial := &corpus.Case{Source: trivialKernel, Options: t.Case.Options}
 	again, err := l.Try(ctx, t.Device, trivial)
 	if err == nil && again.Outcome.Status == drivers.Refused {
-		t.Repeats = 0
-		t.Result = triage.Result{Verdict: corpus.Unsupported, Message: "it refuses even a trivial kernel, so check its command and options: " + t.Result.Title}
+		t.acquit(corpus.Unsupported, "it refuses even a trivial kernel, so check its command and options: "+t.Result.Title)
 	}
 	return t, err
 }
@@ -89,8 +92,7 @@ func (l *Lab) excuseContraction(ctx context.Context, t Trial) (Trial, error) {
 	// The original's judgement holds: it allows whatever the strict kernel may give.
 	again, err := l.Run(ctx, t.Device, t.Judgement, drivers.Job{Case: &strict, Timeout: quickLimit(t)})
 	if err == nil && again.Result.Verdict == corpus.OK {
-		t.Repeats = 0
-		t.Result = triage.Result{Verdict: corpus.OK, Message: "it fuses a*b+c across statements; " + noContraction + " stops that"}
+		t.acquit(corpus.OK, "it fuses a*b+c across statements; "+noContraction+" stops that")
 	}
 	return t, err
 }

@@ -64,9 +64,8 @@ func (p *Plan) remark(line string) { p.Remarks = append(p.Remarks, line) }
 
 // MergeOptions appends the user's build options to a file's. The user's language version replaces the file's.
 func MergeOptions(file, user []string) []string {
-	isStd := func(o string) bool { return strings.HasPrefix(o, "-cl-std=") }
-	if slices.ContainsFunc(user, isStd) {
-		file = slices.DeleteFunc(slices.Clone(file), isStd)
+	if slices.ContainsFunc(user, corpus.IsStd) {
+		file = slices.DeleteFunc(slices.Clone(file), corpus.IsStd)
 	}
 	return slices.Concat(file, user)
 }

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -53,8 +52,7 @@ func (s *Store) Inherit(ctx context.Context, path string) error {
 }
 
 func (s *Store) absorb(ctx context.Context, path string, scope Scope) (err error) {
-	mine, _ := os.Stat(s.path)
-	if theirs, err := os.Stat(path); err == nil && os.SameFile(mine, theirs) {
+	if s.IsAt(path) {
 		return nil
 	}
 	source, err := OpenExisting(ctx, path)

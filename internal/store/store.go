@@ -185,6 +185,13 @@ func (s *Store) Close() error { return errors.Join(s.reader.Close(), s.writer.Cl
 // Path is the store's file, as it was given.
 func (s *Store) Path() string { return s.path }
 
+// IsAt reports whether path is the store's file, under whatever name.
+func (s *Store) IsAt(path string) bool {
+	mine, _ := os.Stat(s.path)
+	theirs, err := os.Stat(path)
+	return err == nil && os.SameFile(mine, theirs)
+}
+
 // ID is a random name that the file got when it was made.
 func (s *Store) ID() string { return s.id }
 

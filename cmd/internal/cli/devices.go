@@ -52,8 +52,8 @@ func (s *Settings) OpenPool(ctx context.Context) (*pool.Pool, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case s.Jobs < 0 || s.Timeout < 0:
-		return nil, errors.New("--jobs and --timeout cannot be negative")
+	case s.Jobs < 0:
+		return nil, errors.New("--jobs cannot be negative")
 	}
 	s.Jobs = cmp.Or(s.Jobs, conf.Jobs, runtime.GOMAXPROCS(0))
 	s.Timeout = cmp.Or(s.Timeout, conf.Timeout.Duration)

@@ -33,7 +33,7 @@ func (d *duration) Set(text string) error {
 }
 
 // Since is the value of a --since flag.
-type Since struct{ At time.Time }
+type Since time.Time
 
 // Type implements pflag.Value.
 func (*Since) Type() string { return "time" }
@@ -41,8 +41,9 @@ func (*Since) Type() string { return "time" }
 func (*Since) String() string { return "" }
 
 // Set implements pflag.Value.
-func (s *Since) Set(text string) (err error) {
-	s.At, err = config.ParseSince(text, time.Now())
+func (s *Since) Set(text string) error {
+	at, err := config.ParseSince(text, time.Now())
+	*s = Since(at)
 	return err
 }
 

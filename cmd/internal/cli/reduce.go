@@ -91,8 +91,8 @@ func (f *reduceFlags) run(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return fmt.Errorf("name the file to reduce; see %s --help", cmd.CommandPath())
 	}
-	if f.budget < 0 || f.Jobs < 0 || f.Timeout < 0 {
-		return errors.New("--for, --jobs and --timeout cannot be negative")
+	if f.Jobs < 0 {
+		return errors.New("--jobs cannot be negative")
 	}
 	if err := checkForm(cmd.Flags(), len(args) > 1); err != nil {
 		return err

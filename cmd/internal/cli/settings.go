@@ -66,8 +66,8 @@ func (s *Settings) Config() (*config.Config, error) {
 	return s.config, err
 }
 
-// StorePath is the store that the flags and the configuration name.
-func (s *Settings) StorePath() (string, error) {
+// storePath is the store that the flags and the configuration name.
+func (s *Settings) storePath() (string, error) {
 	conf, err := s.Config()
 	if err != nil {
 		return "", err
@@ -80,7 +80,7 @@ func (s *Settings) StorePath() (string, error) {
 
 // OpenStore opens the store, and creates it if need be.
 func (s *Settings) OpenStore(ctx context.Context) (*store.Store, error) {
-	path, err := s.StorePath()
+	path, err := s.storePath()
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +97,7 @@ func (s *Settings) OpenStore(ctx context.Context) (*store.Store, error) {
 
 // OpenExistingStore opens a store that must exist, so that a misspelt --db makes no file.
 func (s *Settings) OpenExistingStore(ctx context.Context) (*store.Store, error) {
-	path, err := s.StorePath()
+	path, err := s.storePath()
 	if err != nil {
 		return nil, err
 	}

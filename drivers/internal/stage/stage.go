@@ -51,7 +51,7 @@ func New(c *corpus.Case, info drivers.Info, scratch string) (*Stage, error) {
 			macros = append(macros, macro{flag, value})
 		}
 	}
-	if !slices.ContainsFunc(s.Options, func(o string) bool { return strings.HasPrefix(o, "-cl-std=") }) {
+	if !slices.ContainsFunc(s.Options, corpus.IsStd) {
 		s.Options = slices.Insert(s.Options, 0, defaultLanguage(info.Target)...)
 	}
 	if strings.Contains(c.Source, "include") {
