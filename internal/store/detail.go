@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -111,6 +112,10 @@ func (d *Detail) Report() *report.Bug {
 		OptDisable: x.OptDisable, Tries: x.Attempts, Failures: x.Repeats, Workaround: x.Workaround,
 	}
 	r.Device.Vendor, r.Device.Family = d.Vendor, d.Family
+	// One row may hold several messages, and the heading must agree with the log below it.
+	if d.Kind != corpus.WrongCode {
+		r.Title = cmp.Or(x.Identity.Title, d.Title)
+	}
 	for _, trial := range d.Trials {
 		switch own := trial.Device.Family == d.Family && trial.Device.Build == x.Device.Build; {
 		case own && trial.Attempts > 0:

@@ -102,6 +102,7 @@ func TestAReductionJoinsTwoRows(t *testing.T) {
 	equal(t, "signatures", strings.Join(known[0].Signatures, ","), "crash: old,crash: young,crash: third")
 	d := must(s.Detail(ctx, young))
 	equal(t, "titles", strings.Join(d.Titles, ","), "old,third,young")
+	equal(t, "the row's title and the report's", d.Title+","+d.Report().Title, "old,third")
 	equal(t, "reproducer", d.Example.Case.Body(), kernel(1).Source)
 	equal(t, "report", d.Report().OptDisable, corpus.OK)
 	equal(t, "a later hit", must(s.Record(ctx, crash(pocl, "young", 7))).Bug, old)
