@@ -39,113 +39,189 @@ linters:
         - name: receiver-naming
         - name: superfluous-else
         - name: var-naming
-    # Imports point down. Each rule is one layer, and denies the layers above it.
+    # Each rule lists what a group of packages may import of the project.
     depguard:
       rules:
-        services:
-          files: ["${base-path}/internal/farm/**", "${base-path}/internal/dashboard/**", "${base-path}/internal/campaign/**", "!$test"]
-          deny:
-            - pkg: github.com/clfuzz/clfuzz/cmd
+        clc-types:
+          files: ["${base-path}/internal/clc/types/**", "!$test"]
+          list-mode: lax
+          deny: &project
+            - pkg: github.com/clfuzz/clfuzz/
+              desc: imports point down the table in docs/architecture.md
+        clc-syntax:
+          files: ["${base-path}/internal/clc/syntax/**", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/clfuzz/clfuzz/internal/clc/types
+        clc-builtins:
+          files: ["${base-path}/internal/clc/builtins/**", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/clfuzz/clfuzz/internal/clc/types
+        clc-check:
+          files: ["${base-path}/internal/clc/check/**", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/clfuzz/clfuzz/internal/clc/types
+            - github.com/clfuzz/clfuzz/internal/clc/syntax
+            - github.com/clfuzz/clfuzz/internal/clc/builtins
+        clc-users:
+          files: ["${base-path}/internal/clc/interp/**", "${base-path}/internal/clc/rewrite/**", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/clfuzz/clfuzz/internal/clc/types
+            - github.com/clfuzz/clfuzz/internal/clc/syntax
+            - github.com/clfuzz/clfuzz/internal/clc/builtins
+            - github.com/clfuzz/clfuzz/internal/clc/check
+        corpus:
+          files: ["${base-path}/corpus/**", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/clfuzz/clfuzz/internal/clc/types
+        drivers:
+          files: ["${base-path}/drivers/**", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/clfuzz/clfuzz/corpus
+            - github.com/clfuzz/clfuzz/drivers
+        oracle:
+          files: ["${base-path}/internal/oracle/**", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/clfuzz/clfuzz/internal/clc
+            - github.com/clfuzz/clfuzz/corpus
+            - github.com/clfuzz/clfuzz/internal/oracle
+        workaround:
+          files: ["${base-path}/internal/workaround/**", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/clfuzz/clfuzz/internal/clc
+            - github.com/clfuzz/clfuzz/corpus
+            - github.com/clfuzz/clfuzz/internal/oracle
+        generator:
+          files: ["${base-path}/generator/**", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/clfuzz/clfuzz/internal/clc
+            - github.com/clfuzz/clfuzz/corpus
+            - github.com/clfuzz/clfuzz/internal/oracle
+            - github.com/clfuzz/clfuzz/internal/workaround
+            - github.com/clfuzz/clfuzz/generator
+        reducer:
+          files: ["${base-path}/reducer/**", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/clfuzz/clfuzz/internal/clc
+            - github.com/clfuzz/clfuzz/corpus
+            - github.com/clfuzz/clfuzz/internal/oracle
+        triage:
+          files: ["${base-path}/triage/**", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/clfuzz/clfuzz/corpus
+            - github.com/clfuzz/clfuzz/drivers$
+            - github.com/clfuzz/clfuzz/internal/cause
+            - github.com/clfuzz/clfuzz/internal/workaround
+        cause:
+          files: ["${base-path}/internal/cause/**", "!$test"]
+          list-mode: lax
+          deny: *project
+        finding:
+          files: ["${base-path}/internal/finding/**", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/clfuzz/clfuzz/corpus
+            - github.com/clfuzz/clfuzz/drivers$
+            - github.com/clfuzz/clfuzz/internal/cause
+            - github.com/clfuzz/clfuzz/triage
+        tracker:
+          files: ["${base-path}/internal/tracker/**", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/clfuzz/clfuzz/corpus
+            - github.com/clfuzz/clfuzz/drivers$
+            - github.com/clfuzz/clfuzz/internal/cause
+            - github.com/clfuzz/clfuzz/triage
+            - github.com/clfuzz/clfuzz/internal/finding
+            - github.com/clfuzz/clfuzz/internal/tracker
         diagnose:
           files: ["${base-path}/internal/diagnose/**", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/clfuzz/clfuzz/corpus
+            - github.com/clfuzz/clfuzz/drivers$
+            - github.com/clfuzz/clfuzz/internal/oracle
+            - github.com/clfuzz/clfuzz/internal/cause
+            - github.com/clfuzz/clfuzz/internal/workaround
+            - github.com/clfuzz/clfuzz/reducer
+            - github.com/clfuzz/clfuzz/triage
+            - github.com/clfuzz/clfuzz/internal/finding
+            - github.com/clfuzz/clfuzz/internal/tracker/store
+            - github.com/clfuzz/clfuzz/internal/tracker/report
+        campaign:
+          files: ["${base-path}/internal/campaign/**", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/clfuzz/clfuzz/corpus
+            - github.com/clfuzz/clfuzz/drivers$
+            - github.com/clfuzz/clfuzz/internal/oracle
+            - github.com/clfuzz/clfuzz/internal/cause
+            - github.com/clfuzz/clfuzz/internal/workaround
+            - github.com/clfuzz/clfuzz/generator
+            - github.com/clfuzz/clfuzz/triage
+            - github.com/clfuzz/clfuzz/internal/finding
+            - github.com/clfuzz/clfuzz/internal/tracker/store
+            - github.com/clfuzz/clfuzz/internal/diagnose
+            - github.com/clfuzz/clfuzz/internal/campaign
+        commands:
+          files: ["${base-path}/cmd/**", "!$test"]
+          list-mode: lax
           deny:
-            - pkg: github.com/clfuzz/clfuzz/cmd
-            - pkg: github.com/clfuzz/clfuzz/internal/farm
-            - pkg: github.com/clfuzz/clfuzz/internal/dashboard
-            - pkg: github.com/clfuzz/clfuzz/internal/campaign
-        records:
-          files: ["${base-path}/internal/store/**", "${base-path}/internal/report/**", "!$test"]
+            - pkg: github.com/clfuzz/clfuzz/internal/dev
+              desc: tooling is not part of the product
+        unlisted:
+          files:
+            - $all
+            - "!$test"
+            - "!${base-path}/internal/clc/types/**"
+            - "!${base-path}/internal/clc/syntax/**"
+            - "!${base-path}/internal/clc/builtins/**"
+            - "!${base-path}/internal/clc/check/**"
+            - "!${base-path}/internal/clc/interp/**"
+            - "!${base-path}/internal/clc/rewrite/**"
+            - "!${base-path}/corpus/**"
+            - "!${base-path}/drivers/**"
+            - "!${base-path}/internal/oracle/**"
+            - "!${base-path}/internal/workaround/**"
+            - "!${base-path}/generator/**"
+            - "!${base-path}/reducer/**"
+            - "!${base-path}/triage/**"
+            - "!${base-path}/internal/cause/**"
+            - "!${base-path}/internal/finding/**"
+            - "!${base-path}/internal/tracker/**"
+            - "!${base-path}/internal/diagnose/**"
+            - "!${base-path}/internal/campaign/**"
+            - "!${base-path}/cmd/**"
+            - "!${base-path}/internal/dev/**"
+          list-mode: lax
           deny:
-            - pkg: github.com/clfuzz/clfuzz/cmd
-            - pkg: github.com/clfuzz/clfuzz/internal/farm
-            - pkg: github.com/clfuzz/clfuzz/internal/dashboard
-            - pkg: github.com/clfuzz/clfuzz/internal/campaign
-            - pkg: github.com/clfuzz/clfuzz/internal/diagnose
-        algorithms:
-          files: ["${base-path}/generator/**", "${base-path}/reducer/**", "${base-path}/triage/**", "!$test"]
-          deny:
-            - pkg: github.com/clfuzz/clfuzz/cmd
-            - pkg: github.com/clfuzz/clfuzz/internal/farm
-            - pkg: github.com/clfuzz/clfuzz/internal/dashboard
-            - pkg: github.com/clfuzz/clfuzz/internal/campaign
-            - pkg: github.com/clfuzz/clfuzz/internal/diagnose
-            - pkg: github.com/clfuzz/clfuzz/internal/store
-            - pkg: github.com/clfuzz/clfuzz/internal/report
-        reference-users:
-          files: ["${base-path}/internal/launch/**", "${base-path}/internal/workaround/**", "!$test"]
-          deny:
-            - pkg: github.com/clfuzz/clfuzz/cmd
-            - pkg: github.com/clfuzz/clfuzz/internal/farm
-            - pkg: github.com/clfuzz/clfuzz/internal/dashboard
-            - pkg: github.com/clfuzz/clfuzz/internal/campaign
-            - pkg: github.com/clfuzz/clfuzz/internal/diagnose
-            - pkg: github.com/clfuzz/clfuzz/internal/store
-            - pkg: github.com/clfuzz/clfuzz/internal/report
-            - pkg: github.com/clfuzz/clfuzz/generator
-            - pkg: github.com/clfuzz/clfuzz/reducer
-            - pkg: github.com/clfuzz/clfuzz/triage
-        devices-and-reference:
-          files: ["${base-path}/drivers/**", "${base-path}/internal/reference/**", "!$test"]
-          deny:
-            - pkg: github.com/clfuzz/clfuzz/cmd
-            - pkg: github.com/clfuzz/clfuzz/internal/farm
-            - pkg: github.com/clfuzz/clfuzz/internal/dashboard
-            - pkg: github.com/clfuzz/clfuzz/internal/campaign
-            - pkg: github.com/clfuzz/clfuzz/internal/diagnose
-            - pkg: github.com/clfuzz/clfuzz/internal/store
-            - pkg: github.com/clfuzz/clfuzz/internal/report
-            - pkg: github.com/clfuzz/clfuzz/generator
-            - pkg: github.com/clfuzz/clfuzz/reducer
-            - pkg: github.com/clfuzz/clfuzz/triage
-            - pkg: github.com/clfuzz/clfuzz/internal/launch
-            - pkg: github.com/clfuzz/clfuzz/internal/workaround
-        language:
-          files: ["${base-path}/corpus/**", "${base-path}/internal/clc/**", "!$test"]
-          deny:
-            - pkg: github.com/clfuzz/clfuzz/cmd
-            - pkg: github.com/clfuzz/clfuzz/internal/farm
-            - pkg: github.com/clfuzz/clfuzz/internal/dashboard
-            - pkg: github.com/clfuzz/clfuzz/internal/campaign
-            - pkg: github.com/clfuzz/clfuzz/internal/diagnose
-            - pkg: github.com/clfuzz/clfuzz/internal/store
-            - pkg: github.com/clfuzz/clfuzz/internal/report
-            - pkg: github.com/clfuzz/clfuzz/generator
-            - pkg: github.com/clfuzz/clfuzz/reducer
-            - pkg: github.com/clfuzz/clfuzz/triage
-            - pkg: github.com/clfuzz/clfuzz/internal/launch
-            - pkg: github.com/clfuzz/clfuzz/internal/workaround
-            - pkg: github.com/clfuzz/clfuzz/drivers
-            - pkg: github.com/clfuzz/clfuzz/internal/reference
-        clc-types:
-          files: ["**/internal/clc/types/**", "!$test"]
-          deny:
-            - pkg: github.com/clfuzz/clfuzz/internal/clc/syntax
-            - pkg: github.com/clfuzz/clfuzz/internal/clc/builtins
-            - pkg: github.com/clfuzz/clfuzz/internal/clc/check
-            - pkg: github.com/clfuzz/clfuzz/internal/clc/interp
-            - pkg: github.com/clfuzz/clfuzz/internal/clc/rewrite
-        clc-syntax:
-          files: ["**/internal/clc/syntax/**", "!$test"]
-          deny:
-            - pkg: github.com/clfuzz/clfuzz/internal/clc/builtins
-            - pkg: github.com/clfuzz/clfuzz/internal/clc/check
-            - pkg: github.com/clfuzz/clfuzz/internal/clc/interp
-            - pkg: github.com/clfuzz/clfuzz/internal/clc/rewrite
-        clc-builtins:
-          files: ["**/internal/clc/builtins/**", "!$test"]
-          deny:
-            - pkg: github.com/clfuzz/clfuzz/internal/clc/check
-            - pkg: github.com/clfuzz/clfuzz/internal/clc/interp
-            - pkg: github.com/clfuzz/clfuzz/internal/clc/rewrite
-        clc-check:
-          files: ["**/internal/clc/check/**", "!$test"]
-          deny:
-            - pkg: github.com/clfuzz/clfuzz/internal/clc/interp
-            - pkg: github.com/clfuzz/clfuzz/internal/clc/rewrite
-        clc-interp:
-          files: ["**/internal/clc/interp/**", "!$test"]
-          deny:
-            - pkg: github.com/clfuzz/clfuzz/internal/clc/rewrite
+            - pkg: github.com/clfuzz/clfuzz/
+              desc: give this package a rule in .golangci.yml and a row in docs/architecture.md
   exclusions:
     presets: [std-error-handling]
     rules:

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/clfuzz/clfuzz/corpus"
-	"github.com/clfuzz/clfuzz/internal/reference"
+	"github.com/clfuzz/clfuzz/internal/oracle/reference"
 )
 
 func mustGenerate(t testing.TB, seed uint64, o Options) *Result {

@@ -12,5 +12,5 @@ CORES ?= 0-$(shell expr $$(nproc) - 1)
 .PHONY: bench-fuzz
 bench-fuzz: build
 	@test -n "$(CLSMITH)$(RECORD)" || { echo "usage: make bench-fuzz CLSMITH=DIR [FOR=15m] [CORES=0-1] [RECORD=FILE] [ARGS=...]" >&2; exit 2; }
-	$(GO) build -o bin/bench-fuzz ./internal/bench/fuzz
+	$(GO) build -o bin/bench-fuzz ./internal/dev/bench/fuzz
 	taskset -c $(CORES) bin/bench-fuzz --clsmith "$(CLSMITH)" --record "$(RECORD)" --for $(FOR) $(ARGS)

@@ -3,5 +3,5 @@
 .PHONY: bench-triage
 bench-triage:
 	@test -n "$(DB)" || { echo "usage: make bench-triage DB=FILE [ARGS=...]" >&2; exit 2; }
-	@$(GO) build -o bin/bench-triage ./internal/bench/triage
+	@$(GO) build -o bin/bench-triage ./internal/dev/bench/triage
 	@bin/bench-triage --db "$(DB)" $(ARGS)

@@ -8,7 +8,7 @@ GOFUZZ_DIR ?= .cache/gofuzz
 gofuzz-build:
 	@mkdir -p $(GOFUZZ_DIR)
 	$(GO) tool go-fuzz-build -o $(GOFUZZ_DIR)/targets.zip \
-		-preserve "$$($(GO) list -deps ./internal/gofuzz | grep -v /clfuzz/ | paste -sd,)" ./internal/gofuzz
+		-preserve "$$($(GO) list -deps ./internal/dev/gofuzz | grep -v /clfuzz/ | paste -sd,)" ./internal/dev/gofuzz
 
 # gofuzz runs each target in turn, and fails if one has left a crasher.
 # The generator reads choices and not source, so it starts from no corpus.

@@ -16,4 +16,4 @@ bench-reduce-jobs: bin/bench-reduce
 
 bin/bench-reduce: build
 	@test -n "$(CASES)" || { echo "usage: make bench-reduce CASES=DIR [CAP=12] [ARGS=...]" >&2; exit 2; }
-	$(GO) build -o $@ ./internal/bench/reduce
+	$(GO) build -o $@ ./internal/dev/bench/reduce

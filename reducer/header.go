@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/clfuzz/clfuzz/corpus"
-	"github.com/clfuzz/clfuzz/internal/reference"
+	"github.com/clfuzz/clfuzz/internal/oracle/reference"
 )
 
 // trimHeader drops what the header said of the input and no longer holds: the

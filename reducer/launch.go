@@ -6,7 +6,7 @@ import (
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
-	"github.com/clfuzz/clfuzz/internal/reference"
+	"github.com/clfuzz/clfuzz/internal/oracle/reference"
 )
 
 var singleItem = corpus.Launch{Dims: 1, Global: [3]int{1, 1, 1}, Local: [3]int{1, 1, 1}}

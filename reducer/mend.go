@@ -5,7 +5,7 @@ import (
 
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
 	"github.com/clfuzz/clfuzz/internal/clc/types"
-	"github.com/clfuzz/clfuzz/internal/reference"
+	"github.com/clfuzz/clfuzz/internal/oracle/reference"
 )
 
 // A mender takes out the nodes that are broken: those marked so, and the uses of what is

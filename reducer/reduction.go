@@ -7,7 +7,7 @@ import (
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
-	"github.com/clfuzz/clfuzz/internal/reference"
+	"github.com/clfuzz/clfuzz/internal/oracle/reference"
 )
 
 // A reduction is the state of one call of Reduce. Only the goroutine that made it

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/clfuzz/clfuzz/corpus"
-	"github.com/clfuzz/clfuzz/internal/reference"
+	"github.com/clfuzz/clfuzz/internal/oracle/reference"
 )
 
 // An atom is the smallest thing that a failure can be blamed on: a node, a piece of

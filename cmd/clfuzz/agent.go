@@ -11,10 +11,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/clfuzz/clfuzz/cmd/internal/cli"
+	"github.com/clfuzz/clfuzz/cmd/internal/version"
 	"github.com/clfuzz/clfuzz/internal/campaign"
-	"github.com/clfuzz/clfuzz/internal/farm"
-	"github.com/clfuzz/clfuzz/internal/store"
-	"github.com/clfuzz/clfuzz/internal/version"
+	"github.com/clfuzz/clfuzz/internal/tracker/farm"
+	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
 
 func init() { register(agentCommand) }

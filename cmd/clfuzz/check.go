@@ -11,7 +11,7 @@ import (
 	"github.com/clfuzz/clfuzz/cmd/internal/cli"
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/internal/diagnose"
-	"github.com/clfuzz/clfuzz/internal/reference"
+	"github.com/clfuzz/clfuzz/internal/oracle/reference"
 )
 
 func init() { register(checkCommand) }

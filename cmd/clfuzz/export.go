@@ -11,8 +11,8 @@ import (
 
 	"github.com/clfuzz/clfuzz/cmd/internal/cli"
 	"github.com/clfuzz/clfuzz/corpus"
-	"github.com/clfuzz/clfuzz/internal/dashboard"
-	"github.com/clfuzz/clfuzz/internal/store"
+	"github.com/clfuzz/clfuzz/internal/tracker/dashboard"
+	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
 
 func init() { register(exportCommand) }

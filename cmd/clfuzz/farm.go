@@ -10,11 +10,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clfuzz/clfuzz/cmd/internal/cli"
+	"github.com/clfuzz/clfuzz/cmd/internal/config"
+	"github.com/clfuzz/clfuzz/cmd/internal/version"
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/generator"
-	"github.com/clfuzz/clfuzz/internal/config"
-	"github.com/clfuzz/clfuzz/internal/farm"
-	"github.com/clfuzz/clfuzz/internal/version"
+	"github.com/clfuzz/clfuzz/internal/tracker/farm"
 	"github.com/clfuzz/clfuzz/triage"
 )
 

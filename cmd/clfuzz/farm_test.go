@@ -24,9 +24,9 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/clfuzz/clfuzz/internal/devicetest"
-	"github.com/clfuzz/clfuzz/internal/farm"
-	"github.com/clfuzz/clfuzz/internal/store"
+	"github.com/clfuzz/clfuzz/internal/dev/devicetest"
+	"github.com/clfuzz/clfuzz/internal/tracker/farm"
+	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
 
 var farmFaults = flag.Int("faults", 3, "how many times TestFarmLosesNothing kills a process or cuts the link")

@@ -17,10 +17,10 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/clfuzz/clfuzz/cmd/internal/census"
 	"github.com/clfuzz/clfuzz/cmd/internal/cli"
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/generator"
-	"github.com/clfuzz/clfuzz/internal/census"
 )
 
 func init() { register(genCommand) }

@@ -12,9 +12,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/clfuzz/clfuzz/cmd/internal/cli"
-	"github.com/clfuzz/clfuzz/internal/dashboard"
-	"github.com/clfuzz/clfuzz/internal/farm"
-	"github.com/clfuzz/clfuzz/internal/store"
+	"github.com/clfuzz/clfuzz/internal/tracker/dashboard"
+	"github.com/clfuzz/clfuzz/internal/tracker/farm"
+	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
 
 func init() { register(hubCommand) }

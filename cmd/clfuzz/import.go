@@ -13,7 +13,7 @@ import (
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
 	"github.com/clfuzz/clfuzz/internal/diagnose"
-	"github.com/clfuzz/clfuzz/internal/store"
+	"github.com/clfuzz/clfuzz/internal/tracker/store"
 	"github.com/clfuzz/clfuzz/triage"
 )
 

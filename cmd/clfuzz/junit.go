@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/clfuzz/clfuzz/internal/diagnose"
-	"github.com/clfuzz/clfuzz/internal/store"
+	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
 
 type junitSuites struct {

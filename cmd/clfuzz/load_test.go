@@ -17,8 +17,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/clfuzz/clfuzz/internal/farm"
-	"github.com/clfuzz/clfuzz/internal/store"
+	"github.com/clfuzz/clfuzz/internal/tracker/farm"
+	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
 
 var (

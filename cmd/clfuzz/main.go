@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clfuzz/clfuzz/cmd/internal/cli"
+	"github.com/clfuzz/clfuzz/cmd/internal/version"
 	"github.com/clfuzz/clfuzz/drivers/pool"
 	"github.com/clfuzz/clfuzz/generator"
-	"github.com/clfuzz/clfuzz/internal/version"
 )
 
 // commands holds a constructor for each subcommand; each file adds its own.

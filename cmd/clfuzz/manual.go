@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/cobra/doc"
 
-	"github.com/clfuzz/clfuzz/internal/version"
+	"github.com/clfuzz/clfuzz/cmd/internal/version"
 )
 
 func init() { register(manualCommand) }

@@ -11,7 +11,7 @@ import (
 	"github.com/clfuzz/clfuzz/cmd/internal/cli"
 	"github.com/clfuzz/clfuzz/drivers"
 	"github.com/clfuzz/clfuzz/internal/diagnose"
-	"github.com/clfuzz/clfuzz/internal/store"
+	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
 
 func init() { register(recheckCommand) }

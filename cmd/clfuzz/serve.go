@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clfuzz/clfuzz/cmd/internal/cli"
-	"github.com/clfuzz/clfuzz/internal/dashboard"
+	"github.com/clfuzz/clfuzz/internal/tracker/dashboard"
 )
 
 func init() { register(serveCommand) }

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/clfuzz/clfuzz/internal/store"
+	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
 
 // marked lists the processes whose environment names dir.

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clfuzz/clfuzz/cmd/internal/cli"
-	"github.com/clfuzz/clfuzz/internal/summary"
+	"github.com/clfuzz/clfuzz/internal/tracker/summary"
 )
 
 func init() { register(summaryCommand) }

@@ -15,7 +15,7 @@ import (
 
 	"github.com/clfuzz/clfuzz/cmd/internal/cli"
 	"github.com/clfuzz/clfuzz/corpus"
-	"github.com/clfuzz/clfuzz/internal/store"
+	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
 
 func (f *exportFlags) writeTable(cmd *cobra.Command, st *store.Store, ids []string) error {

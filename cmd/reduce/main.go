@@ -3,8 +3,8 @@ package main
 
 import (
 	"github.com/clfuzz/clfuzz/cmd/internal/cli"
+	"github.com/clfuzz/clfuzz/cmd/internal/version"
 	"github.com/clfuzz/clfuzz/drivers/pool"
-	"github.com/clfuzz/clfuzz/internal/version"
 )
 
 func main() {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/clfuzz/clfuzz/drivers"
 	"github.com/clfuzz/clfuzz/drivers/pool"
-	"github.com/clfuzz/clfuzz/internal/devicetest"
+	"github.com/clfuzz/clfuzz/internal/dev/devicetest"
 )
 
 func TestClang(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/clfuzz/clfuzz/drivers/pool"
-	"github.com/clfuzz/clfuzz/internal/devicetest"
+	"github.com/clfuzz/clfuzz/internal/dev/devicetest"
 )
 
 func ids(p *pool.Pool) string {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
-	"github.com/clfuzz/clfuzz/internal/devicetest"
+	"github.com/clfuzz/clfuzz/internal/dev/devicetest"
 )
 
 func parse(t testing.TB, path, text string) drivers.Job {

@@ -11,8 +11,8 @@ import (
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
 	"github.com/clfuzz/clfuzz/generator"
+	"github.com/clfuzz/clfuzz/internal/campaign/health"
 	"github.com/clfuzz/clfuzz/internal/diagnose"
-	"github.com/clfuzz/clfuzz/internal/health"
 	"github.com/clfuzz/clfuzz/internal/workaround"
 )
 

@@ -17,10 +17,10 @@ import (
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
 	"github.com/clfuzz/clfuzz/drivers/pool"
-	"github.com/clfuzz/clfuzz/internal/devicetest"
+	"github.com/clfuzz/clfuzz/internal/campaign/health"
+	"github.com/clfuzz/clfuzz/internal/dev/devicetest"
 	"github.com/clfuzz/clfuzz/internal/diagnose"
-	"github.com/clfuzz/clfuzz/internal/health"
-	"github.com/clfuzz/clfuzz/internal/store"
+	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
 
 func TestMain(m *testing.M) {

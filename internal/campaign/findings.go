@@ -11,8 +11,8 @@ import (
 	"github.com/clfuzz/clfuzz/drivers"
 	"github.com/clfuzz/clfuzz/generator"
 	"github.com/clfuzz/clfuzz/internal/diagnose"
-	"github.com/clfuzz/clfuzz/internal/reference"
-	"github.com/clfuzz/clfuzz/internal/store"
+	"github.com/clfuzz/clfuzz/internal/oracle/reference"
+	"github.com/clfuzz/clfuzz/internal/tracker/store"
 	"github.com/clfuzz/clfuzz/internal/workaround"
 	"github.com/clfuzz/clfuzz/triage"
 )

@@ -8,8 +8,8 @@ import (
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
 	"github.com/clfuzz/clfuzz/generator"
-	"github.com/clfuzz/clfuzz/internal/health"
-	"github.com/clfuzz/clfuzz/internal/store"
+	"github.com/clfuzz/clfuzz/internal/campaign/health"
+	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
 
 // Shares of the machine's time, per family. An offline compiler can show no

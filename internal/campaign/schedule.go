@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/clfuzz/clfuzz/internal/health"
+	"github.com/clfuzz/clfuzz/internal/campaign/health"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
-	"github.com/clfuzz/clfuzz/internal/report"
+	"github.com/clfuzz/clfuzz/internal/tracker/report"
 	"github.com/clfuzz/clfuzz/internal/workaround"
 	"github.com/clfuzz/clfuzz/triage"
 )

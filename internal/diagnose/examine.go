@@ -9,7 +9,7 @@ import (
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
-	"github.com/clfuzz/clfuzz/internal/reference"
+	"github.com/clfuzz/clfuzz/internal/oracle/reference"
 	"github.com/clfuzz/clfuzz/triage"
 )
 

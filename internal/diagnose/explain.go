@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/clfuzz/clfuzz/corpus"
-	"github.com/clfuzz/clfuzz/internal/launch"
+	"github.com/clfuzz/clfuzz/internal/oracle/inputs"
 )
 
 var failurePhrases = map[corpus.Verdict]string{
@@ -54,7 +54,7 @@ func (e *Exam) explainKernel(compilerBlamed bool) string {
 	switch {
 	case j.Verdict == corpus.Invalid:
 		return whose + ": it is invalid.\n" + j.Message
-	case j.Verdict == corpus.Undefined && launch.IsGuessed(e.Case):
+	case j.Verdict == corpus.Undefined && inputs.IsGuessed(e.Case):
 		return whose + ": its behaviour is undefined.\n" + j.Message +
 			"\nThe launch and inputs were guessed, and none suited it; if yours differ, give them with --global, --local and --arg."
 	case j.Verdict == corpus.Undefined:

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/clfuzz/clfuzz/corpus"
-	"github.com/clfuzz/clfuzz/internal/store"
+	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
 
 // Import stores a confirmed failure of a user's kernel. If its bug has no

@@ -11,9 +11,9 @@ import (
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
-	"github.com/clfuzz/clfuzz/internal/launch"
-	"github.com/clfuzz/clfuzz/internal/reference"
-	"github.com/clfuzz/clfuzz/internal/store"
+	"github.com/clfuzz/clfuzz/internal/oracle/inputs"
+	"github.com/clfuzz/clfuzz/internal/oracle/reference"
+	"github.com/clfuzz/clfuzz/internal/tracker/store"
 	"github.com/clfuzz/clfuzz/triage"
 )
 
@@ -82,7 +82,7 @@ func (t Trial) Hit() store.Hit {
 // Judge asks the reference about c, and does not hold guessed buffers against the kernel.
 func Judge(ctx context.Context, c *corpus.Case, target corpus.Target) *reference.Result {
 	result := reference.Judge(ctx, c, target, reference.Options{})
-	if launch.Overran(c, result.Fault) {
+	if inputs.Overran(c, result.Fault) {
 		result.Verdict, result.MayDiffer = corpus.Unsupported, true
 		result.Message = "the kernel overran a buffer whose size clfuzz guessed, which may be no fault of the kernel's; " +
 			"give the real inputs with --arg, --global and --local\n" + result.Message

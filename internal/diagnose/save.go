@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/clfuzz/clfuzz/corpus"
-	"github.com/clfuzz/clfuzz/internal/store"
+	"github.com/clfuzz/clfuzz/internal/tracker/store"
 	"github.com/clfuzz/clfuzz/triage"
 )
 

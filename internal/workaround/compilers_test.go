@@ -14,8 +14,8 @@ import (
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
 	"github.com/clfuzz/clfuzz/drivers/pool"
-	"github.com/clfuzz/clfuzz/internal/devicetest"
-	"github.com/clfuzz/clfuzz/internal/reference"
+	"github.com/clfuzz/clfuzz/internal/dev/devicetest"
+	"github.com/clfuzz/clfuzz/internal/oracle/reference"
 	"github.com/clfuzz/clfuzz/internal/workaround"
 	"github.com/clfuzz/clfuzz/triage"
 )

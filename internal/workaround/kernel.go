@@ -16,7 +16,7 @@ import (
 	"github.com/clfuzz/clfuzz/internal/clc/builtins"
 	"github.com/clfuzz/clfuzz/internal/clc/rewrite"
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
-	"github.com/clfuzz/clfuzz/internal/reference"
+	"github.com/clfuzz/clfuzz/internal/oracle/reference"
 )
 
 // A kernel is a case with its checked tree.

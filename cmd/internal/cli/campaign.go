@@ -17,9 +17,9 @@ import (
 	"github.com/vbauerster/mpb/v8/decor"
 	"golang.org/x/term"
 
+	"github.com/clfuzz/clfuzz/cmd/internal/config"
 	"github.com/clfuzz/clfuzz/internal/campaign"
-	"github.com/clfuzz/clfuzz/internal/config"
-	"github.com/clfuzz/clfuzz/internal/store"
+	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
 
 // Away from a terminal, progress is a line after firstLine, and then at

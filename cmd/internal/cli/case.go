@@ -10,8 +10,8 @@ import (
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
 	"github.com/clfuzz/clfuzz/internal/diagnose"
-	"github.com/clfuzz/clfuzz/internal/launch"
-	"github.com/clfuzz/clfuzz/internal/reference"
+	"github.com/clfuzz/clfuzz/internal/oracle/inputs"
+	"github.com/clfuzz/clfuzz/internal/oracle/reference"
 )
 
 // CaseFlags adds the flags that give build options, launch and arguments.
@@ -49,12 +49,12 @@ func (s *Settings) ReadCase(path string) (*corpus.Case, error) {
 	for _, dir := range s.includes {
 		user = append(user, "-I"+dir)
 	}
-	c.Options = launch.MergeOptions(c.Options, user)
+	c.Options = inputs.MergeOptions(c.Options, user)
 	return c, nil
 }
 
 // LoadCase reads a file and makes it ready to run on the lab's devices, of which there may be none.
-func (s *Settings) LoadCase(ctx context.Context, path string, lab *diagnose.Lab) (*launch.Plan, error) {
+func (s *Settings) LoadCase(ctx context.Context, path string, lab *diagnose.Lab) (*inputs.Plan, error) {
 	for name, sizes := range map[string][]int{"--global": s.launch.Global, "--local": s.launch.Local} {
 		if len(sizes) > 3 || slices.ContainsFunc(sizes, func(n int) bool { return n < 1 }) {
 			return nil, fmt.Errorf("%s takes one to three positive sizes", name)
@@ -64,8 +64,8 @@ func (s *Settings) LoadCase(ctx context.Context, path string, lab *diagnose.Lab)
 	if err != nil {
 		return nil, err
 	}
-	c.Options = launch.MergeOptions(c.Options, commonOptions(lab))
-	return launch.Make(ctx, c, targetFor(c, lab), s.launch)
+	c.Options = inputs.MergeOptions(c.Options, commonOptions(lab))
+	return inputs.Make(ctx, c, targetFor(c, lab), s.launch)
 }
 
 // commonOptions lists the macros, header directories and language version that every device's own command gives.

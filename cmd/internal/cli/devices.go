@@ -11,8 +11,8 @@ import (
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
+	"github.com/clfuzz/clfuzz/cmd/internal/config"
 	"github.com/clfuzz/clfuzz/drivers/pool"
-	"github.com/clfuzz/clfuzz/internal/config"
 	"github.com/clfuzz/clfuzz/internal/diagnose"
 )
 

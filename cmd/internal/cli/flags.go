@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/clfuzz/clfuzz/internal/config"
+	"github.com/clfuzz/clfuzz/internal/tracker/timespec"
 )
 
 // DurationFlag adds a flag that is written like the configuration's durations.
@@ -27,7 +27,7 @@ func (d *duration) String() string {
 }
 
 func (d *duration) Set(text string) error {
-	parsed, err := config.ParseDuration(text)
+	parsed, err := timespec.ParseDuration(text)
 	*d = duration(parsed)
 	return err
 }
@@ -42,7 +42,7 @@ func (*Since) String() string { return "" }
 
 // Set implements pflag.Value.
 func (s *Since) Set(text string) error {
-	at, err := config.ParseSince(text, time.Now())
+	at, err := timespec.ParseSince(text, time.Now())
 	*s = Since(at)
 	return err
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clfuzz/clfuzz/corpus"
-	"github.com/clfuzz/clfuzz/internal/report"
+	"github.com/clfuzz/clfuzz/internal/tracker/report"
 )
 
 const (

@@ -21,7 +21,7 @@ import (
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
 	"github.com/clfuzz/clfuzz/internal/diagnose"
-	"github.com/clfuzz/clfuzz/internal/store"
+	"github.com/clfuzz/clfuzz/internal/tracker/store"
 	"github.com/clfuzz/clfuzz/internal/workaround"
 	"github.com/clfuzz/clfuzz/triage"
 )

@@ -16,9 +16,9 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/spf13/cobra"
 
+	"github.com/clfuzz/clfuzz/cmd/internal/script"
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
-	"github.com/clfuzz/clfuzz/internal/script"
 	"github.com/clfuzz/clfuzz/reducer"
 )
 

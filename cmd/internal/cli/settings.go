@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/clfuzz/clfuzz/internal/config"
-	"github.com/clfuzz/clfuzz/internal/launch"
-	"github.com/clfuzz/clfuzz/internal/store"
+	"github.com/clfuzz/clfuzz/cmd/internal/config"
+	"github.com/clfuzz/clfuzz/internal/oracle/inputs"
+	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
 
 // Settings holds the flags that several commands share. A command adds the
@@ -29,7 +29,7 @@ type Settings struct {
 	runUnchecked                    bool
 
 	options, defines, includes []string
-	launch                     launch.Flags
+	launch                     inputs.Flags
 }
 
 // JSONFlag adds --json.

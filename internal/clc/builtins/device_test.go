@@ -15,7 +15,7 @@ import (
 	"github.com/clfuzz/clfuzz/drivers"
 	"github.com/clfuzz/clfuzz/drivers/pool"
 	"github.com/clfuzz/clfuzz/internal/clc/types"
-	"github.com/clfuzz/clfuzz/internal/devicetest"
+	"github.com/clfuzz/clfuzz/internal/dev/devicetest"
 )
 
 var surveyed = flag.String("survey", "", "list where the device with this `id` departs from the table, on every built-in")

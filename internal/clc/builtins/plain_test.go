@@ -9,7 +9,7 @@ import (
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/internal/clc/builtins"
 	"github.com/clfuzz/clfuzz/internal/clc/types"
-	"github.com/clfuzz/clfuzz/internal/reference"
+	"github.com/clfuzz/clfuzz/internal/oracle/reference"
 )
 
 // runExpansion has the reference run o's expansion on each set of arguments, eight bytes to a value.

@@ -13,7 +13,7 @@ import (
 	"github.com/clfuzz/clfuzz/generator"
 	"github.com/clfuzz/clfuzz/internal/clc/builtins"
 	"github.com/clfuzz/clfuzz/internal/clc/rewrite"
-	"github.com/clfuzz/clfuzz/internal/reference"
+	"github.com/clfuzz/clfuzz/internal/oracle/reference"
 )
 
 var (

@@ -1,0 +1,178 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/tracker/report"
+)
+
+// maxLinked bounds the other vendors' bugs in a Detail.
+const maxLinked = 20
+
+// A Detail is all that the store knows of one bug.
+type Detail struct {
+	Bug
+	Titles []string `json:"titles"`
+	// Example is its smallest reduction or, unless Reduced, its smallest hit.
+	// It is zero if the bug was inherited without either.
+	Example Reduction `json:"example,omitzero"`
+	Trials  []Trial   `json:"builds"`  // one for each build, by family and then oldest first
+	History []Event   `json:"history"` // oldest first
+	// Duplicates are those that a person named; Linked are the same LLVM bug in other families.
+	Duplicates []Bug `json:"duplicates"`
+	Linked     []Bug `json:"linked"`
+}
+
+// Detail returns all that the store knows of a bug.
+func (s *Store) Detail(ctx context.Context, id string) (*Detail, error) {
+	return view(ctx, s, func(t *tx) (d *Detail, err error) {
+		d = new(Detail)
+		if d.Bug, err = t.bug(id); err != nil {
+			return nil, err
+		}
+		if d.Example, _, err = t.reproducer(d.ID); err != nil {
+			return nil, err
+		}
+		if d.Duplicates, err = collect(t, (*Bug).fields, selectBugs+" WHERE root = ? AND +class = 'duplicate' ORDER BY first, id", d.ID); err != nil {
+			return nil, err
+		}
+		d.Linked, err = collect(t, (*Bug).fields, selectBugs+" WHERE link = ?1 AND ?1 != '' AND class = 'bug' AND +family != ? ORDER BY first, id LIMIT +?", d.Link, d.Family, maxLinked)
+		if err != nil {
+			return nil, err
+		}
+		return d, t.recount(d)
+	})
+}
+
+// recount fills in what follows from a bug's members: titles, trials and history.
+func (t *tx) recount(d *Detail) error {
+	g, err := t.cluster(d.ID)
+	if err != nil {
+		return err
+	}
+	ids := g.members(d.ID)
+	if d.Titles, err = t.titles(ids); err != nil {
+		return err
+	}
+	results, err := t.trials(ids)
+	if err != nil {
+		return err
+	}
+	builds, err := t.builds(d.Family)
+	if err != nil {
+		return err
+	}
+	decided := g.decisions(d.ID)
+	d.History = append(append([]Event{}, decided...), replay(d.First, builds, results, decided).events...)
+	slices.SortStableFunc(d.History, func(a, b Event) int { return a.At.Compare(b.At) })
+	d.Trials, err = t.byBuild(results)
+	return err
+}
+
+// Results returns what each build did with each of some bugs, by the bug's id and then the build's.
+func (s *Store) Results(ctx context.Context, bugs []Bug) (map[string]map[string]Result, error) {
+	var ids []string
+	results := map[string]map[string]Result{}
+	for _, b := range bugs {
+		ids, results[b.ID] = append(ids, b.ID), map[string]Result{}
+	}
+	var bug, build string
+	var r Result
+	return results, s.read(ctx, func(t *tx) error {
+		return t.each("SELECT root, build, result FROM bugs CROSS JOIN trials ON bug = id WHERE root IN "+among+" AND +trials.family = bugs.family",
+			args{set(ids)}, args{&bug, &build, &r}, func() error {
+				if slices.Index(telling, r) > slices.Index(telling, results[bug][build]) {
+					results[bug][build] = r
+				}
+				return nil
+			})
+	})
+}
+
+// Report returns a bug as it is to be reported.
+func (s *Store) Report(ctx context.Context, id string) (*report.Bug, error) {
+	d, err := s.Detail(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return d.Report(), nil
+}
+
+// Report returns the bug as it is to be reported.
+func (d *Detail) Report() *report.Bug {
+	x := d.Example
+	r := &report.Bug{
+		ID: d.ID, Title: d.Title, Kind: d.Kind, Signature: d.Signature, Advice: d.Advice, Pass: x.Identity.Pass,
+		Device: x.Device, Case: x.Case, Outcome: x.Evidence.Outcome, Mismatches: x.Mismatches,
+		Reference: x.Reference, ReferenceMessage: x.ReferenceMessage,
+		Unreduced: !d.Reduced, Voted: x.Voted, Disputed: d.Disputed,
+		OptDisable: x.OptDisable, Tries: x.Attempts, Failures: x.Repeats, Workaround: x.Workaround,
+	}
+	r.Device.Vendor, r.Device.Family = d.Vendor, d.Family
+	// One row may hold several messages, and the heading must agree with the log below it.
+	if d.Kind != corpus.WrongCode {
+		r.Title = cmp.Or(x.Identity.Title, d.Title)
+	}
+	for _, trial := range d.Trials {
+		switch own := trial.Device.Family == d.Family && trial.Device.Build == x.Device.Build; {
+		case own && trial.Attempts > 0:
+			r.Tries, r.Failures = trial.Attempts, trial.Repeats
+		case !own && trial.Result != Skipped:
+			r.Others = append(r.Others, report.Other{Device: trial.Device.ID, Version: trial.Device.Version, Verdict: d.verdict(trial)})
+		}
+	}
+	return r
+}
+
+func (d *Detail) verdict(trial Trial) corpus.Verdict {
+	switch {
+	case trial.Verdict != "":
+		return trial.Verdict
+	case trial.Result == Passes:
+		return corpus.OK
+	}
+	return d.Kind
+}
+
+// A Document is a Detail together with the files that are made from it.
+type Document struct {
+	*Detail
+	// Reproducer is the reduced case's file, or "" if there is none.
+	Reproducer string `json:"reproducer"`
+	Markdown   string `json:"report"`
+	// Command shows the bug on an offline compiler.
+	Command string `json:"command,omitempty"`
+	Files   []File `json:"-"`
+	// Lacks names the files that other bugs have, and this one has not.
+	Lacks []string `json:"-"`
+}
+
+// A File is one of the files that go with a report.
+type File struct{ Name, Text string }
+
+// Document makes the bug's report and files.
+func (d *Detail) Document() *Document {
+	b := d.Report()
+	doc := &Document{Detail: d, Markdown: b.Markdown(), Command: b.CommandLine()}
+	var source string
+	if b.Case != nil {
+		source = string(b.Case.Marshal())
+	}
+	if d.Reduced {
+		doc.Reproducer = source
+	}
+	for _, f := range []File{
+		{"report.md", doc.Markdown}, {"repro.cl", source}, {"repro.c", b.HostProgram()},
+		{"log.txt", b.Outcome.Log}, {"workaround.diff", b.Workaround.Diff},
+	} {
+		if f.Text == "" {
+			doc.Lacks = append(doc.Lacks, f.Name)
+		} else {
+			doc.Files = append(doc.Files, f)
+		}
+	}
+	return doc
+}
