@@ -66,6 +66,9 @@ func (p *headerParser) addArgument(e entry) error {
 	if err := parseNumber(&index, words[0], 0, maxArgs-1); err != nil {
 		return err
 	}
+	if e.key == "arg_in" && words[1] == "alias" {
+		return p.addAlias(index, words[2:], e)
+	}
 	a, err := p.parseArgument(words[1], words[2:])
 	if err != nil {
 		return err
@@ -96,6 +99,9 @@ func record[T any](args map[int]given[T], index int, g given[T]) error {
 // endArguments moves the arguments into the test, and makes a buffer for each output that has no input.
 func (p *headerParser) endArguments() *lineError {
 	t := p.test
+	if err := p.joinAliases(); err != nil {
+		return err
+	}
 	for _, index := range slices.Sorted(maps.Keys(p.outputs)) {
 		out, line := p.outputs[index].value, p.outputs[index].from.line
 		in, ok := p.inputs[index]
@@ -267,6 +273,9 @@ func (a *argument) cutTolerance(words []string) ([]string, error) {
 func (p *headerParser) fill(a *argument, count int, words []string) error {
 	if len(words) == 0 {
 		return errors.New("the values are missing")
+	}
+	if len(words) == 2 && words[0] == "file" {
+		return p.readData(a, count, words[1])
 	}
 	if err := p.spend(count, a.Type.Size()); err != nil {
 		return err

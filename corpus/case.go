@@ -81,6 +81,17 @@ type Arg struct {
 	Size  int
 	// Attrs holds piglit's properties of an image or sampler, such as "image_width".
 	Attrs map[string]string
+	// Shared is 0 for a buffer of its own. The buffers of a test that have the same
+	// other value are one buffer, whose first content is that of the first of them.
+	Shared int
+}
+
+// Owner returns the first argument that is the same buffer as argument i. That is usually i.
+func (t Test) Owner(i int) int {
+	if a := t.Args[i]; a.Kind == Buffer && a.Shared != 0 {
+		return slices.IndexFunc(t.Args, func(b Arg) bool { return b.Kind == Buffer && b.Shared == a.Shared })
+	}
+	return i
 }
 
 // Clone returns a copy that shares nothing that can be changed.

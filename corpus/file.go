@@ -52,7 +52,7 @@ func Load(path string) (*Case, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, sourceFile, err := parseFile(path, text)
+	c, sourceFile, err := parseFile(path, text, filepath.Dir(path))
 	if err != nil || sourceFile == "" {
 		return c, err
 	}
@@ -72,7 +72,7 @@ func Parse(path string, data []byte) (*Case, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, sourceFile, err := parseFile(path, text)
+	c, sourceFile, err := parseFile(path, text, "")
 	if sourceFile != "" {
 		return nil, fmt.Errorf("%s: program_source_file is allowed only in a file on disk", displayName(path))
 	}
@@ -87,11 +87,12 @@ var (
 )
 
 // parseFile also returns the name of the file that holds the source, if that is another.
-func parseFile(path, text string) (c *Case, sourceFile string, err error) {
+// Data files are read from dir; with an empty dir they are refused.
+func parseFile(path, text, dir string) (c *Case, sourceFile string, err error) {
 	text = loneReturns.Replace(text)
 	c = &Case{Path: path, Source: text}
 	if filepath.Ext(path) == ".program_test" {
-		return parseProgramTest(c)
+		return parseProgramTest(c, dir)
 	}
 	start, end := findHeader(text)
 	if start == end {
@@ -105,11 +106,11 @@ func parseFile(path, text string) (c *Case, sourceFile string, err error) {
 	if again, stop := findHeader(text[end:]); again != stop {
 		return nil, "", fmt.Errorf("%s:%d: a second header", displayName(path), 1+strings.Count(text[:end+again], "\n"))
 	}
-	return parseHeader(c, header, line)
+	return parseHeader(c, header, line, dir)
 }
 
 // parseProgramTest reads a header that is not in a comment. The source is another file or a section.
-func parseProgramTest(c *Case) (*Case, string, error) {
+func parseProgramTest(c *Case, dir string) (*Case, string, error) {
 	header := c.Source
 	c.Source = ""
 	if at := sourceLine.FindStringIndex(header); at != nil {
@@ -119,7 +120,7 @@ func parseProgramTest(c *Case) (*Case, string, error) {
 			header, c.Source = header+blank+c.Source[next[0]:], c.Source[:next[0]]
 		}
 	}
-	return parseHeader(c, header, 1)
+	return parseHeader(c, header, 1, dir)
 }
 
 // findHeader returns the extent of the first /*! comment that holds a section,
@@ -159,7 +160,11 @@ func (c *Case) Hash() string {
 	fmt.Fprintf(h, "%d %s %q\n", len(body), body, WithDefaultStd(c.Options))
 	for _, t := range c.Tests {
 		fmt.Fprintf(h, "%q %v %d\n", t.Kernel, t.Launch.normal(), len(t.Args))
-		for _, a := range t.Args {
+		for i, a := range t.Args {
+			if owner := t.Owner(i); owner != i {
+				fmt.Fprintf(h, "alias %d\n", owner)
+				continue
+			}
 			fmt.Fprintf(h, "%d %t %d %d %q\n", a.Kind, a.Unset, a.Size, len(a.Data), a.Attrs)
 			if !a.Unset {
 				h.Write(a.withoutPadding())

@@ -25,6 +25,8 @@ type entry struct {
 // A headerParser fills a Case from entries.
 type headerParser struct {
 	c          *Case
+	dir        string // where data files are
+	fromFiles  int    // the bytes read from them
 	sourceFile string
 	defaults   Test
 	// test is the section being read: nil before [config], then defaults, then each test.
@@ -32,6 +34,7 @@ type headerParser struct {
 	testLine  int
 	inputs    map[int]given[Arg]
 	outputs   map[int]given[argument]
+	aliases   map[int]given[int]
 	overrides map[string]bool
 	budget    int
 }
@@ -48,8 +51,8 @@ type lineError struct {
 	err  error
 }
 
-func parseHeader(c *Case, text string, line int) (*Case, string, error) {
-	p := &headerParser{c: c, budget: maxData, overrides: map[string]bool{}, testLine: line}
+func parseHeader(c *Case, text string, line int, dir string) (*Case, string, error) {
+	p := &headerParser{c: c, dir: dir, budget: maxData, overrides: map[string]bool{}, testLine: line}
 	p.defaults.Launch = Launch{Dims: 1, Global: [3]int{1, 1, 1}, Local: [3]int{1, 1, 1}}
 	if e := p.parse(text, line); e != nil {
 		return nil, "", fmt.Errorf("%s:%d: %w", displayName(c.Path), e.line, e.err)
@@ -194,7 +197,7 @@ func (p *headerParser) beginSection(e entry) error {
 	test := p.defaults
 	test.Name = ""
 	p.test, p.testLine = &test, e.line
-	p.inputs, p.outputs = map[int]given[Arg]{}, map[int]given[argument]{}
+	p.inputs, p.outputs, p.aliases = map[int]given[Arg]{}, map[int]given[argument]{}, map[int]given[int]{}
 	return nil
 }
 

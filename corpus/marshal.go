@@ -16,7 +16,14 @@ import (
 // the nearest thing that it can. An output's Ranges become a tolerance that covers them.
 func (c *Case) Marshal() []byte {
 	w := &headerWriter{}
+	w.header(c, "")
+	w.WriteString(c.Body())
+	return w.Bytes()
+}
+
+func (w *headerWriter) header(c *Case, sourceFile string) {
 	w.WriteString("/*!\n[config]\n")
+	w.text("program_source_file", sourceFile)
 	w.config(c)
 	var shared Test
 	if len(c.Tests) > 0 {
@@ -33,11 +40,13 @@ func (c *Case) Marshal() []byte {
 		w.test(t, shared)
 	}
 	w.WriteString("!*/\n")
-	w.WriteString(c.Body())
-	return w.Bytes()
 }
 
-type headerWriter struct{ bytes.Buffer }
+type headerWriter struct {
+	bytes.Buffer
+	// files, if not nil, takes the large inputs, by the names under which the header refers to them.
+	files map[string][]byte
+}
 
 var (
 	// unwritable matches what would end a value, or the comment that holds it.
@@ -124,8 +133,12 @@ func (w *headerWriter) test(t, shared Test) {
 	}
 	w.flag("expect_test_fail", t.ExpectFail)
 	w.launch(t.Launch.normal(), shared.Launch.normal())
-	for i, a := range t.Args {
-		piglit, exact := spellInput(a)
+	for i := range t.Args {
+		owner := t.Owner(i)
+		piglit, exact := w.input(t.Args[owner])
+		if owner != i {
+			exact = fmt.Sprintf("alias %d", owner)
+		}
 		w.argument("arg_in", i, piglit, exact)
 	}
 	for _, o := range t.Want {
@@ -159,7 +172,7 @@ func carrier(size int) Type {
 	return carriers[len(carriers)-1]
 }
 
-func spellInput(a Arg) (piglit, exact string) {
+func (w *headerWriter) input(a Arg) (piglit, exact string) {
 	if a.Missing() {
 		return "", ""
 	}
@@ -175,6 +188,8 @@ func spellInput(a Arg) (piglit, exact string) {
 		return carrier(a.Size).String() + " NULL", fmt.Sprintf("local %d", a.Size)
 	case a.Unset:
 		return spellContent(a, []string{"random"}), ""
+	case w.files != nil && len(a.Data) > maxSpelt:
+		return "", spellContent(a, []string{"file", w.file(a.Data, ".bin")})
 	}
 	words := a.Type.Format(a.Data)
 	exact = spellContent(a, words)
