@@ -18,6 +18,12 @@ type Target struct {
 	Denormals bool
 	// ExactDivide is set if -cl-fp32-correctly-rounded-divide-sqrt is allowed.
 	ExactDivide bool
+	// HalfDenormals is set if half arithmetic keeps denormals, and HalfToZero if it rounds to zero.
+	HalfDenormals, HalfToZero bool
+	// SubGroupSizes lists the sizes that the compiler chooses among. It is nil if they are not known.
+	SubGroupSizes []int
+	// UniformGroups is set if, even in OpenCL C 3.0, the local size must divide the global size.
+	UniformGroups bool
 
 	// Limits; 0 where there is none or it is not known.
 	MaxGroupSize   int
@@ -36,7 +42,7 @@ func DefaultTarget() Target {
 		Versions:      []int{100, 110, 120, 200, 300},
 		DeviceVersion: 300,
 		Extensions: []string{
-			"cl_khr_fp64", "cl_khr_byte_addressable_store", "cl_khr_3d_image_writes",
+			"cl_khr_fp64", "cl_khr_fp16", "cl_khr_byte_addressable_store", "cl_khr_3d_image_writes",
 			"cl_khr_global_int32_base_atomics", "cl_khr_global_int32_extended_atomics",
 			"cl_khr_local_int32_base_atomics", "cl_khr_local_int32_extended_atomics",
 			"cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics",
@@ -46,9 +52,10 @@ func DefaultTarget() Target {
 			"__opencl_c_atomic_scope_device", "__opencl_c_atomic_scope_all_devices",
 			"__opencl_c_work_group_collective_functions", "__opencl_c_read_write_images", "cl_khr_depth_images",
 		},
-		Images:      true,
-		Denormals:   true,
-		ExactDivide: true,
+		Images:        true,
+		Denormals:     true,
+		ExactDivide:   true,
+		HalfDenormals: true,
 	}
 }
 

@@ -88,7 +88,7 @@ func TestARefusalIsExcused(t *testing.T) {
 	for name, change := range map[string]func(*Run){
 		"-Werror":            func(r *Run) { r.Case.Options = []string{"-Werror"} },
 		"unclaimed version":  func(r *Run) { r.Case.Options, r.Device.Target.Versions = []string{"-cl-std=CL2.0"}, []int{120} },
-		"unclaimed feature":  func(r *Run) { r.Case.Requires.Extensions = []string{"cl_khr_fp16"} },
+		"unclaimed feature":  func(r *Run) { r.Case.Requires.Extensions = []string{"cl_amd_media_ops"} },
 		"options never sent": func(r *Run) { r.Case.Options, r.Device.Kind = []string{"-DN=1"}, drivers.Offline },
 	} {
 		run := runOf(valid, outcomeOf("outcome: refused build code=1", "k.cl:1:2: error: no"))

@@ -113,28 +113,33 @@ const (
 	platformName    = 0x0902
 	platformVendor  = 0x0903
 
-	deviceType        = 0x1000
-	maxGroupSize      = 0x1004
-	maxItemSizes      = 0x1005
-	addressBits       = 0x100D
-	imageSupport      = 0x1016
-	singleConfig      = 0x101B
-	globalMemory      = 0x101F
-	constantMemory    = 0x1020
-	localMemory       = 0x1023
-	littleEndian      = 0x1026
-	deviceAvailable   = 0x1027
-	compilerAvailable = 0x1028
-	deviceName        = 0x102B
-	driverVersion     = 0x102D
-	deviceProfile     = 0x102E
-	deviceVersion     = 0x102F
-	deviceExtensions  = 0x1030
-	languageVersion   = 0x103D
-	languageVersions  = 0x1066
-	deviceUUID        = 0x106A
-	languageFeatures  = 0x106F
-	busInfo           = 0x410F
+	deviceType         = 0x1000
+	maxGroupSize       = 0x1004
+	maxItemSizes       = 0x1005
+	addressBits        = 0x100D
+	imageSupport       = 0x1016
+	singleConfig       = 0x101B
+	globalMemory       = 0x101F
+	constantMemory     = 0x1020
+	localMemory        = 0x1023
+	littleEndian       = 0x1026
+	deviceAvailable    = 0x1027
+	compilerAvailable  = 0x1028
+	deviceName         = 0x102B
+	driverVersion      = 0x102D
+	deviceProfile      = 0x102E
+	deviceVersion      = 0x102F
+	deviceExtensions   = 0x1030
+	halfConfig         = 0x1033
+	languageVersion    = 0x103D
+	nonUniformGroups   = 0x1065
+	languageVersions   = 0x1066
+	deviceUUID         = 0x106A
+	languageFeatures   = 0x106F
+	nvidiaWarpSize     = 0x4003
+	amdWavefrontWidth  = 0x4043
+	intelSubGroupSizes = 0x4108
+	busInfo            = 0x410F
 )
 
 // A Description is what a device says of itself.
@@ -181,7 +186,7 @@ func (d Device) Describe() Description {
 }
 
 func (d Device) target() corpus.Target {
-	const denormals, exactDivide = 1 << 0, 1 << 7
+	const denormals, toNearest, exactDivide = 1 << 0, 1 << 2, 1 << 7
 	float := d.get(singleConfig).number()
 	t := corpus.Target{
 		AddressBits:    d.get(addressBits).number(),
@@ -195,6 +200,12 @@ func (d Device) target() corpus.Target {
 		LocalMemory:    d.get(localMemory).number(),
 		ConstantMemory: d.get(constantMemory).number(),
 	}
+	if t.Has("cl_khr_fp16") {
+		half := d.get(halfConfig).number()
+		t.HalfDenormals, t.HalfToZero = half&denormals != 0, half&toNearest == 0
+	}
+	t.SubGroupSizes = d.subGroupSizes(t)
+	t.UniformGroups = t.DeviceVersion >= 300 && d.get(nonUniformGroups).number() == 0
 	sizes := d.get(maxItemSizes)
 	for i := range min(3, len(sizes)/8) {
 		t.MaxItemSizes[i] = sizes[8*i:].number()
@@ -218,6 +229,24 @@ func (d Device) target() corpus.Target {
 	slices.Sort(t.Versions)
 	t.Versions = slices.Compact(t.Versions)
 	return t
+}
+
+// subGroupSizes asks the extensions that tell: the core API does only for a built kernel.
+func (d Device) subGroupSizes(t corpus.Target) (sizes []int) {
+	switch {
+	case t.Has("cl_intel_required_subgroup_size"):
+		for size := range slices.Chunk(d.get(intelSubGroupSizes), 8) {
+			sizes = append(sizes, size.number())
+		}
+	case t.Has("cl_amd_device_attribute_query"):
+		sizes = []int{d.get(amdWavefrontWidth).number()}
+	case t.Has("cl_nv_device_attribute_query"):
+		sizes = []int{d.get(nvidiaWarpSize).number()}
+	}
+	if slices.Contains(sizes, 0) {
+		return nil
+	}
+	return sizes
 }
 
 // parseVersion gives 120 for 1.2, and takes what it cannot read for 1.0.

@@ -63,9 +63,7 @@ func (c conversion) betweenIntegers(from, to *width) UnaryFunc {
 }
 
 // mayTruncate reports whether the default rounding to a may be to zero.
-func (c conversion) mayTruncate(a *arith) bool {
-	return !c.explicit && (a.kind == types.Half || a.env.Embedded)
-}
+func (c conversion) mayTruncate(a *arith) bool { return !c.explicit && a.truncates }
 
 func (c conversion) toFloat(from *width, to *arith) UnaryFunc {
 	mayTruncate := c.mayTruncate(to)

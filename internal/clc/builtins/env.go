@@ -14,6 +14,9 @@ type Env struct {
 	Flush       bool // float denormals may be flushed
 	Embedded    bool
 	ExactDivide bool // float division and sqrt are correctly rounded
+	FlushHalf   bool // half denormals may be flushed
+	HalfToZero  bool // halves may be rounded to zero by default
+	ExcessHalf  bool // the result of an operator on halves may keep a float's precision
 
 	flushDouble   bool
 	noSignedZeros bool
@@ -29,7 +32,7 @@ func (e Env) WithOptions(options []string) Env {
 		case "-cl-fp32-correctly-rounded-divide-sqrt":
 			e.ExactDivide = true
 		case "-cl-denorms-are-zero":
-			e.Flush, e.flushDouble = true, true
+			e.Flush, e.flushDouble, e.FlushHalf = true, true, true
 		case "-cl-no-signed-zeros":
 			e.noSignedZeros = true
 		case "-cl-finite-math-only":
@@ -37,7 +40,8 @@ func (e Env) WithOptions(options []string) Env {
 		case "-cl-mad-enable":
 			e.looseSums = true
 		case "-cl-unsafe-math-optimizations":
-			e.unsafe, e.noSignedZeros, e.Flush, e.flushDouble = true, true, true, true
+			e = e.WithOptions([]string{"-cl-denorms-are-zero", "-cl-no-signed-zeros"})
+			e.unsafe = true
 		case "-cl-fast-relaxed-math":
 			e = e.WithOptions([]string{"-cl-unsafe-math-optimizations", "-cl-finite-math-only"})
 		}
@@ -59,7 +63,6 @@ const (
 	NotFinite
 	Inexact
 	Open
-	Unmodelled
 )
 
 var faultText = [...]string{
@@ -72,7 +75,6 @@ var faultText = [...]string{
 	NotFinite:      "an argument is infinite or NaN, for which only fmin and fmax are defined",
 	Inexact:        "an inexact floating-point value decides a condition, an integer or a bit pattern",
 	Open:           "the specification does not settle the result for these arguments",
-	Unmodelled:     "arithmetic on half is not modelled",
 }
 
 func (f Fault) String() string { return faultText[f] }

@@ -46,7 +46,7 @@ func (e *entry) explain(args []*types.Type, d Dialect, ambiguous bool) *Error {
 		err.Message = "the call " + spellCall(e.name, args) + " is ambiguous"
 	}
 	// Extensions add overloads to these that the table does not have.
-	class := e.rows[0].class
+	class := e.definitions[0].class
 	err.Unsupported = class == Other || class == Image && beyondCoreImages(args, d) ||
 		class == Atomic && d.Has != nil && d.Has("cl_ext_float_atomics") && strings.HasPrefix(e.name, "atomic_fetch_")
 	if len(m.overloads) == 0 {

@@ -11,7 +11,7 @@ var (
 	difference = formula{at: of2(func(x, y float64) float64 { return x - y })}
 	product    = formula{at: of2(func(x, y float64) float64 { return x * y })}
 	fused      = formula{at: (*format).fma}
-	quotient   = formula{at: of2(func(x, y float64) float64 { return x / y }), ulps: 2.5, prescribed: eitherSpecial}
+	quotient   = formula{at: of2(func(x, y float64) float64 { return x / y }), ulps: 2.5, halfULPs: 1, prescribed: eitherSpecial}
 )
 
 func eitherSpecial(x, y float64) bool { return zeroOrInf(x) || zeroOrInf(y) }
@@ -19,11 +19,11 @@ func eitherSpecial(x, y float64) bool { return zeroOrInf(x) || zeroOrInf(y) }
 func (a *arith) operator(op types.Op) BinaryFunc {
 	switch op {
 	case types.Add:
-		return a.binary(a.summing(sum))
+		return a.quickOperator(op, a.binary(a.summing(sum)))
 	case types.Sub:
-		return a.binary(a.summing(difference))
+		return a.quickOperator(op, a.binary(a.summing(difference)))
 	case types.Mul:
-		return a.binary(product)
+		return a.quickOperator(op, a.binary(product))
 	case types.Div:
 		return a.binary(a.dividing(quotient))
 	default:
@@ -41,6 +41,8 @@ func (a *arith) summing(f formula) formula {
 // dividing gives a division or a square root the accuracy that it has in a.
 func (a *arith) dividing(f formula) formula {
 	switch {
+	case a.kind == types.Half:
+		f.ulps = f.halfULPs
 	case a.env.Embedded:
 		f.ulps = 4
 	case a.kind == types.Double || a.env.ExactDivide:
@@ -68,6 +70,11 @@ func (a *arith) negation() UnaryFunc {
 // with negAddend x*y-z.
 func MulAdd(k types.Kind, negProduct, negAddend bool, env Env) TernaryFunc {
 	a := newArith(k, env)
+	general := a.mulAdd(negProduct, negAddend)
+	return a.quickMulAdd(1-2*float64(bit(negProduct)), 1-2*float64(bit(negAddend)), general)
+}
+
+func (a *arith) mulAdd(negProduct, negAddend bool) TernaryFunc {
 	mul, add := a.operator(types.Mul), a.operator(types.Add)
 	fma := operands{arith: a, count: 3}.real(&fused)
 	negate := a.negation()
@@ -81,7 +88,7 @@ func MulAdd(k types.Kind, negProduct, negAddend bool, env Env) TernaryFunc {
 		p, _ := mul(x, y)
 		twice, fault := add(p, z)
 		once, _ := fma(x, y, z)
-		return Hull(k, once, twice), fault
+		return Hull(a.kind, once, twice), fault
 	}
 }
 

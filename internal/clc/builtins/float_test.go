@@ -86,7 +86,7 @@ func blurred(r *rand.Rand, k types.Kind, x types.Lane) types.Lane {
 
 // A looser operand or a looser device may only give a looser result, or none.
 func TestLooserInputsCoverExactOnes(t *testing.T) {
-	envs := []Env{{}, {}, {Flush: true}, {Embedded: true}, Env{}.WithOptions([]string{"-cl-denorms-are-zero", "-cl-finite-math-only"})}
+	envs := []Env{{}, {}, {Flush: true, FlushHalf: true, HalfToZero: true}, {Embedded: true}, Env{}.WithOptions([]string{"-cl-denorms-are-zero", "-cl-finite-math-only"})}
 	for _, o := range pureOverloads(3) {
 		if !o.Params[0].LaneKind().IsFloat() || o.Params[0].Lanes() > 1 && o.Class != Geometric {
 			continue
@@ -122,7 +122,7 @@ func TestLooserInputsCoverExactOnes(t *testing.T) {
 
 func TestOperatorsCoverExactOperands(t *testing.T) {
 	r := seeded()
-	for _, k := range floatKinds[:2] {
+	for _, k := range floatKinds {
 		for _, op := range []types.Op{types.Add, types.Sub, types.Mul, types.Div, types.Lt, types.Eq, types.Ne, types.Ge} {
 			f, resultKind := Binary(op, types.Of(k), Env{}), k
 			if op.IsComparison() {

@@ -13,7 +13,7 @@ func (o *Overload) Force(args []types.Value) {
 		return
 	}
 	var room [32]types.Lane
-	if o.Compile(Env{Flush: true})(room[:], args) == NoFault {
+	if o.Compile(Env{Flush: true, FlushHalf: true})(room[:], args) == NoFault && o.Compile(Env{})(room[:], args) == NoFault {
 		return
 	}
 	k := o.Params[0].LaneKind()

@@ -51,17 +51,25 @@ func Float(k types.Kind, v float64) types.Lane {
 
 // FloatValue returns the number that bits stand for in the floating-point kind k.
 func FloatValue(k types.Kind, bits uint64) float64 {
-	switch k {
-	case types.Float:
-		return float64(math.Float32frombits(uint32(bits)))
-	case types.Double:
-		return math.Float64frombits(bits)
-	default:
-		return types.HalfValue(bits)
-	}
+	return formats[k].value(types.Lane{Bits: bits})
 }
 
-func (f *format) value(x types.Lane) float64 { return FloatValue(f.kind, x.Bits) }
+func (f *format) value(x types.Lane) float64 {
+	if f.kind == types.Float {
+		return float64(math.Float32frombits(uint32(x.Bits)))
+	}
+	return f.otherValue(x.Bits)
+}
+
+// otherValue stands apart so that value, for floats, is inlined.
+//
+//go:noinline
+func (f *format) otherValue(bits uint64) float64 {
+	if f.kind == types.Double {
+		return math.Float64frombits(bits)
+	}
+	return types.HalfValue(bits)
+}
 
 // encode returns the bits of v, which the format must hold. All NaNs give the same.
 func (f *format) encode(v float64) uint64 {
@@ -74,11 +82,13 @@ func (f *format) encode(v float64) uint64 {
 		return math.Float64bits(v)
 	}
 	sign, size := bit(math.Signbit(v))<<15, math.Abs(v)
-	if size > f.largest {
+	switch {
+	case size > f.largest:
 		return sign | 0x7c00
+	case size < f.minNormal:
+		return sign | uint64(size*0x1p24)
 	}
-	unit := f.ulp(size)
-	return sign | (uint64(math.Ilogb(unit)+24)<<10 + uint64(size/unit))
+	return sign | (math.Float64bits(size)>>42 - (1023-15)<<10)
 }
 
 func (f *format) quietBit() uint64 { return 1 << (f.precision - 2) }
@@ -134,12 +144,21 @@ func (f *format) fma(x, y, z float64) float64 {
 	if f.kind == types.Double {
 		return math.FMA(x, y, z)
 	}
-	// The product is exact. Rounding the sum to odd makes a second rounding harmless.
-	sum := exactSum(float64(x*y), z)
-	if finite(sum.hi) && sum.lo != 0 && math.Float64bits(sum.hi)&1 == 0 {
-		return math.Nextafter(sum.hi, math.Copysign(inf, sum.lo))
+	return oddSum(float64(x*y), z) // the product is exact
+}
+
+// oddSum rounds a sum to odd, which makes a second rounding harmless.
+func oddSum(x, y float64) float64 {
+	sum := exactSum(x, y)
+	bits := math.Float64bits(sum.hi)
+	switch {
+	case bits&1 != 0 || sum.lo == 0 || !finite(sum.hi):
+	case (sum.lo > 0) == (sum.hi > 0):
+		bits++
+	default:
+		bits--
 	}
-	return sum.hi
+	return math.Float64frombits(bits)
 }
 
 func finite(v float64) bool { return math.Abs(v) < inf }

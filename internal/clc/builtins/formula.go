@@ -13,6 +13,8 @@ type formula struct {
 	// at gives a value that rounds correctly if ulps is 0, and else one within ownError.
 	at   func(f *format, x, y, z float64) float64
 	ulps float64
+	// halfULPs is the accuracy on half, where that does not follow from ulps.
+	halfULPs float64
 	// prescribed says where the specification gives the result exactly, provided
 	// that it is infinite or a multiple of 1/4. Nil is where x is zero or infinite.
 	prescribed func(x, y float64) bool
@@ -154,7 +156,7 @@ func (o operands) signalling(lanes [3]types.Lane) bool {
 // real returns f as a function with a floating-point result. It has a short
 // cut for exact, ordinary numbers with an ordinary result.
 func (o operands) real(f *formula) TernaryFunc {
-	quick := o.strict && o.kind != types.Half && !o.intArg && f.tolerance == nil && finite(f.ulps)
+	quick := o.strict && !o.intArg && f.tolerance == nil && finite(f.ulps)
 	return func(x, y, z types.Lane) (types.Lane, Fault) {
 		if x.Undef|y.Undef|z.Undef != 0 {
 			return o.undefined(), NoFault
@@ -188,7 +190,7 @@ func (o operands) general(f *formula, lanes [3]types.Lane) (types.Lane, Fault) {
 	}
 	bounds := f.bounds(o.arith, &in, s)
 	bounds.nan = bounds.nan || o.signalling(lanes)
-	return o.result(bounds, likely, toNearest), faultIf(o.kind == types.Half, Unmodelled)
+	return o.result(bounds, likely, toNearest), NoFault
 }
 
 // integral returns f as a function with an integer result, times scale.

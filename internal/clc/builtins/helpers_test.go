@@ -95,7 +95,7 @@ func covers(k types.Kind, outer, inner types.Lane) bool {
 // pureOverloads lists the overloads that have a value and at most maxLanes lanes.
 func pureOverloads(maxLanes int) []*Overload {
 	d := testDialect
-	d.Version = 200
+	d.Version, d.Has = 200, func(string) bool { return true }
 	var list []*Overload
 	for _, name := range Names() {
 		for _, o := range Overloads(name, d) {

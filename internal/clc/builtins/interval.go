@@ -125,22 +125,27 @@ type arith struct {
 	flushBelow float64
 	// strict is set if nothing but flushing departs from IEEE 754.
 	strict bool
+	// truncates is set if the default rounding may be to zero, and unrounded if there may be none.
+	truncates, unrounded bool
+	embedded             bool // the profile; env.Embedded is set only for float
 }
 
 func newArith(k types.Kind, env Env) *arith {
-	a := &arith{format: &formats[k]}
+	a := &arith{format: &formats[k], embedded: env.Embedded, unrounded: k == types.Half && env.ExcessHalf}
 	switch {
-	case k == types.Float && env.Flush:
+	case k == types.Float && env.Flush, k == types.Half && (env.FlushHalf || env.Embedded):
 		a.flushBelow = a.minNormal
 	case k == types.Double && env.flushDouble:
 		// Doubles are seen only after rounding, which hides that they were denormal.
 		a.flushBelow = math.Nextafter(a.minNormal, 1)
 		env.noSignedZeros = true
 	}
+	env.noSignedZeros = env.noSignedZeros || env.Embedded
 	env.Embedded = env.Embedded && k == types.Float
+	a.truncates = env.Embedded || k == types.Half && env.HalfToZero
 	env.finiteOnly = env.finiteOnly || env.Embedded // infinities are optional there
 	a.env = env
-	a.strict = !env.noSignedZeros && !env.finiteOnly && !env.unsafe && !env.looseSums
+	a.strict = !env.noSignedZeros && !env.finiteOnly && !env.unsafe && !env.looseSums && !a.truncates && !a.unrounded
 	return a
 }
 
@@ -169,7 +174,9 @@ func (a *arith) result(s span, likely float64, mode rounding) types.Lane {
 	}
 	s = a.loosened(s)
 	rounded := span{a.round(s.lo, mode), a.round(s.hi, mode), s.nan}
-	if a.env.Embedded && mode == toNearest { // the default may be to zero
+	if a.unrounded {
+		rounded.lo, rounded.hi = a.round(s.lo, downward), a.round(s.hi, upward)
+	} else if a.truncates && mode == toNearest {
 		rounded = rounded.union(span{lo: a.round(s.lo, toZero), hi: a.round(s.hi, toZero)})
 	}
 	if !a.strict {

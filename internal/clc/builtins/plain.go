@@ -13,7 +13,7 @@ import (
 // goes through the last. It returns "" if there is none. A body may call o itself for
 // the arguments whose results are not prescribed.
 func (o *Overload) Expansion() string {
-	if o.row.plain == nil {
+	if o.definition.plain == nil {
 		return ""
 	}
 	k := o.Params[0].LaneKind()
@@ -29,7 +29,7 @@ func (o *Overload) Expansion() string {
 		"$BITS", strconv.Itoa(k.Bits()),
 		"$MIN", least,
 		"$MAX", most,
-	).Replace(o.row.plain(o))
+	).Replace(o.definition.plain(o))
 }
 
 var limitPrefixes = map[types.Kind]string{

@@ -52,7 +52,7 @@ func Resolve(name string, args []*types.Type, d Dialect) (*Overload, error) {
 	if e == nil {
 		return nil, &Error{Message: fmt.Sprintf("the function '%s' is not known", name), Unsupported: foreign(name), Missing: !foreign(name)}
 	}
-	if r := e.rows[0]; r.generic != nil {
+	if r := e.definitions[0]; r.generic != nil {
 		return r.resolveGeneric(name, args, d)
 	}
 	var room [32]candidate
@@ -73,7 +73,7 @@ func Resolve(name string, args []*types.Type, d Dialect) (*Overload, error) {
 	return nil, e.explain(args, d, len(viable) > 0)
 }
 
-func (r *row) resolveGeneric(name string, args []*types.Type, d Dialect) (*Overload, error) {
+func (r *definition) resolveGeneric(name string, args []*types.Type, d Dialect) (*Overload, error) {
 	o := r.newOverload(name)
 	if lack := d.lacks(o); lack != "" {
 		return nil, missing(name, lack)

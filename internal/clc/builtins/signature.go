@@ -9,9 +9,9 @@ import (
 )
 
 // A signature is written "result(param,param)", and stands for one overload
-// for each type T of its row. A type is its name, or one of these:
+// for each type T of its definition. A type is its name, or one of these:
 //
-//	T  the row's type          S  its scalar
+//	T  the definition's type          S  its scalar
 //	I  signed, of T's width    U  unsigned, of T's width
 //	W  twice as wide as T      R  a test's result: int, or I for a vector
 //
@@ -47,14 +47,14 @@ type instance struct {
 	addressBits int
 }
 
-func (r *row) newOverload(name string) *Overload {
+func (r *definition) newOverload(name string) *Overload {
 	return &Overload{
 		Name: name, Class: r.class, Clang: r.clang, Domain: r.domain, Op: r.op,
-		row: r, since: r.since, needs: strings.Fields(r.needs),
+		definition: r, since: r.since, needs: strings.Fields(r.needs),
 	}
 }
 
-func (r *row) expand(name string, addressBits int) []*Overload {
+func (r *definition) expand(name string, addressBits int) []*Overload {
 	if r.signatures == "" {
 		return nil
 	}
@@ -83,7 +83,7 @@ func (r *row) expand(name string, addressBits int) []*Overload {
 }
 
 // instantiate returns an overload for each choice of address spaces.
-func (r *row) instantiate(name, signature string, in instance) []*Overload {
+func (r *definition) instantiate(name, signature string, in instance) []*Overload {
 	result, params, _ := strings.Cut(strings.TrimSuffix(strings.TrimSpace(signature), ")"), "(")
 	lists := [][]*types.Type{nil}
 	for param := range strings.FieldsFuncSeq(params, func(c rune) bool { return c == ',' }) {
@@ -120,11 +120,11 @@ func (o *Overload) complete(k types.Kind) {
 	if n := len(o.Params); o.Class.Pure() && n > 1 && o.Params[n-1].Kind == types.Pointer {
 		o.Out = o.Params[n-1].Elem.Unqualified()
 	}
-	if o.row.ulps != nil {
-		o.ULP = o.row.ulps(k)
+	if o.definition.ulps != nil {
+		o.ULP = o.definition.ulps(k)
 	}
-	if o.row.access != nil {
-		o.Access = o.row.access(o)
+	if o.definition.access != nil {
+		o.Access = o.definition.access(o)
 	}
 }
 

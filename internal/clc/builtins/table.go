@@ -85,9 +85,9 @@ type Overload struct {
 	Access Access
 	Op     string // of an Atomic or WorkGroup function
 
-	row   *row
-	since int
-	needs []string
+	definition *definition
+	since      int
+	needs      []string
 }
 
 // An Eval computes a built-in. dst takes the result's lanes and then those of
@@ -96,14 +96,14 @@ type Eval func(dst types.Value, args []types.Value) Fault
 
 // Compile returns o's computation, or nil if it has none.
 func (o *Overload) Compile(env Env) Eval {
-	if o.row.eval == nil {
+	if o.definition.eval == nil {
 		return nil
 	}
-	return o.row.eval(o, env)
+	return o.definition.eval(o, env)
 }
 
-// A row describes functions that differ only in name.
-type row struct {
+// A definition describes functions that differ only in name.
+type definition struct {
 	names string // separated by spaces
 	// signatures are separated by semicolons; signature.go has the notation.
 	signatures string
@@ -138,8 +138,8 @@ var (
 
 // An entry is all that goes by one name.
 type entry struct {
-	name string
-	rows []*row
+	name        string
+	definitions []*definition
 	// expanded holds the overloads for 32-bit and for 64-bit addresses.
 	expanded [2]struct {
 		once sync.Once
@@ -149,14 +149,14 @@ type entry struct {
 
 var table = sync.OnceValue(func() map[string]*entry {
 	entries := map[string]*entry{}
-	rows := slices.Concat(integerRows(), relationalRows(), commonRows(), exactMathRows(), inexactMathRows(),
-		geometricRows(), conversionRows(), vectorRows(), atomicRows(), groupRows(), imageRows(), extensionRows())
-	for i := range rows {
-		for name := range strings.FieldsSeq(rows[i].names) {
+	definitions := slices.Concat(integerDefinitions(), relationalDefinitions(), commonDefinitions(), exactMathDefinitions(), inexactMathDefinitions(),
+		geometricDefinitions(), conversionDefinitions(), vectorDefinitions(), atomicDefinitions(), groupDefinitions(), imageDefinitions(), extensionDefinitions())
+	for i := range definitions {
+		for name := range strings.FieldsSeq(definitions[i].names) {
 			if entries[name] == nil {
 				entries[name] = &entry{name: name}
 			}
-			entries[name].rows = append(entries[name].rows, &rows[i])
+			entries[name].definitions = append(entries[name].definitions, &definitions[i])
 		}
 	}
 	return entries
@@ -165,7 +165,7 @@ var table = sync.OnceValue(func() map[string]*entry {
 func (e *entry) overloads(addressBits int) []*Overload {
 	slot := &e.expanded[bit(addressBits != 32)]
 	slot.once.Do(func() {
-		for _, r := range e.rows {
+		for _, r := range e.definitions {
 			slot.list = append(slot.list, r.expand(e.name, addressBits)...)
 		}
 	})
@@ -218,7 +218,7 @@ func Names() []string { return slices.Sorted(maps.Keys(table())) }
 // ClassOf returns a function's class; for clamp, min and max that of the integer overloads.
 func ClassOf(name string) Class {
 	if e := table()[name]; e != nil {
-		return e.rows[0].class
+		return e.definitions[0].class
 	}
 	return Other
 }

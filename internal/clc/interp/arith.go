@@ -47,7 +47,7 @@ type operator struct {
 
 // map2 compiles x op y, done in type t.
 func (c *compiler) map2(at syntax.Expr, op types.Op, t *types.Type, x, y code) code {
-	o := &operator{at, op, t, builtins.Binary(op, t, c.Env)}
+	o := &operator{at, op, t, builtins.Binary(op, t, c.envOf(at))}
 	if c.nearSum[at] {
 		o.apply = c.looseProduct(t.LaneKind())
 	}

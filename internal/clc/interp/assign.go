@@ -44,6 +44,7 @@ func (c *compiler) compound(e *syntax.Assign) code {
 	start := c.here()
 	p, old := c.reload(e.X)
 	t := e.OpType
+	c.markExcess(e.Y)
 	x := c.convert(e, old, p.t, t)
 	x.footprint = old.footprint
 	if c.fusible(e.Op, t) {

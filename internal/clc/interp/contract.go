@@ -43,6 +43,8 @@ type term []code
 func (c *compiler) term(e syntax.Expr) term {
 	t := usedType(e)
 	if product, ok := e.(*syntax.Binary); ok && product.Op == types.Mul && e.Info().Type.Unqualified() == t.Unqualified() {
+		c.markExcess(product.X)
+		c.markExcess(product.Y)
 		return term{c.value(product.X), c.value(product.Y)}
 	}
 	c.markNearSum(e)
@@ -54,29 +56,35 @@ func (c *compiler) markNearSum(e syntax.Expr) {
 	if !e.Info().Type.LaneKind().IsFloat() {
 		return
 	}
-	var next []syntax.Expr
+	if b, ok := e.(*syntax.Binary); ok {
+		c.nearSum[e] = b.Op == types.Mul
+	}
+	for _, x := range handedOn(e) {
+		c.markNearSum(x)
+	}
+}
+
+// handedOn returns the operands of e whose value may become its own with no rounding.
+func handedOn(e syntax.Expr) []syntax.Expr {
 	switch e := e.(type) {
 	case *syntax.Binary:
 		if e.Op == types.Comma {
-			next = append(next, e.Y)
+			return []syntax.Expr{e.Y}
 		}
-		c.nearSum[e] = e.Op == types.Mul
 	case *syntax.Unary:
-		next = append(next, e.X)
+		return []syntax.Expr{e.X}
 	case *syntax.Cast:
-		next = append(next, e.X)
+		return []syntax.Expr{e.X}
 	case *syntax.Member:
-		next = append(next, e.X)
+		return []syntax.Expr{e.X}
 	case *syntax.Index:
-		next = append(next, e.X)
+		return []syntax.Expr{e.X}
 	case *syntax.Cond:
-		next = append(next, e.Then, e.Else)
+		return []syntax.Expr{e.Then, e.Else}
 	case *syntax.VectorLit:
-		next = e.Elems
+		return e.Elems
 	}
-	for _, x := range next {
-		c.markNearSum(x)
-	}
+	return nil
 }
 
 // looseProduct multiplies into a range that also holds the unrounded product.
@@ -120,7 +128,9 @@ func neighbour(k types.Kind, v, sign float64) types.Lane {
 func (c *compiler) sum(at syntax.Expr, op types.Op, t *types.Type, x, y term) code {
 	c.unordered(at, append(addresses(x), addresses(y)...)...)
 	k, minus := t.LaneKind(), op == types.Sub
-	left, right := builtins.MulAdd(k, false, minus, c.Env), builtins.MulAdd(k, minus, false, c.Env)
+	env := c.Env
+	env.ExcessHalf = true // by way of a float, the sum is rounded twice
+	left, right := builtins.MulAdd(k, false, minus, env), builtins.MulAdd(k, minus, false, env)
 	switch {
 	case len(x) == 1 && len(y) == 1:
 		return c.map2(at, op, t, x[0], y[0])

@@ -11,6 +11,9 @@ func (c *compiler) cast(e *syntax.Cast) code {
 	if to.Kind == types.Void {
 		return void(c.effect(e.X))
 	}
+	if to.LaneKind() != types.Half {
+		c.markExcess(e.X)
+	}
 	return c.convert(e, c.value(e.X), from, to)
 }
 

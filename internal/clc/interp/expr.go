@@ -18,6 +18,9 @@ func usedType(e syntax.Expr) *types.Type {
 // value compiles e as its context uses it.
 func (c *compiler) value(e syntax.Expr) code {
 	start := c.here()
+	if usedType(e).LaneKind() != types.Half {
+		c.markExcess(e)
+	}
 	x := c.convert(e, c.own(e), e.Info().Type, usedType(e))
 	x.footprint = c.since(start)
 	return x
@@ -192,6 +195,10 @@ func (c *compiler) branch(e syntax.Expr) func(*item) bool {
 }
 
 func (c *compiler) binary(e *syntax.Binary) code {
+	if e.Op != types.Comma {
+		c.markExcess(e.X)
+		c.markExcess(e.Y)
+	}
 	switch t := usedType(e.X); {
 	case e.Op == types.Comma:
 		start := c.here()

@@ -79,7 +79,9 @@ type compiler struct {
 	// discarded holds the calls and increments whose value nobody reads.
 	discarded map[syntax.Expr]bool
 	// nearSum holds the products that reach a sum by a detour, such as ?:.
-	nearSum    map[syntax.Expr]bool
+	nearSum map[syntax.Expr]bool
+	// excess holds the operations on halves whose result may not be rounded.
+	excess     map[syntax.Expr]bool
 	contracts  map[*syntax.Func]bool
 	attributes map[string][]*syntax.Attr
 	nesting    int  // the depth of the calls that led to the present function
@@ -102,6 +104,7 @@ func Compile(p *check.Program, kernel *syntax.Func, cfg Config) (k *Kernel, faul
 		layouts:    map[*types.Record]*layout{},
 		discarded:  map[syntax.Expr]bool{},
 		nearSum:    map[syntax.Expr]bool{},
+		excess:     map[syntax.Expr]bool{},
 		contracts:  contracting(p.File),
 		attributes: Attributes(p.File),
 		folder:     item{machine: &machine{}},

@@ -25,15 +25,12 @@ type Value []Lane
 
 // HalfValue returns the number that the bits of a half stand for.
 func HalfValue(bits uint64) float64 {
-	exponent, fraction := int(bits>>10&31), float64(bits&1023)
-	v := math.Ldexp(1024+fraction, exponent-25)
+	sign, size := bits>>15&1<<63, bits&0x7fff
 	switch {
-	case exponent == 0:
-		v = math.Ldexp(fraction, -24)
-	case exponent == 31 && fraction == 0:
-		v = math.Inf(1)
-	case exponent == 31:
-		v = math.NaN()
+	case size < 0x0400:
+		return math.Float64frombits(sign | math.Float64bits(float64(size)*0x1p-24))
+	case size >= 0x7c00: // an infinity or a NaN
+		return math.Float64frombits(sign | 0x7ff<<52 | size<<42)
 	}
-	return math.Copysign(v, 0.5-float64(bits>>15&1))
+	return math.Float64frombits(sign | (size+(1023-15)<<10)<<42)
 }

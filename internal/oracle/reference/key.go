@@ -81,6 +81,10 @@ func Key(c *corpus.Case, t corpus.Target) string {
 	}
 	key.Extensions = slices.DeleteFunc(slices.Sorted(slices.Values(t.Extensions)), func(name string) bool { return !on.covers(name, version) })
 	key.Denormals = t.Denormals && on&onFloats != 0
+	if on&onFloats != 0 {
+		key.HalfDenormals, key.HalfToZero = t.HalfDenormals, t.HalfToZero
+	}
+	key.UniformGroups = t.UniformGroups && version >= 300
 	if on&onLoops != 0 {
 		key.MaxIterations = t.MaxIterations
 	}

@@ -85,7 +85,7 @@ func LoadTree(f *syntax.File, c *corpus.Case, t corpus.Target, o Options) *Progr
 	p.Judgement = corpus.Judgement{Verdict: corpus.OK, WellTyped: true, Portable: p.checked.Portable, Warnings: p.checked.Warnings}
 	// Which warnings a compiler has is its own affair.
 	p.Portable = p.Portable && !slices.Contains(c.Options, "-Werror")
-	p.mode = interp.Config{Env: builtins.Env{Flush: !t.Denormals, Embedded: t.Embedded}.WithOptions(c.Options), Trace: o.Trace}
+	p.mode = interp.Config{Env: builtins.Env{Flush: !t.Denormals, Embedded: t.Embedded, FlushHalf: !t.HalfDenormals, HalfToZero: t.HalfToZero}.WithOptions(c.Options), Trace: o.Trace}
 	p.mode.AlwaysContract = slices.ContainsFunc(c.Options, func(option string) bool { return slices.Contains(fusingOptions, option) })
 	return p
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/clfuzz/clfuzz/internal/clc/types"
 )
 
-// unlisted are built-ins of optional parts of the language that have no row.
+// unlisted are built-ins of optional parts of the language that have no definition.
 var unlisted = strings.Fields(`
 	read_pipe write_pipe reserve_read_pipe reserve_write_pipe commit_read_pipe commit_write_pipe is_valid_reserve_id
 	work_group_reserve_read_pipe work_group_reserve_write_pipe work_group_commit_read_pipe work_group_commit_write_pipe
@@ -19,15 +19,15 @@ var unlisted = strings.Fields(`
 	get_image_num_mip_levels bit_reverse async_work_group_copy_2D2D async_work_group_copy_3D3D
 	as_size_t as_ptrdiff_t as_intptr_t as_uintptr_t`)
 
-// extensionRows are the functions that Clang and extensions add.
-func extensionRows() []row {
-	subGroup := func(names, signatures string) row {
-		return row{names: names, signatures: signatures, lanes: onlyScalars, class: Other, clang: true}
+// extensionDefinitions are the functions that Clang and extensions add.
+func extensionDefinitions() []definition {
+	subGroup := func(names, signatures string) definition {
+		return definition{names: names, signatures: signatures, lanes: onlyScalars, class: Other, clang: true}
 	}
-	media := func(names, signatures string) row {
-		return row{names: names, signatures: signatures, kinds: []types.Kind{types.UInt}, class: Other, clang: true}
+	media := func(names, signatures string) definition {
+		return definition{names: names, signatures: signatures, kinds: []types.Kind{types.UInt}, class: Other, clang: true}
 	}
-	return slices.Concat(bitRows(), hintRows(), overflowRows(), []row{
+	return slices.Concat(bitDefinitions(), hintDefinitions(), overflowDefinitions(), []definition{
 		subGroup("get_sub_group_size get_max_sub_group_size get_num_sub_groups get_enqueued_num_sub_groups get_sub_group_id get_sub_group_local_id", "uint()"),
 		subGroup("sub_group_barrier", "void(uint);void(uint,int)"),
 		subGroup("sub_group_all sub_group_any", "int(int)"),
@@ -38,23 +38,23 @@ func extensionRows() []row {
 		media("amd_bitalign amd_bytealign amd_lerp amd_sad amd_sadhi", "T(T,T,T)").needing("cl_amd_media_ops"),
 		media("amd_bfm", "T(T,T)").needing("cl_amd_media_ops2"),
 		media("amd_bfe", "T(T,uintN,uintN)").of(kinds32).needing("cl_amd_media_ops2"),
-		clangRow("unreachable trap", "void()", Other, nil),
+		clangDefinition("unreachable trap", "void()", Other, nil),
 	})
 }
 
-func clangRow(names, signatures string, class Class, eval func(*Overload, Env) Eval) row {
-	return row{names: "__builtin_" + strings.ReplaceAll(names, " ", " __builtin_"), signatures: signatures, class: class, clang: true, eval: eval}
+func clangDefinition(names, signatures string, class Class, eval func(*Overload, Env) Eval) definition {
+	return definition{names: "__builtin_" + strings.ReplaceAll(names, " ", " __builtin_"), signatures: signatures, class: class, clang: true, eval: eval}
 }
 
-func bitRows() []row {
+func bitDefinitions() []definition {
 	nonZero := func(f func(w *width, a, b uint64) uint64) integerFunc {
 		return func(w *width, a, b, _ uint64) (uint64, Fault) { return f(w, a, b), faultIf(a == 0, Domain) }
 	}
-	var rows []row
+	var definitions []definition
 	add := func(name, signature string, k types.Kind, f integerFunc, domain Limit) {
-		r := clangRow(name, signature, Integer, f.eval).of([]types.Kind{k}).within(domain)
+		r := clangDefinition(name, signature, Integer, f.eval).of([]types.Kind{k}).within(domain)
 		r.lanes = onlyScalars
-		rows = append(rows, r)
+		definitions = append(definitions, r)
 	}
 	for suffix, k := range map[string]types.Kind{"": types.UInt, "l": types.ULong} {
 		add("clz"+suffix, "int(T)", k, nonZero((*width).clz), Narrow)
@@ -70,10 +70,10 @@ func bitRows() []row {
 			add("bswap"+suffix, "T(T)", k, total(func(w *width, a, _ uint64) uint64 { return bits.ReverseBytes64(a) >> (64 - w.bits) }), Total)
 		}
 	}
-	return rows
+	return definitions
 }
 
-func hintRows() []row {
+func hintDefinitions() []definition {
 	first := func(o *Overload, _ Env) Eval { return lanewise(1, 1, UnaryFunc(identity).ternary()) }
 	constant := func(v float64) func(*Overload, Env) Eval {
 		return func(o *Overload, _ Env) Eval {
@@ -81,26 +81,26 @@ func hintRows() []row {
 			return lanewise(1, 0, func(_, _, _ types.Lane) (types.Lane, Fault) { return x, NoFault })
 		}
 	}
-	return []row{
-		clangRow("expect", "long(long,long)", Hint, first).expanded("return a;"),
-		clangRow("inff huge_valf", "float()", Hint, constant(inf)),
-		clangRow("inf huge_val", "double()", Hint, constant(inf)),
+	return []definition{
+		clangDefinition("expect", "long(long,long)", Hint, first).expanded("return a;"),
+		clangDefinition("inff huge_valf", "float()", Hint, constant(inf)),
+		clangDefinition("inf huge_val", "double()", Hint, constant(inf)),
 	}
 }
 
-func overflowRows() []row {
-	var rows []row
+func overflowDefinitions() []definition {
+	var definitions []definition
 	for name, op := range map[string]func(z, x, y *big.Int) *big.Int{"add": (*big.Int).Add, "sub": (*big.Int).Sub, "mul": (*big.Int).Mul} {
-		r := clangRow(name+"_overflow", "", Integer, overflowEval(op))
+		r := clangDefinition(name+"_overflow", "", Integer, overflowEval(op))
 		r.generic, r.op, r.plain = resolveOverflow, name, plainOverflow
-		rows = append(rows, r)
+		definitions = append(definitions, r)
 		for pattern, k := range map[string]string{"s%": "int", "u%": "uint", "s%l": "long", "u%l": "ulong"} {
-			typed := clangRow(strings.Replace(pattern, "%", name, 1)+"_overflow", "bool("+k+","+k+",own*"+k+")", Integer, r.eval)
+			typed := clangDefinition(strings.Replace(pattern, "%", name, 1)+"_overflow", "bool("+k+","+k+",own*"+k+")", Integer, r.eval)
 			typed.op, typed.plain = name, plainOverflow
-			rows = append(rows, typed)
+			definitions = append(definitions, typed)
 		}
 	}
-	return rows
+	return definitions
 }
 
 func resolveOverflow(o *Overload, args []*types.Type) *Error {

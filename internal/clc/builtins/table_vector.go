@@ -16,26 +16,26 @@ func conversionWith(suffix int, saturate bool) conversion {
 	return conversion{saturate: saturate, explicit: true, mode: rounding(suffix)}
 }
 
-func conversionRows() []row {
-	var rows []row
+func conversionDefinitions() []definition {
+	var definitions []definition
 	for _, k := range numberKinds {
 		for _, lanes := range allLaneCounts {
 			to := types.Vec(k, lanes)
-			rows = append(rows, reinterpretRows(to)...)
+			definitions = append(definitions, reinterpretDefinitions(to)...)
 			for i, suffix := range roundingSuffixes {
-				rows = append(rows, conversionWith(i, false).rows(to, suffix)...)
+				definitions = append(definitions, conversionWith(i, false).definitions(to, suffix)...)
 				if k.IsInteger() {
-					rows = append(rows, conversionWith(i, true).rows(to, "_sat"+suffix)...)
+					definitions = append(definitions, conversionWith(i, true).definitions(to, "_sat"+suffix)...)
 				}
 			}
 		}
 	}
-	return rows
+	return definitions
 }
 
-func (c conversion) rows(to *types.Type, suffix string) []row {
+func (c conversion) definitions(to *types.Type, suffix string) []definition {
 	name := to.String()
-	r := row{
+	r := definition{
 		names: "convert_" + name + suffix, signatures: name + "(T)", lanes: []int{to.Lanes()}, class: Convert, plain: c.plain,
 		eval: func(o *Overload, env Env) Eval {
 			return o.lanewise(c.function(o.Params[0].LaneKind(), to.LaneKind(), env).ternary())
@@ -45,16 +45,16 @@ func (c conversion) rows(to *types.Type, suffix string) []row {
 	if to.LaneKind().IsInteger() && !c.saturate {
 		fromFloats.domain = InRange
 	}
-	return []row{r.of(integerKinds), fromFloats}
+	return []definition{r.of(integerKinds), fromFloats}
 }
 
-// reinterpretRows starts with the row that resolves calls, which allows no
+// reinterpretDefinitions starts with the definition that resolves calls, which allows no
 // conversion of the operand. The rest list the types of the same size.
-func reinterpretRows(to *types.Type) []row {
+func reinterpretDefinitions(to *types.Type) []definition {
 	name := to.String()
-	r := row{names: "as_" + name, class: Reinterpret, eval: reinterpret, needs: kindNeeds[to.LaneKind()]}
-	rows := []row{r}
-	rows[0].generic = func(o *Overload, args []*types.Type) *Error {
+	r := definition{names: "as_" + name, class: Reinterpret, eval: reinterpret, needs: kindNeeds[to.LaneKind()]}
+	definitions := []definition{r}
+	definitions[0].generic = func(o *Overload, args []*types.Type) *Error {
 		if len(args) != 1 || args[0].Size() != to.Size() {
 			return &Error{
 				Message: fmt.Sprintf("%s takes one operand of %d bytes, and is called as %s", o.Name, to.Size(), spellCall(o.Name, args)),
@@ -77,20 +77,20 @@ func reinterpretRows(to *types.Type) []row {
 			}
 		}
 		if r.lanes != nil {
-			rows = append(rows, r)
+			definitions = append(definitions, r)
 		}
 	}
-	return rows
+	return definitions
 }
 
-func vectorRows() []row {
-	rows := []row{
-		shuffleRow("shuffle", "T2(T,U2);T4(T,U4);T8(T,U8);T16(T,U16)"),
-		shuffleRow("shuffle2", "T2(T,T,U2);T4(T,T,U4);T8(T,T,U8);T16(T,T,U16)"),
+func vectorDefinitions() []definition {
+	definitions := []definition{
+		shuffleDefinition("shuffle", "T2(T,U2);T4(T,U4);T8(T,U8);T16(T,U16)"),
+		shuffleDefinition("shuffle2", "T2(T,T,U2);T4(T,T,U4);T8(T,T,U8);T16(T,T,U16)"),
 	}
 	for _, lanes := range allLaneCounts {
-		rows = append(rows, halfRows("", lanes)...)
-		rows = append(rows, halfRows("a", lanes)...)
+		definitions = append(definitions, halfDefinitions("", lanes)...)
+		definitions = append(definitions, halfDefinitions("a", lanes)...)
 		if lanes == 1 {
 			continue
 		}
@@ -98,48 +98,50 @@ func vectorRows() []row {
 			k := o.Params[len(o.Params)-1].Elem.Kind
 			return Access{Kind: k, Lanes: lanes, Stride: lanes, Align: k.Bits() / 8}
 		}
-		r := row{kinds: numberKinds, lanes: []int{lanes}, access: access, eval: func(*Overload, Env) Eval {
+		r := definition{kinds: numberKinds, lanes: []int{lanes}, access: access, eval: func(*Overload, Env) Eval {
 			return lanewise(lanes, 1, UnaryFunc(identity).ternary())
 		}}
-		rows = append(rows,
+		definitions = append(definitions,
 			r.called("vload"+laneSuffix(lanes), "T(size_t,in*const S)", Load),
 			r.called("vstore"+laneSuffix(lanes), "void(T,size_t,out*S)", Store))
 	}
-	return rows
+	return definitions
 }
 
-func (r row) called(names, signatures string, class Class) row {
+func (r definition) called(names, signatures string, class Class) definition {
 	r.names, r.signatures, r.class = names, signatures, class
 	return r
 }
 
-// halfRows makes vload_half and vstore_half, or with aligned "a" the forms
+// halfDefinitions makes vload_half and vstore_half, or with aligned "a" the forms
 // that treat the halves as one vector.
-func halfRows(aligned string, lanes int) []row {
+func halfDefinitions(aligned string, lanes int) []definition {
 	access := Access{Kind: types.Half, Lanes: lanes, Stride: lanes, Align: 2}
 	if aligned != "" {
 		access.Align = types.Vec(types.Half, lanes).Size()
 		access.Stride = access.Align / 2
 	}
-	r := row{kinds: onlyFloat, lanes: []int{lanes}, access: func(*Overload) Access { return access }}
+	r := definition{kinds: onlyFloat, lanes: []int{lanes}, access: func(*Overload) Access { return access }}
 	r.clang = aligned != "" && lanes == 1 // only some compilers have vloada_half
-	r.eval = func(*Overload, Env) Eval { return lanewise(lanes, 1, Cast(types.Half, types.Float, Env{}).ternary()) }
+	r.eval = func(_ *Overload, env Env) Eval {
+		return lanewise(lanes, 1, Cast(types.Half, types.Float, Env{Embedded: env.Embedded}).ternary())
+	}
 	name := aligned + "_half" + laneSuffix(lanes)
-	rows := []row{r.called("vload"+name, "T(size_t,in*const half)", Load)}
+	definitions := []definition{r.called("vload"+name, "T(size_t,in*const half)", Load)}
 	r.kinds = []types.Kind{types.Float, types.Double}
 	for i, suffix := range roundingSuffixes {
 		r.eval = func(o *Overload, env Env) Eval {
 			c := conversionWith(i, false)
-			c.explicit = c.explicit || !env.Embedded
+			env.FlushHalf, env.HalfToZero = false, env.Embedded // storing does not follow half arithmetic
 			return lanewise(lanes, 1, c.function(o.Params[0].LaneKind(), types.Half, env).ternary())
 		}
-		rows = append(rows, r.called("vstore"+name+suffix, "void(T,size_t,out*half)", Store))
+		definitions = append(definitions, r.called("vstore"+name+suffix, "void(T,size_t,out*half)", Store))
 	}
-	return rows
+	return definitions
 }
 
-func shuffleRow(name, signatures string) row {
-	return row{names: name, signatures: signatures, kinds: numberKinds, lanes: []int{2, 4, 8, 16}, class: Shuffle, since: 110, eval: shuffle}
+func shuffleDefinition(name, signatures string) definition {
+	return definition{names: name, signatures: signatures, kinds: numberKinds, lanes: []int{2, 4, 8, 16}, class: Shuffle, since: 110, eval: shuffle}
 }
 
 func shuffle(o *Overload, _ Env) Eval {

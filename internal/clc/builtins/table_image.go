@@ -24,27 +24,27 @@ var imageShapes = []imageShape{
 	{"image2d_array_depth_t", 4, "width height dim array_size", "cl_khr_depth_images"},
 }
 
-func imageRows() []row {
-	var rows []row
+func imageDefinitions() []definition {
+	var definitions []definition
 	for _, shape := range imageShapes {
-		rows = append(rows, shape.queryRows()...)
+		definitions = append(definitions, shape.queryDefinitions()...)
 		if shape.needs != "" {
-			rows = append(rows, shape.accessRows("f", "float")...)
+			definitions = append(definitions, shape.accessDefinitions("f", "float")...)
 			continue
 		}
 		for _, pixel := range [][2]string{{"f", "float4"}, {"i", "int4"}, {"ui", "uint4"}, {"h", "half4"}} {
-			rows = append(rows, shape.accessRows(pixel[0], pixel[1])...)
+			definitions = append(definitions, shape.accessDefinitions(pixel[0], pixel[1])...)
 		}
 	}
-	return rows
+	return definitions
 }
 
-func (s imageShape) row(name, signatures string) row {
-	return row{names: name, signatures: signatures, class: Image, needs: imageFeature + " " + s.needs}
+func (s imageShape) define(name, signatures string) definition {
+	return definition{names: name, signatures: signatures, class: Image, needs: imageFeature + " " + s.needs}
 }
 
-func (s imageShape) queryRows() []row {
-	var rows []row
+func (s imageShape) queryDefinitions() []definition {
+	var definitions []definition
 	for query := range strings.FieldsSeq(s.queries + " channel_data_type channel_order") {
 		result := "int"
 		switch {
@@ -55,23 +55,23 @@ func (s imageShape) queryRows() []row {
 		case query == "dim":
 			result = "int2"
 		}
-		rows = append(rows, s.row("get_image_"+query, result+"(rwb:"+s.name+")"))
+		definitions = append(definitions, s.define("get_image_"+query, result+"(rwb:"+s.name+")"))
 	}
-	return rows
+	return definitions
 }
 
-func (s imageShape) accessRows(suffix, pixel string) []row {
+func (s imageShape) accessDefinitions(suffix, pixel string) []definition {
 	spell := func(signatures string) string { return fmt.Sprintf(signatures, pixel, s.name, laneSuffix(s.lanes)) }
-	write := s.row("write_image"+suffix, spell("void(wb:%[2]s,int%[3]s,%[1]s)"))
+	write := s.define("write_image"+suffix, spell("void(wb:%[2]s,int%[3]s,%[1]s)"))
 	if s.name == "image3d_t" {
 		write.needs += " cl_khr_3d_image_writes"
 	}
 	if suffix == "h" {
 		write.needs += " cl_khr_fp16"
 	}
-	rows := []row{write, s.row("read_image"+suffix, spell("%[1]s(rb:%[2]s,int%[3]s)")).from(120)}
+	definitions := []definition{write, s.define("read_image"+suffix, spell("%[1]s(rb:%[2]s,int%[3]s)")).from(120)}
 	if s.name != "image1d_buffer_t" {
-		rows = append(rows, s.row("read_image"+suffix, spell("%[1]s(r:%[2]s,sampler_t,int%[3]s);%[1]s(r:%[2]s,sampler_t,float%[3]s)")))
+		definitions = append(definitions, s.define("read_image"+suffix, spell("%[1]s(r:%[2]s,sampler_t,int%[3]s);%[1]s(r:%[2]s,sampler_t,float%[3]s)")))
 	}
-	return rows
+	return definitions
 }

@@ -1,6 +1,7 @@
 package builtins
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/clfuzz/clfuzz/internal/clc/types"
@@ -14,33 +15,40 @@ func (o *Overload) operands(env Env) operands {
 	}
 }
 
-// under returns f with the accuracy that it has in env.
-func (f formula) under(env Env) *formula {
-	if env.Embedded && f.ulps > 0 {
+// under returns f with the accuracy that it has in a.
+func (f formula) under(a *arith) *formula {
+	switch {
+	case f.ulps == 0 || !finite(f.ulps):
+	case a.kind == types.Half:
+		f.ulps = cmp.Or(f.halfULPs, max(f.ulps/4, 2)) + float64(bit(a.embedded))
+	case a.embedded:
 		f.ulps = max(f.ulps, 4)
 	}
 	return &f
 }
 
-func (f formula) row(name, signatures string) row {
-	return row{
+func (f formula) define(name, signatures string) definition {
+	return definition{
 		names: name, signatures: signatures, kinds: floatKinds, class: Math,
-		ulps: func(types.Kind) float64 { return f.ulps },
-		eval: func(o *Overload, env Env) Eval { return o.lanewise(o.operands(env).real(f.under(env))) },
+		ulps: func(k types.Kind) float64 { return f.under(newArith(k, Env{})).ulps },
+		eval: func(o *Overload, env Env) Eval {
+			in := o.operands(env)
+			return o.lanewise(in.real(f.under(in.arith)))
+		},
 	}
 }
 
-// rowWith makes the row of a function that stores a second result.
-func (f formula) rowWith(name, signatures string, second func(operands) TernaryFunc) row {
-	r := f.row(name, signatures)
+// defineWith makes the definition of a function that stores a second result.
+func (f formula) defineWith(name, signatures string, second func(operands) TernaryFunc) definition {
+	r := f.define(name, signatures)
 	r.eval = func(o *Overload, env Env) Eval {
 		in := o.operands(env)
-		return o.withOut(in.real(f.under(env)), second(in))
+		return o.withOut(in.real(f.under(in.arith)), second(in))
 	}
 	return r
 }
 
-func (f formula) asReal(in operands) TernaryFunc { return in.real(&f) }
+func (f formula) asReal(in operands) TernaryFunc { return in.real(f.under(in.arith)) }
 
 func (f formula) asInt(in operands) TernaryFunc { return in.integral(&f, 1) }
 
@@ -65,33 +73,33 @@ var (
 	fmin = formula{at: of2(minNumber), picks: true}
 )
 
-// exactMathRows are the functions whose results are correctly rounded.
-func exactMathRows() []row {
+// exactMathDefinitions are the functions whose results are correctly rounded.
+func exactMathDefinitions() []definition {
 	remainder := formula{at: of2(ieeeRemainder), monotonic: sawtooth(0)}
-	return []row{
-		exact1(math.Ceil).row("ceil", "T(T)").expanded(plainRounding("t < a ? t + 1 : t")),
-		exact1(math.Floor).row("floor", "T(T)").expanded(plainRounding("t > a ? t - 1 : t")),
-		exact1(math.Trunc).row("trunc", "T(T)").expanded(plainRounding("t")),
-		exact1(math.Round).row("round", "T(T)").expanded(plainRounding("fabs(a - t) >= 0.5f ? fabs(t) + 1 : t")),
-		exact1(math.RoundToEven).row("rint", "T(T)").expanded(plainRounding("fabs(a - t) > 0.5f || fabs(a - t) == 0.5f && (long)t & 1 ? fabs(t) + 1 : t")),
-		exact1(math.Abs).row("fabs", "T(T)").expanded("return a < 0 ? -a : a == 0 ? 0 : a;"),
-		exact1(math.Logb).row("logb", "T(T)"),
-		formula{at: of2(math.Copysign)}.row("copysign", "T(T,T)").expanded("return signbit(b) ? -fabs(a) : fabs(a);"),
-		formula{at: of2(positiveDifference)}.row("fdim", "T(T,T)").expanded("return a <= b ? 0 : a - b;"),
-		fmax.row("fmax", "T(T,T);T(T,S)").expanded("return a < b || a != a ? b : a;"),
-		fmin.row("fmin", "T(T,T);T(T,S)").expanded("return b < a || a != a ? b : a;"),
-		formula{at: of2(maxMagnitude), picks: true, monotonic: never}.row("maxmag", "T(T,T)").from(110).
+	return []definition{
+		exact1(math.Ceil).define("ceil", "T(T)").expanded(plainRounding("t < a ? t + 1 : t")),
+		exact1(math.Floor).define("floor", "T(T)").expanded(plainRounding("t > a ? t - 1 : t")),
+		exact1(math.Trunc).define("trunc", "T(T)").expanded(plainRounding("t")),
+		exact1(math.Round).define("round", "T(T)").expanded(plainRounding("fabs(a - t) >= 0.5f ? fabs(t) + 1 : t")),
+		exact1(math.RoundToEven).define("rint", "T(T)").expanded(plainRounding("fabs(a - t) > 0.5f || fabs(a - t) == 0.5f && (long)t & 1 ? fabs(t) + 1 : t")),
+		exact1(math.Abs).define("fabs", "T(T)").expanded("return a < 0 ? -a : a == 0 ? 0 : a;"),
+		exact1(math.Logb).define("logb", "T(T)"),
+		formula{at: of2(math.Copysign)}.define("copysign", "T(T,T)").expanded("return signbit(b) ? -fabs(a) : fabs(a);"),
+		formula{at: of2(positiveDifference)}.define("fdim", "T(T,T)").expanded("return a <= b ? 0 : a - b;"),
+		fmax.define("fmax", "T(T,T);T(T,S)").expanded("return a < b || a != a ? b : a;"),
+		fmin.define("fmin", "T(T,T);T(T,S)").expanded("return b < a || a != a ? b : a;"),
+		formula{at: of2(maxMagnitude), picks: true, monotonic: never}.define("maxmag", "T(T,T)").from(110).
 			expanded("return fabs(a) > fabs(b) ? a : fabs(b) > fabs(a) ? b : fmax(a, b);"),
-		formula{at: of2(minMagnitude), picks: true, monotonic: never}.row("minmag", "T(T,T)").from(110).
+		formula{at: of2(minMagnitude), picks: true, monotonic: never}.define("minmag", "T(T,T)").from(110).
 			expanded("return fabs(a) < fabs(b) ? a : fabs(b) < fabs(a) ? b : fmin(a, b);"),
-		fused.row("fma", "T(T,T,T)"),
-		formula{at: of2(math.Mod), monotonic: sawtooth(0)}.row("fmod", "T(T,T)"),
-		remainder.row("remainder", "T(T,T)"),
-		remainder.rowWith("remquo", "T(T,T,out*intN)", operands.quotientBits),
-		formula{at: (*format).scaled}.row("ldexp", "T(T,intN);T(T,int)"),
-		formula{at: (*format).fract, monotonic: sawtooth(1)}.rowWith("fract", "T(T,out*T)", exact1(math.Floor).asReal).expanded(plainFract),
-		formula{at: of1(fraction), monotonic: sawtooth(1)}.rowWith("modf", "T(T,out*T)", exact1(math.Trunc).asReal).expanded(plainModf),
-		formula{at: of1(mantissa), monotonic: never}.rowWith("frexp", "T(T,out*intN)", formula{at: of1(exponent), monotonic: clearOfZero}.asInt),
+		fused.define("fma", "T(T,T,T)"),
+		formula{at: of2(math.Mod), monotonic: sawtooth(0)}.define("fmod", "T(T,T)"),
+		remainder.define("remainder", "T(T,T)"),
+		remainder.defineWith("remquo", "T(T,T,out*intN)", operands.quotientBits),
+		formula{at: (*format).scaled}.define("ldexp", "T(T,intN);T(T,int)"),
+		formula{at: (*format).fract, monotonic: sawtooth(1)}.defineWith("fract", "T(T,out*T)", exact1(math.Floor).asReal).expanded(plainFract),
+		formula{at: of1(fraction), monotonic: sawtooth(1)}.defineWith("modf", "T(T,out*T)", exact1(math.Trunc).asReal).expanded(plainModf),
+		formula{at: of1(mantissa), monotonic: never}.defineWith("frexp", "T(T,out*intN)", formula{at: of1(exponent), monotonic: clearOfZero}.asInt),
 		{names: "nextafter", signatures: "T(T,T)", kinds: floatKinds, class: Math, eval: nextAfter},
 		{names: "ilogb", signatures: "intN(T)", kinds: floatKinds, class: Math, domain: Narrow, eval: func(o *Overload, env Env) Eval {
 			return o.lanewise(exact1(ilogb).asInt(o.operands(env)))

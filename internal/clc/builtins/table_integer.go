@@ -24,11 +24,11 @@ func total(f func(w *width, a, b uint64) uint64) integerFunc {
 	return func(w *width, a, b, _ uint64) (uint64, Fault) { return f(w, a, b), NoFault }
 }
 
-func integerRows() []row {
-	r := func(name, signatures string, f integerFunc, plain func(*Overload) string) row {
-		return row{names: name, signatures: signatures, kinds: integerKinds, class: Integer, eval: f.eval, plain: plain}
+func integerDefinitions() []definition {
+	r := func(name, signatures string, f integerFunc, plain func(*Overload) string) definition {
+		return definition{names: name, signatures: signatures, kinds: integerKinds, class: Integer, eval: f.eval, plain: plain}
 	}
-	return []row{
+	return []definition{
 		r("abs", "U(T)", total((*width).absDiff), always("return a < 0 ? 0 - ($U)a : ($U)a;")),
 		r("abs_diff", "U(T,T)", total((*width).absDiff), always("return a < b ? ($U)b - ($U)a : ($U)a - ($U)b;")),
 		r("add_sat", "T(T,T)", total((*width).addSat), bySign(
@@ -56,11 +56,11 @@ func integerRows() []row {
 	}
 }
 
-func (r row) from(version int) row      { r.since = version; return r }
-func (r row) within(domain Limit) row   { r.domain = domain; return r }
-func (r row) of(kinds []types.Kind) row { r.kinds = kinds; return r }
-func (r row) needing(needs string) row  { r.needs = needs; return r }
-func (r row) expanded(plain string) row { r.plain = always(plain); return r }
+func (r definition) from(version int) definition      { r.since = version; return r }
+func (r definition) within(domain Limit) definition   { r.domain = domain; return r }
+func (r definition) of(kinds []types.Kind) definition { r.kinds = kinds; return r }
+func (r definition) needing(needs string) definition  { r.needs = needs; return r }
+func (r definition) expanded(plain string) definition { r.plain = always(plain); return r }
 
 func (w *width) larger(a, b uint64) uint64 {
 	if w.less(a, b) {

@@ -48,20 +48,20 @@ func atomicEval(o *Overload, _ Env) Eval {
 	})
 }
 
-func atomicRows() []row {
-	rows := []row{{
+func atomicDefinitions() []definition {
+	definitions := []definition{{
 		names: "atomic_xchg", signatures: "T(shared*volatile T,T)", kinds: onlyFloat, lanes: onlyScalars,
 		class: Atomic, since: 110, op: "xchg", eval: atomicEval,
 	}}
 	for op := range strings.FieldsSeq("add sub xchg inc dec cmpxchg min max and or xor") {
-		rows = append(rows, oldAtomicRows(op)...)
+		definitions = append(definitions, oldAtomicDefinitions(op)...)
 	}
-	return append(rows, c11AtomicRows()...)
+	return append(definitions, c11AtomicDefinitions()...)
 }
 
 var oldAtomicOperands = map[string]string{"inc": "", "dec": "", "cmpxchg": ",T,T"}
 
-func oldAtomicRows(op string) []row {
+func oldAtomicDefinitions(op string) []definition {
 	operands, unusual := oldAtomicOperands[op]
 	if !unusual {
 		operands = ",T"
@@ -70,11 +70,11 @@ func oldAtomicRows(op string) []row {
 	if slices.Contains([]string{"min", "max", "and", "or", "xor"}, op) {
 		level = "_extended_atomics"
 	}
-	form := func(prefix, spaces string, kinds []types.Kind) row {
-		r := row{kinds: kinds, lanes: onlyScalars, op: op, eval: atomicEval}
+	form := func(prefix, spaces string, kinds []types.Kind) definition {
+		r := definition{kinds: kinds, lanes: onlyScalars, op: op, eval: atomicEval}
 		return r.called(prefix+op, "T("+spaces+"*volatile T"+operands+")", Atomic)
 	}
-	return []row{
+	return []definition{
 		form("atomic_", "shared", kinds32).from(110),
 		form("atom_", "global", kinds32).needing("cl_khr_global_int32" + level),
 		form("atom_", "local", kinds32).needing("cl_khr_local_int32" + level),
@@ -82,20 +82,20 @@ func oldAtomicRows(op string) []row {
 	}
 }
 
-func c11AtomicRows() []row {
+func c11AtomicDefinitions() []definition {
 	const (
 		object      = "(atomic*volatile T"
 		deviceScope = " __opencl_c_atomic_scope_device"
 	)
-	var rows []row
+	var definitions []definition
 	// add makes a function's three forms: plain, with memory orders, and with a scope too.
 	add := func(name, op, signature, orders string, kinds []types.Kind, needs string) {
-		r := row{kinds: kinds, lanes: onlyScalars, since: 200, op: op, eval: atomicEval}
+		r := definition{kinds: kinds, lanes: onlyScalars, since: 200, op: op, eval: atomicEval}
 		if op == "init" {
-			rows = append(rows, r.called(name, signature+")", Atomic).needing(needs))
+			definitions = append(definitions, r.called(name, signature+")", Atomic).needing(needs))
 			return
 		}
-		rows = append(rows,
+		definitions = append(definitions,
 			r.called(name, signature+")", Atomic).needing(needs+deviceScope+" __opencl_c_atomic_order_seq_cst"),
 			r.called(name+"_explicit", signature+orders+")", Atomic).needing(needs+deviceScope),
 			r.called(name+"_explicit", signature+orders+",int)", Atomic).needing(needs))
@@ -120,5 +120,5 @@ func c11AtomicRows() []row {
 	}
 	add("atomic_flag_test_and_set", "test_and_set", "bool"+object, ",int", kinds32[:1], "")
 	add("atomic_flag_clear", "clear", "void"+object, ",int", kinds32[:1], "")
-	return rows
+	return definitions
 }

@@ -7,10 +7,10 @@ import (
 	"github.com/clfuzz/clfuzz/internal/clc/types"
 )
 
-// groupRows are the functions that concern work-items, work-groups and address spaces.
-func groupRows() []row {
+// groupDefinitions are the functions that concern work-items, work-groups and address spaces.
+func groupDefinitions() []definition {
 	const copies = "event_t(local*T,global*const T,%[1]s,event_t);event_t(global*T,local*const T,%[1]s,event_t)"
-	rows := []row{
+	definitions := []definition{
 		{names: "get_work_dim", signatures: "uint()", class: WorkItem},
 		{names: "get_global_size get_global_id get_local_size get_local_id get_num_groups get_group_id", signatures: "size_t(uint)", class: WorkItem},
 		{names: "get_global_offset", signatures: "size_t(uint)", class: WorkItem, since: 110},
@@ -28,9 +28,9 @@ func groupRows() []row {
 		{names: "get_fence", class: AddressSpace, since: 200, needs: genericFeature, generic: addressCast(types.NoSpace)},
 	}
 	for _, space := range []types.Space{types.Global, types.Local, types.Private} {
-		rows = append(rows, row{names: "to_" + space.String(), class: AddressSpace, since: 200, needs: genericFeature, generic: addressCast(space)})
+		definitions = append(definitions, definition{names: "to_" + space.String(), class: AddressSpace, since: 200, needs: genericFeature, generic: addressCast(space)})
 	}
-	return append(rows, collectiveRows()...)
+	return append(definitions, collectiveDefinitions()...)
 }
 
 func pointerInto(space types.Space, like *types.Type, elem types.Type) *types.Type {
@@ -63,14 +63,14 @@ func addressCast(space types.Space) func(*Overload, []*types.Type) *Error {
 
 var collectiveKinds = []types.Kind{types.Int, types.UInt, types.Long, types.ULong, types.Float, types.Double, types.Half}
 
-func collectiveRows() []row {
-	r := func(op, suffix, signatures string) row {
-		return row{
+func collectiveDefinitions() []definition {
+	r := func(op, suffix, signatures string) definition {
+		return definition{
 			names: "work_group_" + op + suffix, signatures: signatures, lanes: onlyScalars, class: WorkGroup, op: op,
 			since: 200, needs: "__opencl_c_work_group_collective_functions",
 		}
 	}
-	rows := []row{
+	definitions := []definition{
 		r("all", "", "int(int)"),
 		r("any", "", "int(int)"),
 		r("broadcast", "", "T(T,size_t);T(T,size_t,size_t);T(T,size_t,size_t,size_t)").of(collectiveKinds),
@@ -84,10 +84,10 @@ func collectiveRows() []row {
 				}
 				return widthOf(o.Result.Kind).combine(how)
 			}
-			rows = append(rows, combining)
+			definitions = append(definitions, combining)
 		}
 	}
-	return rows
+	return definitions
 }
 
 // fold combines the lanes of the one argument, in order.
@@ -144,5 +144,5 @@ func (a *arith) sumInAnyOrder(dst types.Value, args []types.Value) Fault {
 		total = anything
 	}
 	dst[0] = a.result(total, likely, toNearest)
-	return faultIf(a.kind == types.Half, Unmodelled)
+	return NoFault
 }

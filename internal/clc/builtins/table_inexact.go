@@ -46,12 +46,12 @@ func inexactMath() map[string]formula {
 		"log2":    {at: of1(func(x float64) float64 { return logOver(x, ln2) }), ulps: 3, prescribed: alsoAt(1)},
 		"log10":   {at: of1(func(x float64) float64 { return logOver(x, ln10) }), ulps: 3, prescribed: alsoAt(1)},
 		"log1p":   {at: of1(log1p), ulps: 2, prescribed: alsoAt(-1)},
-		"rsqrt":   {at: of1(func(x float64) float64 { return 1 / math.Sqrt(x) }), ulps: 2},
+		"rsqrt":   {at: of1(func(x float64) float64 { return 1 / math.Sqrt(x) }), ulps: 2, halfULPs: 1},
 		"sin":     {at: of1(odd(sin)), ulps: 4, slope: 1},
 		"sinh":    {at: of1(odd(sinh)), ulps: 4},
 		"sinpi":   {at: of1(sinpi), ulps: 4, slope: 4, prescribed: func(x, _ float64) bool { return isInteger(x) }},
-		"sqrt":    {at: of1(math.Sqrt), ulps: 3},
-		"tan":     {at: of1(odd(tan)), ulps: 5, monotonic: sawtooth(math.Pi)},
+		"sqrt":    {at: of1(math.Sqrt), ulps: 3, halfULPs: 1.5},
+		"tan":     {at: of1(odd(tan)), ulps: 5, halfULPs: 2.5, monotonic: sawtooth(math.Pi)},
 		"tanh":    {at: of1(odd(tanh)), ulps: 5},
 		"tanpi":   {at: of1(tanpi), ulps: 6, monotonic: betweenPoles, prescribed: func(x, _ float64) bool { return isInteger(2 * x) }},
 		"tgamma":  {at: of1(tgamma), ulps: 16, monotonic: func(_ *formula, _ *arith, x, _ span) bool { return x.lo >= 2 }},
@@ -81,14 +81,14 @@ var otherSignatures = map[string]string{
 
 func signatureOf(name string) string { return cmp.Or(otherSignatures[name], "T(T)") }
 
-func inexactMathRows() []row {
+func inexactMathDefinitions() []definition {
 	formulas := inexactMath()
-	rows := []row{
-		formulas["sin"].rowWith("sincos", "T(T,out*T)", formulas["cos"].asReal),
-		formulas["lgamma"].rowWith("lgamma_r", "T(T,out*intN)", formula{at: of1(gammaSign), monotonic: positive}.asInt).expanded(plainLgammaR),
+	definitions := []definition{
+		formulas["sin"].defineWith("sincos", "T(T,out*T)", formulas["cos"].asReal),
+		formulas["lgamma"].defineWith("lgamma_r", "T(T,out*intN)", formula{at: of1(gammaSign), monotonic: positive}.asInt).expanded(plainLgammaR),
 	}
 	for name, f := range formulas {
-		r := f.row(name, signatureOf(name))
+		r := f.define(name, signatureOf(name))
 		if name == "tanpi" {
 			r = r.expanded(plainTanpi)
 		}
@@ -96,25 +96,26 @@ func inexactMathRows() []row {
 			r.ulps = func(k types.Kind) float64 { return newArith(k, Env{}).dividing(f).ulps }
 			r.eval = func(o *Overload, env Env) Eval {
 				in := o.operands(env)
-				return o.lanewise(in.dividing(f).asReal(in))
+				root := in.dividing(f)
+				return o.lanewise(in.real(&root))
 			}
 		}
-		rows = append(rows, r)
+		definitions = append(definitions, r)
 	}
 	formulas["divide"] = quotient
 	formulas["recip"] = formula{at: of1(func(x float64) float64 { return 1 / x })}
 	for name := range strings.FieldsSeq("cos divide exp exp2 exp10 log log2 log10 powr recip rsqrt sin sqrt tan") {
 		f := formulas[name]
 		f.ulps = inf
-		rows = append(rows, f.row("native_"+name, signatureOf(name)).of(onlyFloat), halfRow(name, f))
+		definitions = append(definitions, f.define("native_"+name, signatureOf(name)).of(onlyFloat), halfDefinition(name, f))
 	}
-	return rows
+	return definitions
 }
 
 func positive(_ *formula, _ *arith, x, _ span) bool { return x.lo > 0 }
 
-// halfRow makes the half_ form of a function, which may flush on any device.
-func halfRow(name string, f formula) row {
+// halfDefinition makes the half_ form of a function, which may flush on any device.
+func halfDefinition(name string, f formula) definition {
 	f.ulps = 8192
 	domain := Total
 	if name == "sin" || name == "cos" || name == "tan" {
@@ -122,7 +123,7 @@ func halfRow(name string, f formula) row {
 		f.defined = func(x, _, _ float64) bool { return !finite(x) || math.Abs(x) <= 0x1p16 }
 		f.monotonic = within(0x1p16, f.monotonic)
 	}
-	r := f.row("half_"+name, signatureOf(name)).of(onlyFloat).within(domain)
+	r := f.define("half_"+name, signatureOf(name)).of(onlyFloat).within(domain)
 	kept := r.eval
 	r.eval = func(o *Overload, env Env) Eval {
 		env.Flush = true
@@ -138,39 +139,39 @@ func within(limit float64, test func(*formula, *arith, span, span) bool) func(*f
 	}
 }
 
-func commonRows() []row {
+func commonDefinitions() []definition {
 	bothFinite := func(x, y, _ float64) bool { return finite(x) && finite(y) }
-	rows := []row{
+	definitions := []definition{
 		formula{
 			at:      func(_ *format, x, lo, hi float64) float64 { return minNumber(maxNumber(x, lo), hi) },
 			defined: func(_, lo, hi float64) bool { return !(lo > hi) }, outside: Domain, picks: true, tolerance: needsNumbers,
-		}.row("clamp", "T(T,T,T);T(T,S,S)").within(Ordered).expanded("return fmin(fmax(a, b), c);"),
+		}.define("clamp", "T(T,T,T);T(T,S,S)").within(Ordered).expanded("return fmin(fmax(a, b), c);"),
 		formula{at: fmax.at, picks: true, defined: bothFinite, outside: NotFinite}.
-			row("max", "T(T,T);T(T,S)").within(Finite).expanded("return a < b ? b : a;"),
+			define("max", "T(T,T);T(T,S)").within(Finite).expanded("return a < b ? b : a;"),
 		formula{at: fmin.at, picks: true, defined: bothFinite, outside: NotFinite}.
-			row("min", "T(T,T);T(T,S)").within(Finite).expanded("return b < a ? b : a;"),
-		formula{at: of1(func(x float64) float64 { return x * (180 / math.Pi) }), ulps: 2}.row("degrees", "T(T)"),
-		formula{at: of1(func(x float64) float64 { return x * (math.Pi / 180) }), ulps: 2}.row("radians", "T(T)"),
+			define("min", "T(T,T);T(T,S)").within(Finite).expanded("return b < a ? b : a;"),
+		formula{at: of1(func(x float64) float64 { return x * (180 / math.Pi) }), ulps: 2}.define("degrees", "T(T)"),
+		formula{at: of1(func(x float64) float64 { return x * (math.Pi / 180) }), ulps: 2}.define("radians", "T(T)"),
 		formula{at: of2(func(edge, x float64) float64 { return float64(bit(!(x < edge))) })}.
-			row("step", "T(T,T);T(S,T)").expanded("return b < a ? 0 : 1;"),
-		exact1(sign).row("sign", "T(T)").expanded("return a > 0 ? 1 : a < 0 ? -1 : a == 0 ? a : 0;"),
+			define("step", "T(T,T);T(S,T)").expanded("return b < a ? 0 : 1;"),
+		exact1(sign).define("sign", "T(T)").expanded("return a > 0 ? 1 : a < 0 ? -1 : a == 0 ? a : 0;"),
 		formula{
 			at:      func(_ *format, x, y, a float64) float64 { return x + float64((y-x)*a) },
 			defined: func(_, _, a float64) bool { return a >= 0 && a <= 1 }, outside: Domain, tolerance: mixTolerance,
-		}.row("mix", "T(T,T,T);T(T,T,S)").within(Narrow).uncompared(),
+		}.define("mix", "T(T,T,T);T(T,T,S)").within(Narrow).uncompared(),
 		formula{
 			at:      smoothstep,
 			defined: func(lo, hi, x float64) bool { return lo < hi && !math.IsNaN(x) }, outside: Domain, tolerance: smoothstepTolerance,
-		}.row("smoothstep", "T(T,T,T);T(S,S,T)").within(Ordered).uncompared(),
+		}.define("smoothstep", "T(T,T,T);T(S,S,T)").within(Ordered).uncompared(),
 	}
-	for i := range rows {
-		rows[i].class = Common
+	for i := range definitions {
+		definitions[i].class = Common
 	}
-	return rows
+	return definitions
 }
 
 // uncompared marks a function that only recent specifications bound.
-func (r row) uncompared() row {
+func (r definition) uncompared() definition {
 	r.ulps = func(types.Kind) float64 { return inf }
 	return r
 }

@@ -17,9 +17,9 @@ type geometry struct {
 
 type vector [4]span
 
-func geometricRows() []row {
-	r := func(name, signatures string, ulps float64, f func(geometry, vector, vector) vector) row {
-		return row{
+func geometricDefinitions() []definition {
+	r := func(name, signatures string, ulps float64, f func(geometry, vector, vector) vector) definition {
+		return definition{
 			names: name, signatures: signatures, kinds: floatKinds, lanes: []int{1, 2, 3, 4}, class: Geometric,
 			eval: func(o *Overload, env Env) Eval {
 				g := geometry{newArith(o.Result.LaneKind(), env), o.Params[0].Lanes(), ulps}
@@ -29,7 +29,7 @@ func geometricRows() []row {
 	}
 	cross := r("cross", "T(T,T)", 0, geometry.cross)
 	cross.lanes = []int{3, 4}
-	return []row{
+	return []definition{
 		cross,
 		r("dot", "S(T,T)", 0, geometry.dot),
 		r("length", "S(T)", 24, geometry.length),
@@ -46,14 +46,14 @@ func (g geometry) eval(o *Overload, f func(geometry, vector, vector) vector) Eva
 	return func(dst types.Value, args []types.Value) Fault {
 		var in, likely [2]vector
 		var undef uint64
-		bounded := !g.env.Embedded
+		bounded := !g.env.Embedded && (g.kind != types.Half || !g.embedded)
 		for j, arg := range args[:count] {
 			for i, x := range arg {
 				in[j][i], likely[j][i] = g.operand(x), nothing.with(g.value(x))
 				if o.Name != "cross" || i < 3 {
 					undef |= x.Undef
 				}
-				bounded = bounded && in[j][i].bounded() && in[j][i].size() < 0x1p60
+				bounded = bounded && in[j][i].bounded() && in[j][i].size() < g.hugeLane()
 			}
 		}
 		bounds, guess := f(g, in[0], in[1]), f(geometry{arith: g.arith, lanes: g.lanes, ulps: -1}, likely[0], likely[1])
@@ -65,7 +65,7 @@ func (g geometry) eval(o *Overload, f func(geometry, vector, vector) vector) Eva
 				dst[i] = g.undefined()
 			}
 		}
-		return faultIf(g.kind == types.Half, Unmodelled)
+		return NoFault
 	}
 }
 
@@ -88,7 +88,7 @@ func (g geometry) summed(s span, x, y vector, steps float64) span {
 	for i := range g.lanes {
 		size = max(size, x[i].size(), y[i].size())
 	}
-	return s.padded(2 * steps * (float64(size*size*formats[types.Float].epsilon()) + g.minNormal))
+	return s.padded(2 * steps * (float64(size*size*max(g.epsilon(), formats[types.Float].epsilon())) + g.minNormal))
 }
 
 func (g geometry) dot(x, y vector) vector {
@@ -119,18 +119,31 @@ func (g geometry) norm(x vector) (s span) {
 }
 
 // tinyLength is a length whose square may be lost to underflow.
-const tinyLength = 0x1p-50
+func (g geometry) tinyLength() float64 {
+	if g.kind == types.Half {
+		return 0x1p-5
+	}
+	return 0x1p-50
+}
+
+// hugeLane is a size at which a sum of squares of differences may overflow.
+func (g geometry) hugeLane() float64 {
+	if g.kind == types.Half {
+		return 60
+	}
+	return 0x1p60
+}
 
 func (g geometry) length(x, _ vector) vector {
 	s := g.norm(x)
 	if g.guessing() {
 		return vector{s}
 	}
-	if s.lo < tinyLength {
+	if s.lo < g.tinyLength() {
 		s.lo = 0
 	}
 	if s.hi > 0 {
-		s.hi = max(s.hi, tinyLength)
+		s.hi = max(s.hi, g.tinyLength())
 	}
 	return vector{g.widened(s, g.ulps)}
 }
@@ -150,10 +163,10 @@ func (g geometry) normalize(x, _ vector) (result vector) {
 			result[i] = lane.withBothZeros()
 		case g.guessing():
 			result[i] = nothing.with(lane.lo / s.lo)
-		case s.lo < tinyLength:
+		case s.lo < g.tinyLength():
 			result[i] = anything
 		default:
-			if math.Min(math.Abs(lane.lo), math.Abs(lane.hi)) < tinyLength { // it may be dropped
+			if math.Min(math.Abs(lane.lo), math.Abs(lane.hi)) < g.tinyLength() { // it may be dropped
 				lane = lane.union(zeros)
 			}
 			result[i] = g.widened(lane.times(span{lo: 1 / s.hi, hi: 1 / s.lo}), g.ulps).padded(g.minNormal)

@@ -6,22 +6,22 @@ import (
 	"github.com/clfuzz/clfuzz/internal/clc/types"
 )
 
-func relationalRows() []row {
-	return []row{
-		comparisonRow("isequal", equal, "a == b"),
-		comparisonRow("isnotequal", less|greater|unordered, "a != b"),
-		comparisonRow("isgreater", greater, "a > b"),
-		comparisonRow("isgreaterequal", greater|equal, "a >= b"),
-		comparisonRow("isless", less, "a < b"),
-		comparisonRow("islessequal", less|equal, "a <= b"),
-		comparisonRow("islessgreater", less|greater, "a < b || a > b"),
-		comparisonRow("isordered", less|equal|greater, "a == a && b == b"),
-		comparisonRow("isunordered", unordered, "a != a || b != b"),
-		testRow("isfinite", "a >= -$MAX && a <= $MAX", func(_ *format, x float64) bool { return finite(x) }),
-		testRow("isinf", "a < -$MAX || a > $MAX", func(_ *format, x float64) bool { return math.IsInf(x, 0) }),
-		testRow("isnan", "a != a", func(_ *format, x float64) bool { return math.IsNaN(x) }),
-		testRow("isnormal", "fabs(a) >= $MIN && fabs(a) <= $MAX", func(f *format, x float64) bool { return finite(x) && math.Abs(x) >= f.minNormal }),
-		testRow("signbit", "as_$U(a) >> ($BITS - 1)", func(_ *format, x float64) bool { return math.Signbit(x) }),
+func relationalDefinitions() []definition {
+	return []definition{
+		comparisonDefinition("isequal", equal, "a == b"),
+		comparisonDefinition("isnotequal", less|greater|unordered, "a != b"),
+		comparisonDefinition("isgreater", greater, "a > b"),
+		comparisonDefinition("isgreaterequal", greater|equal, "a >= b"),
+		comparisonDefinition("isless", less, "a < b"),
+		comparisonDefinition("islessequal", less|equal, "a <= b"),
+		comparisonDefinition("islessgreater", less|greater, "a < b || a > b"),
+		comparisonDefinition("isordered", less|equal|greater, "a == a && b == b"),
+		comparisonDefinition("isunordered", unordered, "a != a || b != b"),
+		testDefinition("isfinite", "a >= -$MAX && a <= $MAX", func(_ *format, x float64) bool { return finite(x) }),
+		testDefinition("isinf", "a < -$MAX || a > $MAX", func(_ *format, x float64) bool { return math.IsInf(x, 0) }),
+		testDefinition("isnan", "a != a", func(_ *format, x float64) bool { return math.IsNaN(x) }),
+		testDefinition("isnormal", "fabs(a) >= $MIN && fabs(a) <= $MAX", func(f *format, x float64) bool { return finite(x) && math.Abs(x) >= f.minNormal }),
+		testDefinition("signbit", "as_$U(a) >> ($BITS - 1)", func(_ *format, x float64) bool { return math.Signbit(x) }),
 		{names: "any", signatures: "int(T)", kinds: signedKinds, class: Relational, eval: anyOrAll(1)},
 		{names: "all", signatures: "int(T)", kinds: signedKinds, class: Relational, eval: anyOrAll(0)},
 		{
@@ -32,8 +32,8 @@ func relationalRows() []row {
 	}
 }
 
-func comparisonRow(name string, want outcomes, plain string) row {
-	return row{
+func comparisonDefinition(name string, want outcomes, plain string) definition {
+	return definition{
 		names: name, signatures: "R(T,T)", kinds: floatKinds, class: Relational,
 		eval: func(o *Overload, env Env) Eval {
 			return o.lanewise(o.operands(env).comparison(want, truthOf(o.Result)).ternary())
@@ -41,9 +41,9 @@ func comparisonRow(name string, want outcomes, plain string) row {
 	}.expanded("return " + plain + " ? $TRUE : 0;")
 }
 
-func testRow(name, plain string, test func(f *format, x float64) bool) row {
+func testDefinition(name, plain string, test func(f *format, x float64) bool) definition {
 	f := &formula{at: func(f *format, x, _, _ float64) float64 { return float64(bit(test(f, x))) }}
-	return row{
+	return definition{
 		names: name, signatures: "R(T)", kinds: floatKinds, class: Relational,
 		eval: func(o *Overload, env Env) Eval { return o.lanewise(o.operands(env).integral(f, truthOf(o.Result))) },
 	}.expanded("return " + plain + " ? $TRUE : 0;")

@@ -1,0 +1,126 @@
+package builtins
+
+import (
+	"math"
+
+	"github.com/clfuzz/clfuzz/internal/clc/types"
+)
+
+// Most of a real kernel's time goes on sums and products of ordinary numbers.
+// The functions here give what the general ones do, from the ends of the
+// operands' ranges alone, and hand all else on to those.
+
+// ends returns the least and the greatest value of x, and whether it has only ordinary, finite ones.
+func (a *arith) ends(x types.Lane, likely float64) (lo, hi float64, ok bool) {
+	if r := x.Range; r != nil {
+		return r.Lo, r.Hi, !r.NaN && a.safe(r.Lo) && a.safe(r.Hi)
+	}
+	return likely, likely, likely == 0 || a.safe(likely)
+}
+
+// safe reports whether v is clear of zero, of flushing and of overflow.
+func (a *arith) safe(v float64) bool {
+	size := math.Abs(v)
+	return size > a.flushBelow && size <= a.largest
+}
+
+// nearest rounds a value that cannot overflow.
+func (f *format) nearest(v float64) float64 {
+	if f.kind == types.Float {
+		return float64(float32(v))
+	}
+	return f.round(v, toNearest)
+}
+
+// between rounds the ends of a result, if that is all there is to do.
+func (a *arith) between(lo, hi, likely float64) (types.Lane, bool) {
+	if !a.safe(lo) || !a.safe(hi) {
+		return types.Lane{}, false
+	}
+	lo, hi = a.nearest(lo), a.nearest(hi)
+	if lo == hi {
+		return types.Lane{Bits: a.encode(lo)}, lo != 0
+	}
+	return types.Lane{Bits: a.encode(min(max(a.nearest(likely), lo), hi)), Range: &types.Range{Lo: lo, Hi: hi}}, true
+}
+
+// cornerProducts bounds the products of two ranges.
+func cornerProducts(xlo, xhi, ylo, yhi float64) (lo, hi float64) {
+	if xlo == xhi && ylo == yhi {
+		return xlo * ylo, xlo * ylo
+	}
+	p, q, r, s := xlo*ylo, xlo*yhi, xhi*ylo, xhi*yhi
+	return min(p, q, r, s), max(p, q, r, s)
+}
+
+// quickOperator returns general, which computes +, - or *, with a short cut.
+func (a *arith) quickOperator(op types.Op, general BinaryFunc) BinaryFunc {
+	if !a.strict {
+		return general
+	}
+	return func(x, y types.Lane) (types.Lane, Fault) {
+		p, q := a.value(x), a.value(y)
+		xlo, xhi, xok := a.ends(x, p)
+		ylo, yhi, yok := a.ends(y, q)
+		if !xok || !yok || x.Undef|y.Undef != 0 {
+			return general(x, y)
+		}
+		var lo, hi, likely float64
+		switch op {
+		case types.Add:
+			lo, hi, likely = xlo+ylo, xhi+yhi, p+q
+		case types.Sub:
+			lo, hi, likely = xlo-yhi, xhi-ylo, p-q
+		default:
+			lo, hi = cornerProducts(xlo, xhi, ylo, yhi)
+			likely = p * q
+		}
+		if result, ok := a.between(lo, hi, likely); ok {
+			return result, NoFault
+		}
+		if likely == 0 && x.Range == nil && y.Range == nil {
+			return types.Lane{Bits: a.encode(likely)}, NoFault
+		}
+		return general(x, y)
+	}
+}
+
+// quickMulAdd returns general, which computes ±x*y ± z fused or not, with a short cut.
+func (a *arith) quickMulAdd(productSign, addendSign float64, general TernaryFunc) TernaryFunc {
+	if !a.strict {
+		return general
+	}
+	return func(x, y, z types.Lane) (types.Lane, Fault) {
+		p, q, r := a.value(x), a.value(y), a.value(z)
+		xlo, xhi, xok := a.ends(x, p)
+		ylo, yhi, yok := a.ends(y, q)
+		zlo, zhi, zok := a.ends(z, r)
+		exactFactors := x.Range == nil && y.Range == nil
+		if !xok || !yok || !zok || x.Undef|y.Undef|z.Undef != 0 || a.kind == types.Double && !exactFactors {
+			return general(x, y, z)
+		}
+		if r *= addendSign; addendSign < 0 {
+			zlo, zhi = -zhi, -zlo
+		}
+		p *= productSign
+		least, most := cornerProducts(productSign*xlo, productSign*xhi, ylo, yhi)
+		if vanishes := exactFactors && (p == 0 || q == 0); !vanishes && (!a.safe(least) || !a.safe(most)) {
+			return general(x, y, z)
+		}
+		roundedLeast, roundedMost := a.nearest(least), a.nearest(most)
+		lo, hi, likely := roundedLeast+zlo, roundedMost+zhi, float64(p*q)+r
+		switch {
+		case a.kind == types.Double:
+			lo, hi, likely = min(lo, math.FMA(p, q, zlo)), max(hi, math.FMA(p, q, zhi)), math.FMA(p, q, r)
+		case roundedLeast != least || roundedMost != most || !exactFactors:
+			lo, hi, likely = min(lo, oddSum(least, zlo)), max(hi, oddSum(most, zhi)), oddSum(float64(p*q), r)
+		}
+		if result, ok := a.between(lo, hi, likely); ok {
+			return result, NoFault
+		}
+		if lo == 0 && hi == 0 && exactFactors && z.Range == nil && a.kind != types.Double {
+			return types.Lane{Bits: a.encode(likely)}, NoFault
+		}
+		return general(x, y, z)
+	}
+}
