@@ -106,6 +106,7 @@ linters:
             - github.com/clfuzz/clfuzz/internal/clc
             - github.com/clfuzz/clfuzz/corpus
             - github.com/clfuzz/clfuzz/internal/oracle
+            - github.com/clfuzz/clfuzz/internal/cause
         generator:
           files: ["${base-path}/generator/**", "!$test"]
           list-mode: lax
@@ -132,7 +133,6 @@ linters:
             - github.com/clfuzz/clfuzz/corpus
             - github.com/clfuzz/clfuzz/drivers$
             - github.com/clfuzz/clfuzz/internal/cause
-            - github.com/clfuzz/clfuzz/internal/workaround
         cause:
           files: ["${base-path}/internal/cause/**", "!$test"]
           list-mode: lax
@@ -171,7 +171,6 @@ linters:
             - github.com/clfuzz/clfuzz/triage
             - github.com/clfuzz/clfuzz/internal/finding
             - github.com/clfuzz/clfuzz/internal/tracker/store
-            - github.com/clfuzz/clfuzz/internal/tracker/report
         campaign:
           files: ["${base-path}/internal/campaign/**", "!$test"]
           list-mode: lax

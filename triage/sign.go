@@ -10,7 +10,7 @@ import (
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
-	"github.com/clfuzz/clfuzz/internal/workaround"
+	"github.com/clfuzz/clfuzz/internal/cause"
 )
 
 // A name is an Identity in the making.
@@ -29,7 +29,7 @@ func (r *Rules) sign(e Evidence, t *trace) Identity {
 	case corpus.WrongCode:
 		n = name{key: "unsorted", title: "Wrong result, not yet reduced"}
 		if e.Cure != "" {
-			n = name{key: cause(e.Cure), title: "Wrong result " + workaround.Cause(e.Cure)}
+			n = name{key: causeKey(e.Cure), title: "Wrong result " + cause.Of(e.Cure).Title()}
 		}
 	case corpus.AcceptsInvalid:
 		n = acceptanceName(e)
@@ -51,13 +51,7 @@ func (r *Rules) sign(e Evidence, t *trace) Identity {
 	return id
 }
 
-// cause is what a cure blames. Two rewrites that blame the same thing cure one bug.
-func cause(cure string) string {
-	if cure == "" {
-		return ""
-	}
-	return oneLine(strings.TrimPrefix(workaround.Cause(cure), "from "))
-}
+func causeKey(cure string) string { return oneLine(cause.Of(cure).Key()) }
 
 // detail is what follows a name to make it more precise, if anything does.
 func detail(text string) string {
@@ -70,9 +64,9 @@ func detail(text string) string {
 // inKernelName names a failure of the generated code, which only a cure can tell from another.
 func inKernelName(title, cure string) name {
 	if cure != "" {
-		title += ", " + workaround.Cause(cure)
+		title += ", " + cause.Of(cure).Title()
 	}
-	return name{key: "in the kernel's code" + detail(cause(cure)), title: title}
+	return name{key: "in the kernel's code" + detail(causeKey(cure)), title: title}
 }
 
 // A trace is what an outcome left behind, made ready for matching.
@@ -151,7 +145,7 @@ func (t *trace) crashName(m *match, cure string) name {
 	case pass != "":
 		return name{key: "in pass " + pass, title: how + " in pass " + pass, llvm: true}
 	}
-	text := how + t.during() + detail(cause(cure))
+	text := how + t.during() + detail(causeKey(cure))
 	return name{key: text, title: text}
 }
 
@@ -240,7 +234,7 @@ func (t *trace) refusalName(m *match, cure string) name {
 	if line := tidy(t.log.exact); line != "" && t.Status == "" {
 		return name{key: scrub(t.log.exact), title: line}
 	}
-	text := fmt.Sprintf("error %d with no message%s", t.Code, detail(cause(cure)))
+	text := fmt.Sprintf("error %d with no message%s", t.Code, detail(causeKey(cure)))
 	return name{key: text, title: "Refused: " + text}
 }
 
@@ -249,5 +243,5 @@ var position = regexp.MustCompile(`^.*?:\d+(:\d+)?: (error: )?`)
 func acceptanceName(e Evidence) name {
 	reason, _, _ := strings.Cut(e.Reason, "\n")
 	reason = position.ReplaceAllString(reason, "")
-	return name{key: cmp.Or(scrub(reason), cause(e.Cure), "unknown"), title: "Accepts invalid code" + detail(tidy(reason))}
+	return name{key: cmp.Or(scrub(reason), causeKey(e.Cure), "unknown"), title: "Accepts invalid code" + detail(tidy(reason))}
 }

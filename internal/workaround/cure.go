@@ -1,12 +1,12 @@
 package workaround
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
 
 	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/cause"
 	"github.com/clfuzz/clfuzz/internal/clc/rewrite"
 )
 
@@ -20,7 +20,7 @@ type Cure struct {
 }
 
 // keyJoint joins the keys of a cure that takes several kinds of change.
-const keyJoint = " + "
+const keyJoint = cause.Joint
 
 // Identity returns the key of a wrong-code bug, given its reduced case and what
 // Find made of that, which may be nil. Short of a specific cure, the key is the
@@ -77,56 +77,11 @@ func Origin(ctx context.Context, c *corpus.Case, t corpus.Target, identity Cure,
 		cured, err := gone(ctx, hidden)
 		origin := Cure{Key: "uses " + site.Key, CureAll: true}
 		switch {
-		case err != nil || cured && Cause(origin.Key) == Cause(identity.Key):
+		case err != nil || cured && cause.Of(origin.Key) == cause.Of(identity.Key):
 			return identity, err
 		case cured:
 			return origin, nil
 		}
 	}
 	return identity, nil
-}
-
-// Phrases for the words of keys. Any other construct is a built-in's name.
-var (
-	causeByKey = map[string]string{
-		"unkernel call": "from a kernel that calls a kernel", "drop restrict": "from restrict",
-		"hoist barrier": "around a barrier on a branch", "repeat barrier": "around a barrier in a loop",
-		"nounroll loop": "from an unrolled loop", "inline call": "from a call that is not inlined",
-		"noinline call":         "from an inlined call",
-		"compute table pointer": "from a table of pointers in constant memory",
-	}
-	nounByConstruct = map[string]string{
-		"goto": "a goto", "switch": "a switch", "union": "a union", "struct": "a struct", "loop": "a loop", "call": "a call",
-		"branch": "an if", "conditional": "the ?: operator", "rotation": "a rotation", "swizzle": "a swizzle", "copy": "a struct copy",
-		"initialiser": "an initialiser", "variable": "a variable", "statement": "plain loads and stores",
-		"sum": "addition", "shift": "shifting", "bitwise": "bitwise operators", "logical": "logical operators",
-		"argument": "a built-in that takes vectors and scalars", "as": "as_type",
-		"space": "to_global, to_local or to_private", "async": "an asynchronous copy",
-		"overflow": "__builtin_*_overflow", "convert": "conversion", "divergence": "a loop that work-items leave at different times", "fence": "a memory fence", "table": "a table in constant memory",
-		"convert_sat": "convert_type_sat", "convert_rounded": "convert_type with a rounding mode",
-	}
-)
-
-// Cause says what a key blames, in words that follow "Wrong result", as "from
-// abs (integer)". Keys that blame the same thing give the same words.
-func Cause(key string) string {
-	key, _, _ = strings.Cut(key, keyJoint)
-	if cause, ok := causeByKey[key]; ok {
-		return cause
-	}
-	rule, what, _ := strings.Cut(key, " ")
-	construct, class, _ := strings.Cut(what, " ")
-	noun := cmp.Or(nounByConstruct[construct], construct)
-	switch {
-	case rule == "with" || rule == "without":
-		return "unless built " + key
-	case construct == "barrier":
-		return "around a " + what
-	case rule == "scalarise" && class != "":
-		class += " vectors"
-	}
-	if class == "" {
-		return "from " + noun
-	}
-	return "from " + noun + " (" + class + ")"
 }

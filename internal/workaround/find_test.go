@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/cause"
 	"github.com/clfuzz/clfuzz/internal/oracle/reference"
 	"github.com/clfuzz/clfuzz/internal/workaround"
 )
@@ -113,7 +114,7 @@ func TestOneCauseHasOneKey(t *testing.T) {
 		c := kernel(t, "o[0] = "+call+";")
 		keys = append(keys, workaround.Identity(c, target, find(t, c, failsOn(" clz("), 0)).Key)
 	}
-	if keys = slices.Compact(keys); len(keys) != 1 || workaround.Cause(keys[0]) != "from clz (integer)" {
+	if keys = slices.Compact(keys); len(keys) != 1 || cause.Of(keys[0]).Key() != "clz (integer)" {
 		t.Errorf("got %q", keys)
 	}
 }
@@ -147,7 +148,7 @@ func TestWithNoCureTheKeyIsTheRarestConstruct(t *testing.T) {
 	} {
 		c := kernel(t, body)
 		fix, err := workaround.Find(t.Context(), c, target, failsOn("kernel"), workaround.Options{})
-		if cure := workaround.Identity(c, target, fix); fix != nil || err != nil || !cure.CureAll || workaround.Cause(cure.Key) != want {
+		if cure := workaround.Identity(c, target, fix); fix != nil || err != nil || !cure.CureAll || cause.Of(cure.Key).Title() != want {
 			t.Errorf("%s: got %+v, %v, %v", body, cure, fix, err)
 		}
 	}
