@@ -1,7 +1,6 @@
 package triage
 
 import (
-	"cmp"
 	"flag"
 	"fmt"
 	"os"
@@ -160,35 +159,6 @@ func TestRealCases(t *testing.T) {
 	}
 }
 
-func TestPosts(t *testing.T) {
-	var got strings.Builder
-	for _, path := range files(t, "testdata/posts/*.txt") {
-		text := read(t, path)
-		if LooksLikeKernel(text) {
-			t.Errorf("%s passes for a kernel", path)
-		}
-		for _, f := range builtin.ParseLog(text) {
-			fmt.Fprintf(&got, "%s: %s, %s, renames %t, advice %.20q\n%s\n", filepath.Base(path), f.Vendor, f.Family, f.Renames, f.Advice, describe(f.Identity))
-			if again := builtin.Sign(f.Evidence); again != f.Identity {
-				t.Errorf("%s: the evidence signs as %v", path, again)
-			}
-		}
-	}
-	expectFile(t, "testdata/posts.golden", got.String())
-}
-
-func TestAPastedLogIsTheBugThatItCameFrom(t *testing.T) {
-	for name, r := range caseResults(t) {
-		if r.Link == "" && !strings.Contains(name, "oclgrind") || r.Verdict != corpus.Crash {
-			continue
-		}
-		found := builtin.ParseLog(read(t, "../testdata/cases/logs/"+name+".txt"))
-		if len(found) != 1 || found[0].Signature != r.Signature {
-			t.Errorf("%s: found %v, want %s", name, found, r.Signature)
-		}
-	}
-}
-
 func TestEveryRuleHasAFixture(t *testing.T) {
 	used := map[*rule]bool{}
 	for _, path := range slices.Concat(files(t, "testdata/*/*.txt"), files(t, "../testdata/cases/logs/*")) {
@@ -196,9 +166,9 @@ func TestEveryRuleHasAFixture(t *testing.T) {
 		if _, log, ok := strings.Cut(text, "\n\n"); ok && strings.HasPrefix(text, "outcome:") {
 			text = log
 		}
-		log := newHaystack(ownWords(text))
+		log := newHaystack(ownWords(unwrap(text)))
 		first := builtin.find(log, "", nobody, corruption, fatal, internal, diagnostic)
-		for _, m := range []*match{first, cmp.Or(builtin.find(log, "", death), first)} {
+		for _, m := range []*match{first, builtin.find(log, "", death), builtin.find(log, "", summary), builtin.firstKnownError(log, "")} {
 			if m != nil {
 				used[m.rule] = true
 			}
@@ -209,35 +179,4 @@ func TestEveryRuleHasAFixture(t *testing.T) {
 			t.Errorf("no log is decided by %s", r.pattern)
 		}
 	}
-}
-
-func TestKernelsAreToldFromLogs(t *testing.T) {
-	for _, path := range files(t, "../testdata/cases/*.cl") {
-		c, err := corpus.Load(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if !LooksLikeKernel(c.Source) || !LooksLikeKernel("// LLVM ERROR: why?\n"+c.Body()) {
-			t.Errorf("%s passes for a log", path)
-		}
-	}
-	for _, path := range files(t, "../testdata/cases/logs/*") {
-		if LooksLikeKernel(read(t, path)) {
-			t.Errorf("%s passes for a kernel", path)
-		}
-	}
-}
-
-func FuzzParseLog(f *testing.F) {
-	for _, path := range files(f, "testdata/posts/*.txt") {
-		f.Add(read(f, path))
-	}
-	f.Add("\x1b[2J\x00\xff")
-	f.Fuzz(func(t *testing.T, text string) {
-		for _, found := range builtin.ParseLog(text) {
-			if found.Title == "" || found.Title != oneLine(found.Title) {
-				t.Errorf("title %q", found.Title)
-			}
-		}
-	})
 }

@@ -2,6 +2,7 @@ package triage
 
 import (
 	"cmp"
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,6 +18,7 @@ const (
 	death                   // a crash, but only the stack can tell which
 	internal                // a refusal by a stage that should never see bad input
 	diagnostic              // an ordinary compile error
+	summary                 // a compiler's word that it failed, which names a pasted log that gives no reason
 )
 
 // A rule recognises one form of message.
@@ -32,7 +34,11 @@ type rule struct {
 	llvm bool
 	// located marks a message that says too little without the function that gave it.
 	located bool
-	advice  string
+	// anyProgram marks a fatal message that the program which called the compiler may also give.
+	anyProgram bool
+	// loose marks a form of error that the program which called the compiler may also use.
+	loose  bool
+	advice string
 	// family gives such messages; a pasted log is put down to it.
 	family string
 
@@ -41,10 +47,6 @@ type rule struct {
 }
 
 func (r *rule) isFor(family string) bool { return r.only == nil || r.only.MatchString(family) }
-
-func (r *rule) mayMatch(log haystack, family string) bool {
-	return r.re.mayMatch(log) && r.isFor(family)
-}
 
 // A match is one place where a rule matches a log.
 type match struct {
@@ -67,14 +69,23 @@ func (m *match) cause() string {
 	return scrub(key)
 }
 
+// candidates yields the rules of the given classes that may match a log, in the table's order.
+func (r *Rules) candidates(log haystack, family string, classes []class) iter.Seq[*rule] {
+	return func(yield func(*rule) bool) {
+		table := r.table()
+		for i := range table {
+			if rule := &table[i]; slices.Contains(classes, rule.class) && rule.re.mayMatch(log) && rule.isFor(family) && !yield(rule) {
+				return
+			}
+		}
+	}
+}
+
 // find returns the first match of the first rule of one of the classes, or nil.
 func (r *Rules) find(log haystack, family string, classes ...class) *match {
-	table := r.table()
-	for i := range table {
-		if rule := &table[i]; slices.Contains(classes, rule.class) && rule.mayMatch(log, family) {
-			if at := rule.re.FindStringSubmatchIndex(log.exact); at != nil {
-				return &match{rule, log.exact, at}
-			}
+	for rule := range r.candidates(log, family, classes) {
+		if at := rule.re.find(log); at != nil {
+			return &match{rule, log.exact, at}
 		}
 	}
 	return nil

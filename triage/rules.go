@@ -9,7 +9,7 @@ import (
 // builtinRules is the table, in the order in which it is tried. Each rule has a
 // log under testdata. A change that alters a signature must raise Version.
 var builtinRules = sync.OnceValue(func() []rule {
-	table := slices.Concat(nobodyRules, sanitizerRules, backEndRules, assertionRules, lastWordRules, deathRules, refusalRules)
+	table := slices.Concat(nobodyRules, sanitizerRules, backEndRules, assertionRules, lastWordRules, deathRules, refusalRules, summaryRules)
 	for i := range table {
 		table[i].re = mustPattern(table[i].pattern)
 	}
@@ -68,6 +68,8 @@ var backEndRules = []rule{
 	{class: fatal, family: "oclgrind", title: "Oclgrind: $1", pattern: `OCLGRIND FATAL ERROR.*\n(.+)`},
 	{class: fatal, family: "pocl-cpu", title: "The compiled kernel needs the undefined symbol $1",
 		pattern: `dlopen\(".*"\) failed with '.*undefined symbol: ([\w.]+)`},
+	{class: fatal, family: "amd", title: "Invalid HSAIL: $1",
+		pattern: `Error in hsa_\w+ section, at offset \d+:\s+(.+)(?:\s+LLVM ERROR:\s+Brig.*)?`},
 	{class: fatal, title: "NIR validation failed $1", pattern: `NIR validation failed (after \w+|)`},
 	{class: fatal, llvm: true, title: "UNREACHABLE in $2: $1",
 		pattern: `(?m)^(?:(.*)\n)?UNREACHABLE executed(?: at (?:\S*[/\\])?([\w.+-]+):\d+)?`},
@@ -83,59 +85,82 @@ const (
 var assertionRules = []rule{
 	{class: fatal, llvm: true, located: true, verbatim: true, title: "Assertion failed: $1",
 		pattern: `\b` + containerFile + `:\d+: .*?Assertion .(.*?)' failed`},
-	{class: fatal, llvm: true, verbatim: true, title: "Assertion failed: $3 (in $2)", key: "Assertion failed: $3",
+	{class: fatal, anyProgram: true, llvm: true, verbatim: true, title: "Assertion failed: $3 (in $2)", key: "Assertion failed: $3",
 		pattern: glibcAssertion + `.*?(?:&& |!)"(.+?)"\)*' failed`},
-	{class: fatal, llvm: true, verbatim: true, title: "Assertion failed: $3 (in $2)", pattern: glibcAssertion + `(.*?)' failed`},
+	{class: fatal, anyProgram: true, llvm: true, verbatim: true, title: "Assertion failed: $3 (in $2)", pattern: glibcAssertion + `(.*?)' failed`},
 	{class: fatal, family: "beignet", verbatim: true, title: "Assertion failed: $1 (in $2)",
 		pattern: `ASSERTION FAILED:\s+((?s:.{1,500}?))\s+at file .*?, function (?:[^(\n]*?[ *&])?([\w:~]+)(?:\(.*?)?, line \d+`},
 	{class: fatal, family: "altera", title: "Assertion failed in $1: $2",
 		pattern: `Assert failure at (?:\S*[/\\])?([\w.+-]+)\(\d+\)[\s*]*((?s:.{0,300}?))\s+FAILED`},
 	// The C libraries of macOS, musl and Windows.
-	{class: fatal, llvm: true, verbatim: true, title: "Assertion failed: $1",
+	{class: fatal, anyProgram: true, llvm: true, verbatim: true, title: "Assertion failed: $1",
 		pattern: `Assertion failed: .*?&& "(.+?)"\)*(?:, function |, file | \()`},
-	{class: fatal, verbatim: true, title: "Assertion failed: $1",
+	{class: fatal, anyProgram: true, verbatim: true, title: "Assertion failed: $1",
 		pattern: `Assertion failed: (.+?)(?:, function |, file | \(\S+: \w+: \d+\))`},
-	{class: fatal, title: "panic in $2: $1", pattern: `panicked at '((?s:.{0,500}?))', (?:\S*/)?([\w.-]+):\d+`},
-	{class: fatal, title: "panic in $1: $2", pattern: `panicked at (?:\S*/)?([\w.-]+):\d+:\d+:\n(.*)`},
+	// Android's.
+	{class: fatal, anyProgram: true, verbatim: true, title: "Assertion failed: $1", pattern: `: assertion ".*?&& "(.+?)"\)*" failed`},
+	{class: fatal, anyProgram: true, verbatim: true, title: "Assertion failed: $1", pattern: `: assertion "(.+)" failed`},
+	{class: fatal, anyProgram: true, title: "panic in $2: $1", pattern: `panicked at '((?s:.{0,500}?))', (?:\S*/)?([\w.-]+):\d+`},
+	{class: fatal, anyProgram: true, title: "panic in $1: $2", pattern: `panicked at (?:\S*/)?([\w.-]+):\d+:\d+:\n(.*)`},
 }
 
 // lastWordRules take any text from a known way of dying.
 var lastWordRules = []rule{
-	{class: fatal, llvm: true, title: "$1", pattern: `LLVM ERROR: +(.+)`},
+	{class: fatal, llvm: true, title: "$1", pattern: `LLVM ERROR:(?: +| *\n *)(\S.*)`},
 	{class: fatal, llvm: true, title: "$1", pattern: `error in backend: +(.+)`},
-	{class: fatal, located: true, verbatim: true, title: "uncaught $1",
+	{class: fatal, anyProgram: true, located: true, verbatim: true, title: "uncaught $1",
 		pattern: `terminate called after throwing an instance of '(.*?)'`},
+	{class: fatal, anyProgram: true, located: true, verbatim: true, title: "uncaught $1",
+		pattern: `terminating (?:with|due to) uncaught exception of type ([\w:]*\w)`},
 	{class: fatal, family: "nvidia", title: "ptxas: $1",
 		pattern: `ptxas[^\n]*(?:fatal|error) *: *((?:\(C\d+\) )?(?i:internal|ptxas died|unexpected).*)`},
 	{class: fatal, title: "Internal compiler error: $1", pattern: `(?i)internal compiler error(?::| -)? *(.*)`},
+	{class: fatal, anyProgram: true, title: "$1", pattern: `Abort message: '(.*[^'\n])`},
 }
 
 var deathRules = []rule{
 	{class: death, title: "$0", pattern: `Segmentation fault|Bus error|Illegal instruction|Floating point exception|Trace/breakpoint trap|(?m:\bAborted( \(core dumped\))?$)|` +
-		`has overflowed its stack|received signal SIG[A-Z]+|EXC_BAD_ACCESS|(?i:access violation)`},
+		`has overflowed its stack|received signal SIG[A-Z]+|[Ss]ignal \d+ \(SIG[A-Z]+\)|Abort trap|EXC_BAD_ACCESS|(?i:access violation|0xc0000005)`},
 	{class: death, title: "crash", pattern: `Stack dump:|PLEASE submit a bug report|command failed (due to signal|with exit code (70|13[2-69]))`},
 }
 
 var refusalRules = []rule{
 	{class: internal, title: "invalid SPIR-V: $1", pattern: `\[Error\] At word No\.\d+: "(.*)`},
+	{class: internal, title: "invalid SPIR-V: $1",
+		pattern: `(?:SPIR-V module not valid|is not valid SPIR-V|spirv-val produced an error\)):\s+(?:\[VUID-\S+\] )?(.+)`},
 	{class: internal, verbatim: true, title: "SPIR-V parsing failed: $1",
 		pattern: `SPIR-V parsing FAILED:\s+(?:In file \S+\s+)?((?:unhandled|Unhandled|Unsupported).*)`},
 	{class: internal, title: "SPIR-V parsing failed: $1", pattern: `SPIR-V parsing FAILED:\s+(?:In file \S+\s+)?(.*)`},
 	{class: diagnostic, family: "nvidia", title: "ptxas: unresolved function $1", pattern: `Unresolved extern function '([\w.]+)'`},
 	{class: internal, family: "nvidia", title: "ptxas: $1", pattern: `ptxas[^\n]*, line \d+; (?:fatal|error) *: *(.*)`},
+	{class: diagnostic, family: "nvidia", title: "$1$2", key: "$1", pattern: `ptxas (?:fatal|error) *: *(.*uses too much [a-z ]*[a-z])(.*)`},
+	{class: diagnostic, family: "nvidia", title: "$1", pattern: `ptxas (?:fatal|error) *: *(.+)`},
 	{class: diagnostic, family: "pocl-cpu", title: "Cannot find symbol $1 in kernel library", pattern: `Cannot find symbol (\S+) in kernel library`},
+	{class: diagnostic, title: "invalid SPIR-V: $1", pattern: `(?m)^error: (?:line )?\d+: (.+)`},
 	{class: diagnostic, family: "intel-cpu", title: "unimplemented function $1", pattern: `unimplemented function\(s\) used:\s+([\w.]+)`},
-	{class: diagnostic, llvm: true, title: "$1", pattern: `error: .*in function \S+ .*\): (.+)`},
+	{class: diagnostic, llvm: true, title: "$1 $2", key: "$1", pattern: `in function \S+ .*: (unsupported call to function) (\S+)`},
+	{class: diagnostic, llvm: true, title: "$1", pattern: `(?:error: .*|:\d+:\d+: )in function \S+ .*\): (.+)`},
+	{class: diagnostic, title: "$1", pattern: `lld: error: (undefined .*)`},
 	// The next rules keep the function's name, which is a built-in's; the general ones drop what is quoted.
 	{class: diagnostic, family: "amd", title: `$1 of overloaded function "$2" matches the argument list`, key: "$1 of overloaded function $2",
 		pattern: `error: (no instance|more than one instance) of overloaded function\s+"(\w+)"`},
 	{class: diagnostic, title: "$1 '$2'$3", key: "$1 $2$3",
 		pattern: `error: (?:\S+:\d+:\d+: )?(no matching function for call to|call to|implicit declaration of function|use of undeclared identifier) '(\w{3,})'( is ambiguous)?`},
 	{class: diagnostic, family: "apple", title: "$1", pattern: `<program source>:\d+:\d+: error: (.+)`},
+	// AMD's older compiler wraps its messages.
+	{class: diagnostic, title: "$1", pattern: `", line \d+: (?:catastrophic )?error:((?:.*\n {10}\S)*.+)`},
+	{class: diagnostic, title: "$1", pattern: `\(\d+(?::\d+)?\) : [Ee]rror ?: (.+)`},
 	{class: diagnostic, title: "$1", pattern: `(?:\d[:)]:? (?:fatal |catastrophic )?error: |error: \S+:\d+:\d+:? )(.+)`},
 	// AMD's compiler says this after ordinary errors too, so it comes after them.
-	{class: internal, title: "Internal error: $1", pattern: `[Ii]nternal error: *(.+)`},
-	{class: diagnostic, title: "$1", pattern: `(?im)^[^\n:]{0,40}?(?:: )?\b(?:fatal|error)\]? *: +(\S.*)`},
+	{class: internal, loose: true, title: "Internal error: $1", pattern: `[Ii]nternal error: *(.+)`},
+	{class: diagnostic, loose: true, title: "$1", pattern: `(?im)^[^\n:]{0,40}?(?:: )?\b(?:fatal|error)\]? *: +(\S.*)`},
+}
+
+var summaryRules = []rule{
+	{class: summary, family: "apple", verbatim: true, title: "$0",
+		pattern: `CVMS_ERROR_\w+|Error returned by cvms_\w+|SC failed\. No reason given|Compile Server Error|Compiler encountered an internal error`},
+	{class: summary, title: "$0", pattern: `cl2Metal failed|Compiler frontend failed|backend compiler failed build|Frontend phase failed compilation|` +
+		`Creating the executable (from LLVM IRs )?failed|Failed to compile (opencl )?source \(from CL[^)]*\)|HSAIL program is not finalized|Codegen phase failed compilation`},
 }
 
 // advice is matched against a signature; the first entry that matches is used.

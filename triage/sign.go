@@ -26,6 +26,8 @@ func (r *Rules) sign(e Evidence, t *trace) Identity {
 	var n name
 	var id Identity
 	switch e.Kind {
+	case corpus.CompileError:
+		n = r.pastedRefusalName(t, e.Family)
 	case corpus.WrongCode:
 		n = name{key: "unsorted", title: "Wrong result, not yet reduced"}
 		if e.Cure != "" {
@@ -38,7 +40,11 @@ func (r *Rules) sign(e Evidence, t *trace) Identity {
 		n = t.hangName(e.Cure)
 	case corpus.Crash:
 		id.Pass = t.pass()
-		n = t.crashName(r.find(t.log, e.Family, corruption, fatal, internal), e.Cure)
+		if m := r.find(t.log, e.Family, corruption, fatal, internal); isPasted(e.Outcome) && (m == nil || m.class == internal) {
+			n = t.pastedCrashName()
+		} else {
+			n = t.crashName(m, e.Cure)
+		}
 	default:
 		n = t.refusalName(r.find(t.log, e.Family, internal, diagnostic), e.Cure)
 	}
@@ -78,6 +84,9 @@ type trace struct {
 }
 
 func newTrace(o drivers.Outcome) *trace {
+	if isPasted(o) {
+		o.Log = unwrap(o.Log)
+	}
 	t := &trace{Outcome: o, log: newHaystack(ownWords(o.Log))}
 	t.stack = sync.OnceValue(func() stack {
 		// A sanitizer knows better where the fault was than the stack on which it ended the process.
@@ -153,6 +162,7 @@ var signalWords = []struct{ words, signal string }{
 	{"Segmentation fault", "SIGSEGV"}, {"exit code 139", "SIGSEGV"}, {"SIGSEGV", "SIGSEGV"}, {"EXC_BAD_ACCESS", "SIGSEGV"},
 	{"Bus error", "SIGBUS"}, {"Illegal instruction", "SIGILL"}, {"Floating point exception", "SIGFPE"},
 	{"Trace/breakpoint trap", "SIGTRAP"}, {"Aborted", "SIGABRT"}, {"exit code 134", "SIGABRT"},
+	{"Abort trap", "SIGABRT"}, {"SIGABRT", "SIGABRT"}, {"SIGBUS", "SIGBUS"}, {"SIGILL", "SIGILL"}, {"SIGFPE", "SIGFPE"}, {"SIGTRAP", "SIGTRAP"},
 }
 
 // shellSignals are the exit statuses by which a shell or a wrapper reports a crash.
@@ -230,9 +240,6 @@ func (t *trace) refusalName(m *match, cure string) name {
 		if isMessage(line) {
 			return name{key: scrub(line), title: tidy(line)}
 		}
-	}
-	if line := tidy(t.log.exact); line != "" && t.Status == "" {
-		return name{key: scrub(t.log.exact), title: line}
 	}
 	text := fmt.Sprintf("error %d with no message%s", t.Code, detail(causeKey(cure)))
 	return name{key: text, title: "Refused: " + text}

@@ -3,10 +3,8 @@ package triage
 import (
 	"crypto/sha256"
 	"fmt"
-	"path"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/clfuzz/clfuzz/drivers"
@@ -69,47 +67,12 @@ func lastWord(name string) string {
 	return nameSuffix.ReplaceAllString(name[strings.LastIndexAny(name, " *&")+1:], "")
 }
 
-// frameForms are the ways in which programs print a frame.
-var frameForms = []*regexp.Regexp{
-	// LLVM and the sanitizers.
-	regexp.MustCompile(`(?m)^\s*#\d+ +0x[[:xdigit:]]+ +(?:in )?(?P<symbol>.*?) ?(?:\((?P<module>[^()\s]+)\+(?P<offset>0x[[:xdigit:]]+)\)(?: \(BuildId.*)?|(?:at |from )?\S*[/.]\S+(?::\d+)*)?$`),
-	// Older LLVM and macOS, perhaps run together on one line.
-	regexp.MustCompile(`\b\d+ +(?P<module>[A-Za-z][\w.+-]*)\s+0x[[:xdigit:]]{8,}(?: (?P<symbol>[A-Za-z_(][^\n+]*) \+ \d+)?`),
-	// glibc's backtrace_symbols.
-	regexp.MustCompile(`(?m)^(?P<module>[^\s(]+)\((?P<symbol>\w*)\+(?P<offset>0x[[:xdigit:]]+)\) ?\[0x`),
-}
-
-const maxFrames = 256
-
-// stackIn returns the first backtrace that a log holds.
-func stackIn(log string) stack {
-	if !strings.Contains(log, "0x") {
-		return nil
-	}
-	for _, form := range frameForms {
-		var frames []drivers.Frame
-		for _, at := range form.FindAllStringSubmatchIndex(log, maxFrames) {
-			if len(frames) > 0 && strings.HasPrefix(strings.TrimSpace(log[at[0]:at[1]]), "#0 ") {
-				break
-			}
-			group := func(name string) string { return string(form.ExpandString(nil, "$"+name, log, at)) }
-			_, module := path.Split(group("module"))
-			offset, _ := strconv.ParseUint(group("offset"), 0, 64)
-			frames = append(frames, drivers.Frame{Module: module, Offset: offset, Symbol: strings.Trim(group("symbol"), "? ")})
-		}
-		if len(frames) > 0 {
-			return newStack(frames)
-		}
-	}
-	return nil
-}
-
 var (
 	// systemLibrary holds no compiler: a crash in it is its caller's.
-	systemLibrary = regexp.MustCompile(`^(libc|libm|libpthread|libdl|libstdc\+\+|libc\+\+(abi)?|libgcc_s|ld-linux.*|linux-vdso.*|lib[atl]san|libubsan|libclang_rt.*|libsystem_.*|libtbbmalloc)$`)
+	systemLibrary = regexp.MustCompile(`^(libc|libm|libpthread|libdl|libstdc\+\+|libc\+\+(abi)?|libgcc_s|ld-linux.*|linux-vdso.*|lib[atl]san|libubsan|libclang_rt.*|libsystem_.*|libtbbmalloc|libc\+\+_shared|libsigchain|(?i:ntdll|kernel(32|base)|ucrtbased?|msvc[rp]\w*|vcruntime\w*))$`)
 	// reporter matches the functions that report a failure: all above them is aftermath.
 	reporter = regexp.MustCompile(`^(llvm::(sys::(PrintStackTrace|RunSignalHandlers|CleanupOnSignal|Process::Exit)|report_fatal_error|llvm_unreachable_internal|report\w+(Failure|Error)|` +
-		`CrashRecoveryContext::HandleExit)|(CrashRecovery)?SignalHandler|_*(GI_+)?(abort|raise|exit|assert_fail\w*|cxa_throw|stack_chk_fail|restore_rt)|_sigtramp|rust_panic|core::panicking::\w+)$`)
+		`CrashRecoveryContext::HandleExit)|(CrashRecovery)?SignalHandler|_*(GI_+)?(abort|raise|exit|assert_fail\w*|cxa_throw|stack_chk_fail|restore_rt)|_sigtramp|__assert2|SafetyGuardLinux::sigAction|rust_panic|core::panicking::\w+)$`)
 	// helper matches containers and accessors, which crash for their callers' mistakes.
 	helper = regexp.MustCompile(`^(_*(asan|ubsan|tsan|msan|interceptor|sanitizer|libc|GI|gnu_cxx|cxa|pthread)|std::|core::|alloc::|operator$|(mem|str)[a-z]+$|__mem|[mc]alloc$|realloc$|free$|ralloc|` +
 		`llvm::(Small\w+|Dense\w+|String\w+|FoldingSet\w*|AP\w+|detail|ilist\w*|\w*[aA]llocator\w*|\w*allocate_buffer|raw_\w+|Twine|hash\w*|isa|cast|dyn_cast\w*|` +
@@ -119,7 +82,7 @@ var (
 	manager   = regexp.MustCompile(`^llvm::(\w*PassManager\w*|legacy::\w+|\w+PassAdaptor|DevirtSCCRepeatedPass|ModuleInlinerWrapperPass|MachineFunctionPass)::`)
 	passEntry = regexp.MustCompile(`^([\w:]+)::run(?:On\w+|Impl)?$`)
 	// compilerCode matches the libraries and functions that only a compiler runs.
-	compilerCode = regexp.MustCompile(`^(libLLVM|libclang|libcommon.clang|libopencl-clang|libig[cd]|libnvidia-(nvvm|ptxjitcompiler|compiler|gpucomp)|libamd_comgr|libSPIRV|` +
+	compilerCode = regexp.MustCompile(`^(libLLVM|libllvm-|libufwriter|libclang|libcommon.clang|libopencl-clang|libig[cd]|libnvidia-(nvvm|ptxjitcompiler|compiler|gpucomp)|libamd_comgr|libSPIRV|` +
 		`(llvm|clang|pocl|SPIRV)::|(nir|vtn|lp_build|pocl_llvm)_)`)
 )
 
@@ -149,6 +112,16 @@ func (s stack) inCompiler() bool {
 		slices.ContainsFunc(s.cause(), func(f drivers.Frame) bool {
 			return compilerCode.MatchString(f.Module) || compilerCode.MatchString(f.Symbol)
 		})
+}
+
+var (
+	apiCall   = regexp.MustCompile(`^cl[A-Z][a-z]+[A-Z]\w+$`)
+	buildCall = regexp.MustCompile(`^cl((Build|Compile|Link)Program|CreateProgramWith\w+)$`)
+)
+
+// inBuildCall reports whether the program was waiting for a build.
+func (s stack) inBuildCall() bool {
+	return slices.ContainsFunc(s, func(f drivers.Frame) bool { return buildCall.MatchString(f.Symbol) })
 }
 
 // pass returns the class of the pass that the innermost pass manager is running, if
@@ -214,7 +187,9 @@ func (s stack) crashSite(pass string) site {
 		return site{}
 	}
 	if s[0].Offset == 0 && s[0].Symbol == "" { // an imported stack, which tells nothing of nameless frames
-		s = s[max(slices.IndexFunc(s, func(f drivers.Frame) bool { return f.Symbol != "" }), 0):]
+		if i := slices.IndexFunc(s, func(f drivers.Frame) bool { return f.Symbol != "" }); i > 0 && !apiCall.MatchString(s[i].Symbol) {
+			s = s[i:]
+		}
 	}
 	for i, f := range s[:min(len(s), reach)] {
 		if manager.MatchString(f.Symbol) || i > 0 && f.Module != s[0].Module {
