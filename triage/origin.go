@@ -84,6 +84,7 @@ var names = []mark{
 	{"intel-gpu", mustPattern(`\bIntel\b.*\b(Graphics|Iris|Arc|GPU)\b|\bU?HD Graphics|\bIris\b`)},
 	{"amd", mustPattern(`\bAMD\b`)},
 	{"intel-cpu", mustPattern(`\bIntel\b`)},
+	{"clang-spirv", mustPattern(`llvm-spirv`)},
 	{"clang", mustPattern(`\bclang\b`)},
 	{mali, mustPattern(`<source>:\d+:\d`)},
 }

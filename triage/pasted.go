@@ -80,6 +80,10 @@ func (p paste) failures() []failure {
 	if refusals := p.refusals(); refusals != nil {
 		return refusals
 	}
+	// Any fatal message that is left is the program's own, and explains its death.
+	if p.rules.find(p.own, p.family, fatal, corruption) != nil {
+		return nil
+	}
 	log := p.own.exact
 	if m := p.rules.find(p.own, p.family, death); m != nil {
 		return []failure{{kind: corpus.Crash, excerpt: around(log, m.at[0])}}
@@ -137,5 +141,5 @@ func (t *trace) pastedCrashName() name {
 	case pass != "":
 		return name{key: "in pass " + pass, title: how + " in pass " + pass, llvm: true}
 	}
-	return name{key: how, title: how + " with no message or backtrace"}
+	return name{key: how, title: how + " at an unknown place"}
 }

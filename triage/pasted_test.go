@@ -119,7 +119,8 @@ func TestTextWithNoFailure(t *testing.T) {
 		"Build succeeded.\n", "Compilation started\nCompilation done\nKernel <k> was successfully vectorized (8)\nDone.\n",
 		"Build log:\nk.cl:3:7: warning: unused variable 'error'\n  int error;\n      ^\n1 warning generated.\n",
 		"ptxas info    : Used 12 registers\n0 errors, 0 warnings\n", "It does not crash any more, thanks!\n", "Errors: 0\n",
-		"ERROR: clGetPlatformIDs returned -1001\n", "\x00", buildOutput(100),
+		"ERROR: clGetPlatformIDs returned -1001\n", "app: args.c:9: name: Assertion `clGetKernelArgInfo(k) == 0' failed.\nAborted\n",
+		"\x00", buildOutput(100),
 	} {
 		if got := signatures(text); got != "" {
 			t.Errorf("%.40q: %s", text, got)

@@ -30,6 +30,8 @@ type crashSign struct {
 	message    *match // nil for a report
 }
 
+func hasMessage(s crashSign) bool { return s.message != nil }
+
 // crashes returns the compiler's crashes in a text, in order.
 func (p paste) crashes() []failure {
 	log, signs := p.own.exact, p.crashSigns()
@@ -50,7 +52,7 @@ func (p paste) crashes() []failure {
 		switch {
 		case sign.message == nil && !isCompilersCrash(f.excerpt, len(crashes) > 0):
 		case sign.message != nil && p.isHostsReaction(sign, f.excerpt):
-		case len(signs) > 1 && heading.MatchString(f.excerpt) && sign.message != nil: // it only restates a message
+		case sign.message != nil && heading.MatchString(f.excerpt) && slices.ContainsFunc(signs[i+1:], hasMessage): // it only restates a message
 		default:
 			if sign.message != nil {
 				f.family = sign.message.family
@@ -130,7 +132,7 @@ func (p paste) isHostsReaction(sign crashSign, excerpt string) bool {
 		return false
 	}
 	context := newHaystack(log[max(sign.start-nearby, 0):min(sign.end+nearby/4, len(log))])
-	return buildFailed.matches(context) || errorLine.MatchString(context.exact)
+	return buildFailed.matches(context) || buildEnd.matches(context) || errorLine.MatchString(context.exact)
 }
 
 var abortNotice = regexp.MustCompile(`(?m)^(.+)\n+.*(\bAborted\b|Abort trap|SIGABRT)`)

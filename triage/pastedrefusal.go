@@ -8,7 +8,7 @@ import (
 	"github.com/clfuzz/clfuzz/corpus"
 )
 
-const buildFailedText = `(BUILD|COMPILE|LINK)_PROGRAM_FAILURE|(?i:(build|compile|link) ?program\b.{0,60}(fail|error|-\d)|(fail|error).{0,60}cl(build|compile|link)program|` +
+const buildFailedText = `(BUILD|COMPILE|LINK)_PROGRAM_FAILURE|INVALID_BUILD_OPTIONS|(?i:(build|compile|link) ?program\b.{0,60}(fail|error|-\d)|(fail|error).{0,60}cl(build|compile|link)program|` +
 	`(failed to|could ?n[o']t|cannot|can't|unable to|error( -?\d+)?:?( while| when| in)?) (build|compil|link)\w* (the |an? |opencl |ocl |cl )*(program|kernel)|` +
 	`(program|kernel|opencl)\b.{0,80}\b(build|compil\w+) (fail|error)|(program|kernel) (did not|failed to) (build|compile)|build failed with error code)`
 
@@ -149,8 +149,8 @@ func (r *Rules) firstLineOfLog(log haystack, family string) *complaint {
 				}
 				return &complaint{name: name{key: scrub(text), title: tidy(text)}, at: at}
 			}
-			// What follows a program's own word on the failure is the program's too.
-			if at > heading[1] && buildFailed.matches(own) {
+			// What follows a program's own word on the failure is the program's too. OpenCV gives a status first.
+			if at > heading[1] && buildFailed.matches(own) && !strings.HasPrefix(text, "Status") {
 				break
 			}
 			if at += len(line); text != "" {

@@ -119,7 +119,7 @@ var lastWordRules = []rule{
 }
 
 var deathRules = []rule{
-	{class: death, title: "$0", pattern: `Segmentation fault|Bus error|Illegal instruction|Floating point exception|Trace/breakpoint trap|(?m:\bAborted( \(core dumped\))?$)|` +
+	{class: death, title: "$0", pattern: `[Ss]egmentation fault|Bus error|Illegal instruction|Floating point exception|Trace/breakpoint trap|(?m:\bAborted( \(core dumped\))?$)|` +
 		`has overflowed its stack|received signal SIG[A-Z]+|[Ss]ignal \d+ \(SIG[A-Z]+\)|Abort trap|EXC_BAD_ACCESS|(?i:access violation|0xc0000005)`},
 	{class: death, title: "crash", pattern: `Stack dump:|PLEASE submit a bug report|command failed (due to signal|with exit code (70|13[2-69]))`},
 }

@@ -159,7 +159,7 @@ func (t *trace) crashName(m *match, cure string) name {
 }
 
 var signalWords = []struct{ words, signal string }{
-	{"Segmentation fault", "SIGSEGV"}, {"exit code 139", "SIGSEGV"}, {"SIGSEGV", "SIGSEGV"}, {"EXC_BAD_ACCESS", "SIGSEGV"},
+	{"Segmentation fault", "SIGSEGV"}, {"segmentation fault", "SIGSEGV"}, {"exit code 139", "SIGSEGV"}, {"SIGSEGV", "SIGSEGV"}, {"EXC_BAD_ACCESS", "SIGSEGV"},
 	{"Bus error", "SIGBUS"}, {"Illegal instruction", "SIGILL"}, {"Floating point exception", "SIGFPE"},
 	{"Trace/breakpoint trap", "SIGTRAP"}, {"Aborted", "SIGABRT"}, {"exit code 134", "SIGABRT"},
 	{"Abort trap", "SIGABRT"}, {"SIGABRT", "SIGABRT"}, {"SIGBUS", "SIGBUS"}, {"SIGILL", "SIGILL"}, {"SIGFPE", "SIGFPE"}, {"SIGTRAP", "SIGTRAP"},

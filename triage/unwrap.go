@@ -17,8 +17,8 @@ var linePrefix = regexp.MustCompile(`^(?:` + strings.Join([]string{
 	`[IWEF]\d{4} ` + clock + `\S* +\d+ \S+\] `,
 	`[A-Z][a-z]{2} +\d+ ` + clock + ` \S+ \S+: `,
 	` *\[?(?:[\d/-]{5,10}[ T@_])?` + clock + `\S*(?: :)?(?: |$)`,
-	// ctest, Docker, MSBuild, pytest and a quotation.
-	`\d+:(?: |$)`, `#\d+ \d+\.\d+ `, `\d+>`, `E(?: {3}|$)`, `>(?: |$)`,
+	// Seconds since the start, ctest, Docker, MSBuild, pytest and a quotation.
+	` *\[? *\d+\.\d{4,}\]? `, `\d+:(?: |$)`, `#\d+ \d+\.\d+ `, `\d+>`, `E(?: {3}|$)`, `>(?: |$)`,
 }, "|") + `)+`)
 
 var (
