@@ -92,9 +92,7 @@ func (r *Rules) complaintIn(log haystack, family string) *complaint {
 		if c := r.firstLineOfLog(log, family); c != nil {
 			return c
 		}
-		if m := r.find(log, family, nobody); m != nil {
-			return of(m)
-		}
+		summarised = cmp.Or(r.find(log, family, nobody), summarised)
 	}
 	if m := cmp.Or(r.earliest(log, family, isReason, internal, diagnostic), summarised); m != nil {
 		return of(m)
