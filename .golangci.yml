@@ -90,6 +90,21 @@ linters:
           allow:
             - github.com/clfuzz/clfuzz/corpus
             - github.com/clfuzz/clfuzz/drivers
+            - github.com/clfuzz/clfuzz/internal/janitor
+        janitor:
+          files: ["${base-path}/internal/janitor/**", "!$test"]
+          list-mode: lax
+          deny: *project
+        capture:
+          files: ["${base-path}/internal/capture/**", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/clfuzz/clfuzz/internal/clc
+            - github.com/clfuzz/clfuzz/corpus
+            - github.com/clfuzz/clfuzz/internal/oracle
+            - github.com/clfuzz/clfuzz/internal/janitor
+            - github.com/clfuzz/clfuzz/internal/capture
         oracle:
           files: ["${base-path}/internal/oracle/**", "!$test"]
           list-mode: lax
@@ -205,6 +220,8 @@ linters:
             - "!${base-path}/internal/clc/rewrite/**"
             - "!${base-path}/corpus/**"
             - "!${base-path}/drivers/**"
+            - "!${base-path}/internal/janitor/**"
+            - "!${base-path}/internal/capture/**"
             - "!${base-path}/internal/oracle/**"
             - "!${base-path}/internal/workaround/**"
             - "!${base-path}/generator/**"
@@ -229,7 +246,7 @@ linters:
         linters: [revive]
         text: "^exported: exported (method|const)"
       # The code that cgo generates compares 0 with 0.
-      - path: drivers/internal/opencl/
+      - path: drivers/internal/opencl/|internal/capture/layer/
         linters: [gocritic]
         text: dupSubExpr
 

@@ -97,6 +97,18 @@ func TestRuntimes(t *testing.T) {
 	}
 }
 
+func TestAliasedBuffersAreOne(t *testing.T) {
+	wantOutputs(t, devicetest.Open(t, "oclgrind"), parse(t, "k.cl", `/*!
+[config]
+kernel_name: k
+[test]
+arg_in: 0 buffer int[2] 1 2
+# clfuzz: arg_in 1 alias 0
+arg_out: 1 buffer int[2] 7 8
+!*/
+kernel void k(global int *a, global int *b) { a[0] = 7; b[1] = b[0] + 1; }`))
+}
+
 func TestImagesAndSamplers(t *testing.T) {
 	const image = " image_type 2d image_width 2 image_height 1 image_channel_order RGBA image_channel_data_type UNSIGNED_INT8\n"
 	job := parse(t, "k.cl", `/*!

@@ -11,6 +11,7 @@ import (
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers/internal/opencl"
 	"github.com/clfuzz/clfuzz/drivers/internal/proc"
+	"github.com/clfuzz/clfuzz/internal/janitor"
 )
 
 // workerName is a worker's os.Args[0]. Its argument is the runtime's library.
@@ -29,13 +30,12 @@ var hooked bool
 // Pool. A Pool's helper processes are that same program, and in them Main never returns.
 func Main() {
 	hooked = true
-	if len(os.Args) != 2 || os.Args[0] != workerName && os.Args[0] != proc.JanitorName {
+	janitor.Main()
+	if len(os.Args) != 2 || os.Args[0] != workerName {
 		return
 	}
 	_ = os.WriteFile("/proc/self/comm", []byte(os.Args[0]), 0) // for top, which would show "exe"
-	if os.Args[0] == proc.JanitorName {
-		proc.Janitor()
-	} else if err := serve(os.Args[1]); err != nil {
+	if err := serve(os.Args[1]); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 	}
 	syscall.Exit(0)

@@ -4,6 +4,8 @@
 package script
 
 import (
+	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,9 +14,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"github.com/clfuzz/clfuzz/internal/janitor"
 )
 
 // A File is one input of the test.
@@ -26,9 +31,10 @@ type File struct {
 
 // A Test is a program that says whether files are interesting.
 type Test struct {
-	path string
-	dir  string // holds the runs' directories
-	keep bool
+	path    string
+	dir     string // holds the runs' directories
+	keep    bool
+	janitor *janitor.Janitor
 
 	timeout time.Duration
 	tries   int // of a candidate, before it is taken not to be interesting
@@ -48,11 +54,16 @@ func New(path string, timeout time.Duration, keep bool) (*Test, error) {
 	case err != nil:
 		return nil, fmt.Errorf("the test cannot be run: %w", err)
 	}
-	dir, err := os.MkdirTemp("", "reduce-")
-	if err != nil {
+	t := &Test{path: found, keep: keep, timeout: timeout, tries: 1}
+	if t.janitor, err = janitor.Start(); err != nil {
 		return nil, err
 	}
-	return &Test{path: found, dir: dir, keep: keep, timeout: timeout, tries: 1}, nil
+	if t.dir = t.janitor.Dir; keep {
+		if t.dir, err = os.MkdirTemp("", "reduce-"); err != nil {
+			return nil, errors.Join(err, t.Close())
+		}
+	}
+	return t, nil
 }
 
 // Dir holds a directory for each run that is going on or was kept.
@@ -62,12 +73,7 @@ func (t *Test) Dir() string { return t.dir }
 func (t *Test) Runs() int { return int(t.runs.Load()) }
 
 // Close removes the runs' directories, unless they are to be kept.
-func (t *Test) Close() error {
-	if t.keep {
-		return nil
-	}
-	return os.RemoveAll(t.dir)
-}
+func (t *Test) Close() error { return t.janitor.Close() }
 
 const (
 	// A quick test that fails on the input is given flakyTries chances, in case it is flaky.
@@ -88,6 +94,37 @@ func (e *Uninteresting) Error() string { return "the test does not accept the in
 
 // Calibrate checks that the input is interesting, and learns how long the test takes and how steady it is.
 func (t *Test) Calibrate(ctx context.Context, files []File) error {
+	err := t.calibrate(ctx, files)
+	if err == nil || ctx.Err() != nil {
+		return err
+	}
+	return cmp.Or(t.checkFirstLine(), err)
+}
+
+// checkFirstLine finds the faults of a script that the system reports as something else.
+func (t *Test) checkFirstLine() error {
+	text, err := os.Open(t.path)
+	if err != nil {
+		return nil //nolint:nilerr // a program may be executed and not read
+	}
+	defer text.Close()
+	line, _ := bufio.NewReader(io.LimitReader(text, 4096)).ReadString('\n')
+	command, hasInterpreter := strings.CutPrefix(line, "#!")
+	switch words := strings.Fields(command); {
+	case strings.HasPrefix(line, "\x7fELF"):
+	case strings.HasPrefix(line, "\xef\xbb\xbf"), strings.HasPrefix(line, "\xff\xfe"), strings.HasPrefix(line, "\xfe\xff"):
+		return fmt.Errorf("the test %s starts with a byte order mark, which a script cannot have; save it as plain UTF-8", t.path)
+	case strings.HasSuffix(line, "\r\n"):
+		return fmt.Errorf("the test %s has Windows line ends (CRLF), which a script cannot have; convert it with dos2unix", t.path)
+	case hasInterpreter && len(words) > 0:
+		if _, err := os.Stat(words[0]); err != nil {
+			return fmt.Errorf("the test %s asks for the interpreter %s, which is not there", t.path, words[0])
+		}
+	}
+	return nil
+}
+
+func (t *Test) calibrate(ctx context.Context, files []File) error {
 	for try := 1; ; try++ {
 		start := time.Now()
 		var output tail
@@ -138,9 +175,9 @@ func (t *Test) run(ctx context.Context, files []File, output io.Writer) (string,
 		limited, cancel = context.WithTimeout(ctx, t.timeout)
 	}
 	defer cancel()
-	err = execute(limited, dir, output, t.path)
+	err = t.execute(limited, dir, output, t.path)
 	if errors.Is(err, syscall.ENOEXEC) {
-		err = execute(limited, dir, output, "/bin/sh", t.path) // as a shell does for a script without #!
+		err = t.execute(limited, dir, output, "/bin/sh", t.path) // as a shell does for a script without #!
 	}
 	var exit *exec.ExitError
 	switch {
@@ -170,7 +207,7 @@ func writeFiles(dir string, files []File) error {
 }
 
 // execute runs a program in a process group of its own, and leaves none of that group behind.
-func execute(ctx context.Context, dir string, output io.Writer, program string, args ...string) error {
+func (t *Test) execute(ctx context.Context, dir string, output io.Writer, program string, args ...string) error {
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, output, output
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
@@ -179,6 +216,8 @@ func execute(ctx context.Context, dir string, output io.Writer, program string, 
 	if err := cmd.Start(); err != nil {
 		return err
 	}
+	t.janitor.Watch(cmd.Process.Pid)
+	defer t.janitor.Forget(cmd.Process.Pid)
 	err := cmd.Wait()
 	_ = cmd.Cancel() // it fails if the group is empty already
 	return err

@@ -19,17 +19,15 @@ type reader func() ([]byte, error)
 
 const readWriteCopy = 1<<0 | 1<<5 // CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR
 
-// setArg passes one argument. The reader is nil unless it can be read back.
-func (s *Session) setArg(kernel C.handle, index int, arg corpus.Arg) (read reader, err error) {
-	var made C.handle
-	size, value := unsafe.Sizeof(made), unsafe.Pointer(&made)
+// setArg passes one argument, and returns the object that it made, if any. The reader is nil unless it can be read back.
+func (s *Session) setArg(kernel C.handle, index int, arg corpus.Arg) (made C.handle, read reader, err error) {
 	switch arg.Kind {
 	case corpus.Value:
-		size, value = uintptr(len(arg.Data)), pointer(arg.Data)
+		return nil, nil, pass(kernel, index, uintptr(len(arg.Data)), pointer(arg.Data))
 	case corpus.Local:
-		size, value = uintptr(arg.Size), nil
+		return nil, nil, pass(kernel, index, uintptr(arg.Size), nil)
 	case corpus.Null:
-		value = nil
+		return nil, nil, pass(kernel, index, unsafe.Sizeof(made), nil)
 	case corpus.Buffer:
 		made, read, err = s.buffer(arg.Data)
 	case corpus.Image:
@@ -38,10 +36,18 @@ func (s *Session) setArg(kernel C.handle, index int, arg corpus.Arg) (read reade
 		made, err = s.sampler(arg)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("argument %d: %w", index, err)
+		return nil, nil, fmt.Errorf("argument %d: %w", index, err)
 	}
+	return made, read, passObject(kernel, index, made)
+}
+
+func passObject(kernel C.handle, index int, object C.handle) error {
+	return pass(kernel, index, unsafe.Sizeof(object), unsafe.Pointer(&object))
+}
+
+func pass(kernel C.handle, index int, size uintptr, value unsafe.Pointer) error {
 	code := C.set_arg(kernel, C.uint32_t(index), C.size_t(size), value)
-	return read, check(fmt.Sprintf("clSetKernelArg %d", index), drivers.PhaseKernel, code)
+	return check(fmt.Sprintf("clSetKernelArg %d", index), drivers.PhaseKernel, code)
 }
 
 func (s *Session) buffer(data []byte) (C.handle, reader, error) {

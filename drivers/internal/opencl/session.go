@@ -91,9 +91,15 @@ func (s *Session) Run(t corpus.Test) ([][]byte, error) {
 		return nil, err
 	}
 	readers := make([]reader, len(t.Args))
+	objects := make([]C.handle, len(t.Args))
 	for i, arg := range t.Args {
 		var err error
-		if readers[i], err = s.setArg(kernel, i, arg); err != nil {
+		if owner := t.Owner(i); owner != i {
+			readers[i], err = readers[owner], passObject(kernel, i, objects[owner])
+		} else {
+			objects[i], readers[i], err = s.setArg(kernel, i, arg)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}

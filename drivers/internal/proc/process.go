@@ -48,7 +48,7 @@ func (s *Supervisor) Start(spec Spec) (*Process, error) {
 		return nil, err
 	}
 	p := &Process{pid: cmd.Process.Pid, output: output, exited: make(chan struct{})}
-	s.note(p.pid)
+	s.janitor.Watch(p.pid)
 	// A limit of 1, unlike 0, also keeps the core from a collector such as apport.
 	_ = unix.Prlimit(p.pid, unix.RLIMIT_CORE, &unix.Rlimit{Cur: 1, Max: 1}, nil)
 	_ = os.WriteFile(fmt.Sprintf("/proc/%d/oom_score_adj", p.pid), []byte("1000"), 0)
@@ -59,7 +59,7 @@ func (s *Supervisor) Start(spec Spec) (*Process, error) {
 			continue
 		}
 		_ = unix.Kill(-p.pid, unix.SIGKILL)
-		s.note(-p.pid)
+		s.janitor.Forget(p.pid)
 		_ = cmd.Wait() // the status is in ProcessState
 		p.state = cmd.ProcessState
 		close(p.exited)
