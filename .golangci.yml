@@ -131,7 +131,14 @@ linters:
             - github.com/clfuzz/clfuzz/corpus
             - github.com/clfuzz/clfuzz/internal/oracle
             - github.com/clfuzz/clfuzz/internal/workaround
+            - github.com/clfuzz/clfuzz/internal/feeds
             - github.com/clfuzz/clfuzz/generator
+        feeds:
+          files: ["${base-path}/internal/feeds/**", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/clfuzz/clfuzz/internal/clc
         reducer:
           files: ["${base-path}/reducer/**", "!$test"]
           list-mode: lax
@@ -225,6 +232,7 @@ linters:
             - "!${base-path}/internal/oracle/**"
             - "!${base-path}/internal/workaround/**"
             - "!${base-path}/generator/**"
+            - "!${base-path}/internal/feeds/**"
             - "!${base-path}/reducer/**"
             - "!${base-path}/triage/**"
             - "!${base-path}/internal/cause/**"

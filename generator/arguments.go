@@ -118,7 +118,7 @@ func (g *gen) rows(lanes int) int {
 // load puts values in an input buffer, and returns an expression that gives each work-item one of them.
 func (g *gen) load(t *types.Type, values []types.Value) syntax.Expr {
 	g.size += 6
-	if len(values) == 1 && g.maybe(fValueArg, 70) {
+	if len(values) == 1 && len(g.args) < manyArguments && g.maybe(fValueArg, 70) {
 		a := g.addArgument(g.name(string(roleValue)), roleValue, t)
 		a.put(values...)
 		return a.ident()

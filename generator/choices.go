@@ -98,14 +98,27 @@ func newMenu[F any](g *gen, rules []rule[F]) menu[F] {
 // try offers rules to attempt until one applies, and reports whether one did.
 func (m menu[F]) try(g *gen, attempt func(F) bool) bool {
 	for range 8 {
-		i := 0
-		for n := g.below(m.total); n >= m.rules[i].weight; i++ {
-			n -= m.rules[i].weight
-		}
-		if attempt(m.rules[i].apply) {
-			g.used.add(m.rules[i].feature)
+		if r := m.draw(g.choices); attempt(r.apply) {
+			g.used.add(r.feature)
 			return true
 		}
 	}
 	return false
+}
+
+func (m menu[F]) draw(c *choices) rule[F] {
+	i := 0
+	for n := c.below(m.total); n >= m.rules[i].weight; i++ {
+		n -= m.rules[i].weight
+	}
+	return m.rules[i]
+}
+
+// weighted draws one of rules by the weights that they have.
+func weighted[F any](c *choices, rules []rule[F]) rule[F] {
+	m := menu[F]{rules: rules}
+	for _, r := range rules {
+		m.total += r.weight
+	}
+	return m.draw(c)
 }

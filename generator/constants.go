@@ -143,7 +143,7 @@ func (g *gen) constant(t *types.Type) val {
 	case g.maybe(fEnum, 15):
 		return g.namedConstant()
 	default:
-		return g.integer(k, g.edgeBits(k.Bits()))
+		return g.integer(k, g.constantBits(k.Bits()))
 	}
 }
 

@@ -84,6 +84,9 @@ func (g *gen) partner(t *types.Type, depth int) val {
 
 // leaf reads a variable, and converts it if there is none of type t.
 func (g *gen) leaf(t *types.Type, depth int) val {
+	if d := g.dense(); d != nil {
+		return d.operand(g, t)
+	}
 	if g.maybe(fConstArgs, 6) {
 		return g.to(g.constant(t), t)
 	}
@@ -223,6 +226,9 @@ func (g *gen) test(lanes, depth int) val {
 
 // condition makes a scalar that is likely to be zero in some work-items only.
 func (g *gen) condition(depth int) val {
+	if d := g.dense(); d != nil {
+		return d.condition(g, depth)
+	}
 	t := g.scalarInteger()
 	switch n := g.below(12); {
 	case n < 2:

@@ -49,7 +49,7 @@ type featureInfo struct {
 }
 
 // featureTable lists each feature after those that it needs. Recipes record
-// positions in it, so any change to it is a new Version.
+// positions in it, so new features go at the end.
 var featureTable = []featureInfo{{}}
 
 // always is the feature of rules that no swarm leaves out.
@@ -187,10 +187,19 @@ var (
 	fLocalAtomic   = define("atomic-local", barriers, 6, fBarrier)
 	fAsyncCopy     = define("async-copy", barriers, 4, fBarrier)
 	fCollective    = define("builtin-work-group", barriers, 30, fBarrier)
+
+	fDense = define("dense", shapes, 55)
+	fLarge = define("large", shapes, 1)
+	// Only dense code, which large kernels have too, uses these.
+	fDenseMemory = define("dense-memory", basics, 14)
+	fPackedLanes = define("dense-packed", basics, 14)
+	fMixed       = define("dense-mixed", basics, 14)
+	fNest        = define("loop-nest", basics, 10, fLoop)
+	fFlow        = define("arbitrary-flow", basics, 8, fGoto)
 )
 
 // A featureSet has one bit for each feature.
-type featureSet [2]uint64
+type featureSet [3]uint64
 
 func (s *featureSet) add(fs ...feature) {
 	for _, f := range fs {
@@ -199,6 +208,15 @@ func (s *featureSet) add(fs ...feature) {
 }
 
 func (s *featureSet) has(f feature) bool { return s[f/64]>>(f%64)&1 != 0 }
+
+func (s *featureSet) meets(other featureSet) bool {
+	for i, word := range s {
+		if word&other[i] != 0 {
+			return true
+		}
+	}
+	return false
+}
 
 func (s *featureSet) names() []Feature {
 	var names []Feature

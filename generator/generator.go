@@ -13,14 +13,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
+	"github.com/clfuzz/clfuzz/internal/feeds"
 	"github.com/clfuzz/clfuzz/internal/oracle/reference"
 )
 
 // Version changes whenever the case that a seed gives does.
-const Version = 1
+const Version = 2
 
 // Options steer the generator. The zero value gives valid cases for corpus.DefaultTarget.
 type Options struct {
@@ -34,6 +36,21 @@ type Options struct {
 	Shape uint64
 	// Invalid asks for a kernel with one mistake that a compiler must diagnose.
 	Invalid bool
+	// Worth, if set, chooses among a few drafts of a dense case: that whose feeds are worth the most is taken.
+	Worth func([]Feed) float64
+}
+
+// A Feed stands for two or three operations, each with its width and
+// signedness, of which each takes the result of the one before.
+type Feed = feeds.Feed
+
+// FeedsOf lists, sorted, the feeds of any case that is valid for t.
+func FeedsOf(c *corpus.Case, t corpus.Target) []Feed {
+	p := reference.Load(c, t, reference.Options{NoIncludes: true})
+	if p.Verdict != corpus.OK {
+		return nil
+	}
+	return feeds.Of(p.File)
 }
 
 // A Result is a case with what is known about it.
@@ -43,7 +60,9 @@ type Result struct {
 	Judgement corpus.Judgement
 	// Features are those that the kernel contains, sorted.
 	Features []Feature
-	Tokens   int
+	// Feeds are the kernel's, sorted.
+	Feeds  []Feed
+	Tokens int
 	// Attempts is 1 unless the reference turned a draft down.
 	Attempts int
 
@@ -53,7 +72,9 @@ type Result struct {
 const (
 	maxAttempts = 8
 	maxChoices  = 4096
-	maxSteps    = 2_000_000
+	maxSteps    = 20_000_000
+	// rivals is how many drafts Options.Worth chooses among.
+	rivals = 3
 )
 
 // Generate returns the case that a seed stands for.
@@ -71,7 +92,11 @@ func Again(notes map[string]string) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.cook(r.target())
+	result, err := r.cook(r.target())
+	if err == nil {
+		result.Case.Notes = maps.Clone(notes)
+	}
+	return result, err
 }
 
 func generate(seed uint64, data []byte, o Options) (*Result, error) {
@@ -79,6 +104,20 @@ func generate(seed uint64, data []byte, o Options) (*Result, error) {
 	r, err := newRecipe(seed, data, o)
 	if err != nil {
 		return nil, err
+	}
+	if o.Worth == nil || !r.swarm.has(fDense) || r.swarm.has(fLarge) {
+		return r.cook(o.Target)
+	}
+	best := r.write(0, o.Target)
+	most := o.Worth(best.Feeds)
+	for n := 1; n < rivals; n++ {
+		rival := r.write(n, o.Target)
+		if worth := o.Worth(rival.Feeds); worth > most {
+			best, most, r.draft = rival, worth, n
+		}
+	}
+	if r.finish(best) == nil {
+		return best.Result, nil
 	}
 	return r.cook(o.Target)
 }
@@ -95,7 +134,8 @@ func (r *recipe) cook(t corpus.Target) (*Result, error) {
 	var err error
 	for attempt := range maxAttempts {
 		var result *Result
-		if result, err = r.attempt(attempt, t); err == nil {
+		if result, err = r.attempt(r.draft+attempt, t); err == nil {
+			result.Attempts += attempt
 			return result, nil
 		}
 	}
@@ -104,30 +144,50 @@ func (r *recipe) cook(t corpus.Target) (*Result, error) {
 
 // attempt makes one draft. It returns the draft even if the reference turns it down.
 func (r *recipe) attempt(n int, t corpus.Target) (*Result, error) {
+	d := r.write(n, t)
+	return d.Result, r.finish(d)
+}
+
+// A draft is a case that has been written and checked, and not yet run.
+type draft struct {
+	*Result
+	program *reference.Program
+	used    featureSet
+}
+
+func (r *recipe) write(n int, t corpus.Target) draft {
 	g := newGen(r, n)
-	c := g.draft()
-	c.Notes = r.notes()
-	j := judge(c, t, reference.Options{}).Judgement
-	result := &Result{
-		Case: c, Judgement: j, Features: g.used.names(),
-		Tokens: syntax.CountTokens(c.Source), Attempts: n + 1, shape: r.shape,
+	c := g.kernel()
+	d := draft{
+		Result:  &Result{Case: c, Features: g.used.names(), Attempts: 1, shape: r.shape},
+		program: reference.Load(c, t, reference.Options{IgnoreWant: true, MaxSteps: maxSteps}), used: g.used,
 	}
+	if d.program.Verdict == corpus.OK {
+		d.Feeds = feeds.Of(d.program.File)
+	}
+	return d
+}
+
+// finish runs a draft and fills in its answer, or says why it will not do.
+func (r *recipe) finish(d draft) error {
+	j := d.program.Run(context.Background(), d.Case.Tests).Judgement
+	d.Case.Notes, d.Judgement, d.Tokens = r.notes(), j, syntax.CountTokens(d.Case.Source)
 	switch {
 	case r.invalid && j.Verdict == corpus.Invalid && j.MustReject:
-		return result, nil
+		return nil
 	case r.invalid:
-		return result, fmt.Errorf("a compiler need not refuse it (%s) %s", j.Verdict, j.Message)
+		return fmt.Errorf("a compiler need not refuse it (%s) %s", j.Verdict, j.Message)
 	case j.Verdict != corpus.OK:
-		return result, fmt.Errorf("it is %s: %s", j.Verdict, j.Message)
-	// The checker cannot show all reducible jumps to be so, and the attributes are GNU C's.
-	// A case that it calls unportable is still judged, but no compiler is blamed for refusing it.
-	case !j.Portable && !g.used.has(fGoto) && !g.used.has(fNoInline):
-		return result, errors.New("it is not portable")
-	case len(j.Warnings) > 0 && !g.used.has(fPrintf) && !g.used.has(fAtomicC11): // these two always draw a remark
-		return result, fmt.Errorf("of a warning: %s", j.Warnings[0])
+		return fmt.Errorf("it is %s: %s", j.Verdict, j.Message)
+	// Jumps may make control flow irreducible, and the attributes are GNU C's.
+	// A case that the checker calls unportable is still judged, but no compiler is blamed for refusing it.
+	case !j.Portable && !d.used.has(fGoto) && !d.used.has(fNoInline):
+		return errors.New("it is not portable")
+	case len(j.Warnings) > 0 && !d.used.has(fPrintf) && !d.used.has(fAtomicC11): // these two always draw a remark
+		return fmt.Errorf("of a warning: %s", j.Warnings[0])
 	}
-	reference.FillWant(c, j)
-	return result, nil
+	reference.FillWant(d.Case, j)
+	return nil
 }
 
 func judge(c *corpus.Case, t corpus.Target, o reference.Options) *reference.Result {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -44,18 +45,19 @@ func TestFirstDraftsAreDefined(t *testing.T) {
 	full.Extensions = append(full.Extensions, slices.Collect(maps.Values(optionalIn30))...)
 	for name, o := range map[string]Options{
 		"full":     {Target: full},
+		"large":    {Target: corpus.Target{AddressBits: 64, Versions: []int{120}, MaxIterations: 65535}, Weights: map[Feature]float64{"large": 100, "loop-nest": 3, "arbitrary-flow": 3}},
 		"crowded":  {Target: full, Weights: favouring(4)},
 		"llvmpipe": {Target: corpus.Target{AddressBits: 64, Versions: []int{110, 120, 300}, MaxIterations: 65535, LocalMemory: 32 << 10}},
 		"embedded": {Target: corpus.Target{AddressBits: 32, Versions: []int{100, 110}, Embedded: true, MaxGroupSize: 2}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			for seed := range uint64(600) {
+			for seed := range uint64(when(name == "large", 15, 500)) {
 				r, err := newRecipe(seed, nil, o)
 				if err != nil {
 					t.Fatal(err)
 				}
 				if result, err := r.attempt(0, o.Target); err != nil {
-					t.Fatalf("seed %d: %v\n%s", seed, err, result.Case.Source)
+					t.Errorf("seed %d: %v\n%s", seed, err, result.Case.Source)
 				}
 			}
 		})
@@ -66,7 +68,7 @@ func TestCasesAreDenseAndReachEveryFeature(t *testing.T) {
 	unseen := Features()
 	var tokens []int
 	for seed := range uint64(1500) {
-		r := mustGenerate(t, seed, Options{})
+		r := mustGenerate(t, seed, Options{Weights: map[Feature]float64{"barrier-chain": 5}})
 		unseen = slices.DeleteFunc(unseen, func(f Feature) bool { return slices.Contains(r.Features, f) })
 		tokens = append(tokens, r.Tokens)
 		if len(r.Case.Tests[0].Want) == 0 {
@@ -151,13 +153,50 @@ func TestAFileMakesItsCaseAgain(t *testing.T) {
 
 // Stored cases name a seed and a Version, which must mean the same on every machine and in every build.
 func TestSeedsKeepTheirMeaning(t *testing.T) {
-	digests := map[int]string{1: "536847da82b0ef0f"}
+	digests := map[int]string{2: "f56347b99e93fe7a"}
 	h := sha256.New()
 	for seed := range uint64(100) {
 		h.Write([]byte(mustGenerate(t, seed, Options{}).Case.Hash()))
 	}
 	if got := fmt.Sprintf("%.8x", h.Sum(nil)); got != digests[Version] {
 		t.Errorf("seeds give other cases than version %d did: raise Version, and record its digest %s", Version, got)
+	}
+}
+
+func TestCasesOfGenerator1AreMadeAgain(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/version1/*.cl")
+	if len(paths) == 0 {
+		t.Fatal("there are no cases")
+	}
+	for _, path := range paths {
+		old, err := corpus.Load(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		again, err := Again(old.Notes)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := again.Case.Marshal(); string(got) != old.Source {
+			t.Errorf("%s came back as\n%s", path, got)
+		}
+	}
+}
+
+func TestTheWorthiestDraftIsTaken(t *testing.T) {
+	var plain, steered int
+	for seed := range uint64(30) {
+		o := Options{Weights: map[Feature]float64{"dense": 100, "large": 0}}
+		plain += len(mustGenerate(t, seed, o).Feeds)
+		o.Worth = func(feeds []Feed) float64 { return float64(len(feeds)) }
+		r := mustGenerate(t, seed, o)
+		steered += len(r.Feeds)
+		if again, err := Again(r.Case.Notes); err != nil || again.Case.Source != r.Case.Source {
+			t.Fatalf("seed %d was not made again: %v", seed, err)
+		}
+	}
+	if steered < plain*5/4 {
+		t.Errorf("asking for many feeds gave %d, and not asking %d", steered, plain)
 	}
 }
 

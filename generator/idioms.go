@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
@@ -57,6 +58,7 @@ type instance struct {
 	*gen
 	t     *types.Type
 	depth int
+	other types.Kind // of O and SAT
 	bound map[string]val
 	// slip counts nodes down to the one that is changed, making a near miss.
 	slip int
@@ -71,7 +73,7 @@ func (f idiomFamily) instantiate(g *gen, t *types.Type, depth int) (val, bool) {
 	if g.allowedKind(k) != k {
 		return val{}, false
 	}
-	in := instance{g, types.Vec(k, t.Lanes()), depth, map[string]val{}, when(g.percent(30), g.between(1, 12), 0)}
+	in := instance{gen: g, t: types.Vec(k, t.Lanes()), depth: depth, bound: map[string]val{}, slip: when(g.percent(30), g.between(1, 12), 0)}
 	return in.build(id.pattern()), true
 }
 
@@ -161,6 +163,9 @@ func (in *instance) bind(name string) val {
 	width := k.Bits()
 	switch name {
 	case "x", "y", "z":
+		if in.dense() != nil {
+			return in.leaf(in.t, 0)
+		}
 		return in.named(in.expr(in.t, in.depth-in.below(2)))
 	case "p", "q":
 		return in.test(in.t.Lanes(), in.depth)
@@ -169,7 +174,7 @@ func (in *instance) bind(name string) val {
 	case "j", "k":
 		return in.shiftCount(width)
 	case "c", "d":
-		return in.integer(k, in.edgeBits(width))
+		return in.integer(k, in.constantBits(width))
 	case "W":
 		return in.number(uint64(width))
 	case "H":
@@ -194,15 +199,27 @@ func (in *instance) call(e *syntax.Call) val {
 	for i, arg := range e.Args {
 		args[i] = in.build(arg)
 	}
-	if to, ok := map[string]types.Kind{"U": k, "S": k.Signed(), "UU": k + 2, "SS": k + 1}[e.Name]; ok {
-		return in.convert(args[0], to)
+	switch u := k.Unsigned(); e.Name {
+	case "U":
+		return in.convert(args[0], u)
+	case "S":
+		return in.convert(args[0], k.Signed())
+	case "UU":
+		return in.convert(args[0], u+2)
+	case "SS":
+		return in.convert(args[0], u+1)
+	case "O":
+		return in.convert(args[0], in.other)
+	case "SAT":
+		to := types.Vec(in.other, args[0].t.Lanes())
+		return in.builtinResult("convert_"+to.String()+"_sat", to, args)
 	}
 	// A built-in takes all its operands in the type of the first. Where it is banned, they are just mixed.
 	t := args[0].t
 	if t.Kind == types.Bool {
 		t = types.Of(types.Int)
 	}
-	f := integerFeature(e.Name)
+	f := when(strings.HasSuffix(e.Name, "select"), fRelational, integerFeature(e.Name))
 	if in.banned.has(f) || e.Name == "popcount" && in.version < 120 {
 		return in.apply(types.Xor, args[0], args[len(args)-1])
 	}

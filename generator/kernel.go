@@ -34,6 +34,7 @@ type gen struct {
 	constants         int // objects in constant memory
 	localBytes        int
 	names             int
+	turns             int // of loop nests, over all work-items
 
 	fn *frame
 	// recent is the variable last used. The next operand is another, since x - x tests little.
@@ -70,21 +71,15 @@ func (g *gen) name(prefix string) string {
 	return prefix + strconv.Itoa(g.names)
 }
 
-func (g *gen) draft() *corpus.Case {
+func (g *gen) kernel() *corpus.Case {
 	g.fn = &frame{entry: true, result: types.Of(types.Void), converged: true, trips: 1}
-	body := g.functionBody(func() {
-		for range g.between(1, 3) {
-			v := g.input(g.anyType(), nil)
-			v.mutable, v.unread = true, true
-		}
-		for g.size < g.room {
-			g.statement()
-		}
-		if g.invalid {
-			g.mistake()
-		}
-		g.output(g.expr(g.anyType(), g.depth))
-	})
+	fill := g.variedKernel
+	if g.uses(fLarge) {
+		fill = g.largeKernel
+	} else if g.uses(fDense) {
+		fill = g.denseKernel
+	}
+	body := g.functionBody(fill)
 	params, args := g.signature()
 	kernel := function(types.Of(types.Void), kernelName, params, body)
 	kernel.Spec.Storage = syntax.Kernel
@@ -102,6 +97,21 @@ func (g *gen) draft() *corpus.Case {
 		c.Tests = []corpus.Test{{Name: "generated", Kernel: kernelName, Launch: g.grid.Launch, Args: args}}
 	}
 	return c
+}
+
+// variedKernel fills a kernel with statements of any kind.
+func (g *gen) variedKernel() {
+	for range g.between(1, 3) {
+		v := g.input(g.anyType(), nil)
+		v.mutable, v.unread = true, true
+	}
+	for g.size < g.room {
+		g.statement()
+	}
+	if g.invalid {
+		g.mistake()
+	}
+	g.output(g.expr(g.anyType(), g.depth))
 }
 
 func (g *gen) kernelAttribute() *syntax.Attr {

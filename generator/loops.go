@@ -27,6 +27,9 @@ func (g *gen) loopBody(counter val, trips int, together bool, leave *exit, fill 
 
 func (g *gen) counter(b bounds) val {
 	k := oneOf(g.choices, types.Int, types.Int, types.UInt, g.integerKind())
+	if b.hi >= whole(k).hi {
+		k = types.Int
+	}
 	return val{syntax.Ident(g.name("i")), types.Of(k), b}
 }
 

@@ -27,10 +27,11 @@ type Pack struct {
 	Judgement corpus.Judgement
 
 	members []*Result
-	places  [][]place // of each member's arguments
+	places  [][]place // of each member's arguments; those that are kept count on from len(packNames)
+	missing int       // how many of packNames the pack does without
 }
 
-// A place is an offset in one of the pack's own arguments.
+// A place is an offset in one of the pack's arguments.
 type place struct{ arg, offset int }
 
 // The pack's own arguments. Each holds those of all members, one after another.
@@ -48,6 +49,10 @@ var (
 // packAlign is the alignment of the largest type.
 const packAlign = 128
 
+// maxScalars is how many parameters a pack passes by value. A GPU treats such a
+// value apart from one that is loaded, and every device has room for so many.
+const maxScalars = 80
+
 // A packer builds a Pack's source and arguments.
 type packer struct {
 	Pack
@@ -56,6 +61,9 @@ type packer struct {
 	arms    []syntax.Stmt
 	data    [len(packNames)][]byte
 	locals  []syntax.Stmt
+	// kept are members' parameters that stay parameters, with their arguments.
+	kept     []*syntax.TypeName
+	keptArgs []corpus.Arg
 }
 
 // NewPack joins valid cases that were made with equal Options and a Shape.
@@ -165,6 +173,12 @@ func (p *packer) bind(kernel *syntax.Func, args []corpus.Arg) []syntax.Stmt {
 	var decls []syntax.Stmt
 	var places []place
 	for i, param := range kernel.Decl.Derived[0].Params {
+		// Two kinds of struct in one buffer would be at odds with the rules on aliasing.
+		if scalar := args[i].Kind == corpus.Value && args[i].Type.Lanes == 1; param.Spec.Record != nil || scalar && len(p.kept) < maxScalars {
+			places = append(places, place{arg: len(packNames) + len(p.kept)})
+			p.kept, p.keptArgs = append(p.kept, param), append(p.keptArgs, args[i])
+			continue
+		}
 		which := when(param.Spec.Space == types.Constant, packConstant, packGlobal)
 		if strings.HasPrefix(param.Decl.Name, string(roleShared)) || strings.HasPrefix(param.Decl.Name, string(roleAtomic)) {
 			which = packShared
@@ -207,6 +221,7 @@ func (p *packer) finish(launch corpus.Launch) {
 	var params []*syntax.TypeName
 	for i, data := range p.data {
 		if len(data) == 0 && i == packConstant {
+			p.missing++
 			break // its mere presence changes how NVIDIA lays out constants
 		}
 		if len(data) == 0 { // a buffer cannot be empty
@@ -215,6 +230,7 @@ func (p *packer) finish(launch corpus.Launch) {
 		params = append(params, syntax.TypeNameOf(pointerTo(packUnit, 0, when(i == packConstant, types.Constant, types.Global)), packNames[i]))
 		test.Args = append(test.Args, corpus.Arg{Kind: corpus.Buffer, Type: corpus.Type{Scalar: corpus.UInt, Lanes: packUnit.Len}, Data: data})
 	}
+	params, test.Args = append(params, p.kept...), append(test.Args, p.keptArgs...)
 	body := block(append(p.locals, &syntax.Switch{Tag: call("get_group_id", num(2)), Body: block(p.arms...)})...)
 	kernel := function(types.Of(types.Void), kernelName, params, body)
 	kernel.Spec.Storage = syntax.Kernel
@@ -229,7 +245,9 @@ func (p *packer) finish(launch corpus.Launch) {
 // Split turns the buffers that a run of the pack left into those that each
 // member's own run would have. Both are indexed by test and then by argument.
 func (p *Pack) Split(buffers [][][]byte) ([][][][]byte, error) {
-	sameSize := func(buffer []byte, arg corpus.Arg) bool { return len(buffer) == len(arg.Data) }
+	sameSize := func(buffer []byte, arg corpus.Arg) bool {
+		return arg.Kind == corpus.Value || len(buffer) == len(arg.Data)
+	}
 	if len(buffers) != 1 || !slices.EqualFunc(buffers[0], p.Case.Tests[0].Args, sameSize) {
 		return nil, errors.New("these are not the buffers of a run of this pack")
 	}
@@ -239,6 +257,7 @@ func (p *Pack) Split(buffers [][][]byte) ([][][][]byte, error) {
 		own := make([][]byte, len(args))
 		for j, arg := range args {
 			if at := p.places[i][j]; arg.Kind == corpus.Buffer {
+				at.arg -= when(at.arg >= len(packNames), p.missing, 0)
 				own[j] = buffers[0][at.arg][at.offset:][:len(arg.Data):len(arg.Data)]
 			}
 		}

@@ -28,9 +28,9 @@ func TestAPackGivesItsMembersAnswers(t *testing.T) {
 		if run.Verdict != corpus.OK || p.Judgement.Portable && !run.Portable {
 			t.Fatalf("shape %d is %s, portable %t: %s", shape, run.Verdict, run.Portable, run.Message)
 		}
-		var buffers [][]byte
+		buffers := make([][]byte, len(p.Case.Tests[0].Args))
 		for _, output := range run.Outputs[0] {
-			buffers = append(buffers, output.Data)
+			buffers[output.Arg] = output.Data
 		}
 		split, err := p.Split([][][]byte{buffers})
 		if err != nil {

@@ -1,11 +1,8 @@
 package generator
 
 import (
-	"encoding/hex"
-	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/clfuzz/clfuzz/corpus"
 )
@@ -16,6 +13,8 @@ type recipe struct {
 	seed  uint64
 	data  []byte // choices to use before the seed's
 	shape uint64
+	// draft is the first to try of the drafts that the seed gives.
+	draft int
 	// swarm is what the case is built from. Features that are in neither set
 	// may still turn up, as the 64-bit half of a 32-bit carry does.
 	swarm, banned featureSet
@@ -62,6 +61,11 @@ func newRecipe(seed uint64, data []byte, o Options) (recipe, error) {
 	}
 	r.thin(shaper, c, o.Weights)
 	r.draw(shaper, o.Weights, func(t theme) int { return when(t == shapes, 100, 0) })
+	dense := r.swarm.has(fDense) || r.swarm.has(fLarge)
+	// What a wrong rule of the optimiser does often shows for few inputs, and each work-item has its own.
+	if dense && !r.swarm.has(fLarge) && !r.banned.has(fLaunchWide) && shaper.percent(70) {
+		r.swarm.add(fLaunchWide)
+	}
 	favourite, density := pick(c, favourites), oneOf(c, 25, 50, 50, 90)
 	if o.Shape != 0 {
 		// One barrier makes a CPU compiler cut the whole kernel into regions,
@@ -78,7 +82,7 @@ func newRecipe(seed uint64, data []byte, o Options) (recipe, error) {
 		case shapes:
 			return 0
 		case basics:
-			return 100
+			return when(dense, 150, 100) // it draws few operations from what it may have
 		case favourite:
 			return 250
 		default:
@@ -118,6 +122,8 @@ func (r *recipe) banByTarget(t corpus.Target) {
 		fFloat:       !t.Embedded, // which may round towards zero and lack infinities
 		fInt64:       !t.Embedded || t.Has("cles_khr_int64"),
 		fLaunch3D:    r.shape == 0 && t.MaxItemSizes[2] != 1, // a pack takes the third dimension for itself
+		fDense:       !r.invalid,
+		fLarge:       !r.invalid && r.shape == 0,
 	}
 	for f, extension := range extensionOf {
 		supported[f] = t.Has(extension)
@@ -186,51 +192,4 @@ func (r *recipe) target() corpus.Target {
 	t.AddressBits, t.Denormals = r.addressBits, r.denormals
 	t.Extensions = append(t.Extensions, optionalIn30[fCollective], optionalIn30[fAtomicC11])
 	return t
-}
-
-const recipeFormat = "swarm=%x:%x banned=%x:%x shape=%d std=%d group=%d bits=%d denormals=%t invalid=%t"
-
-func (r *recipe) notes() map[string]string {
-	notes := map[string]string{
-		"generator": strconv.Itoa(Version),
-		"seed":      strconv.FormatUint(r.seed, 10),
-		"recipe": fmt.Sprintf(recipeFormat, r.swarm[1], r.swarm[0], r.banned[1], r.banned[0],
-			r.shape, r.version, r.maxGroup, r.addressBits, r.denormals, r.invalid),
-	}
-	if len(r.data) > 0 {
-		notes["choices"] = hex.EncodeToString(r.data)
-	}
-	return notes
-}
-
-func parseRecipe(notes map[string]string) (recipe, error) {
-	var r recipe
-	switch version := notes["generator"]; version {
-	case strconv.Itoa(Version):
-	case "":
-		return r, errors.New("the case does not say that the generator made it")
-	default:
-		return r, fmt.Errorf("the case was made by generator %s, and this is generator %d", version, Version)
-	}
-	var seedErr, dataErr error
-	r.seed, seedErr = strconv.ParseUint(notes["seed"], 10, 64)
-	r.data, dataErr = hex.DecodeString(notes["choices"])
-	_, err := fmt.Sscanf(notes["recipe"], recipeFormat, &r.swarm[1], &r.swarm[0], &r.banned[1], &r.banned[0],
-		&r.shape, &r.version, &r.maxGroup, &r.addressBits, &r.denormals, &r.invalid)
-	if err := errors.Join(seedErr, dataErr, err); err != nil {
-		return r, fmt.Errorf("the case's notes are damaged: %w", err)
-	}
-	if !r.consistent() {
-		return r, errors.New("the case's notes are damaged: the generator never writes such a recipe")
-	}
-	return r, nil
-}
-
-func (r *recipe) consistent() bool {
-	swarm, banned := r.swarm, r.banned
-	swarm.add(always)
-	swarm.addNeeds()
-	banned.addDependents()
-	return swarm == r.swarm && banned == r.banned && swarm[0]&banned[0]|swarm[1]&banned[1] == 0 &&
-		r.maxGroup >= 1 && r.maxGroup <= widestGroup && slices.Contains([]int{110, 120, 200, 300}, r.version)
 }

@@ -52,6 +52,8 @@ type frame struct {
 	barriers int
 	// pure functions write nothing but their own variables.
 	pure bool
+	// dense is set while dense code is being written.
+	dense *denseCode
 }
 
 func (g *gen) emit(s ...syntax.Stmt) { g.fn.list = append(g.fn.list, s...) }

@@ -110,6 +110,10 @@ func (g *gen) statements(n int) {
 
 // body emits the statements of a branch or a loop. One changes a variable from outside, which then meets its old value.
 func (g *gen) body() {
+	if g.fn.dense != nil {
+		g.denseBody()
+		return
+	}
 	early := g.percent(50)
 	if early {
 		g.assignment()
@@ -143,6 +147,10 @@ func (g *gen) result() bool {
 }
 
 func (g *gen) assignment() bool {
+	if d := g.fn.dense; d != nil {
+		d.step(g)
+		return true
+	}
 	p, ok := g.place((*types.Type).IsNumeric, g.depth)
 	if !ok {
 		return g.declaration()

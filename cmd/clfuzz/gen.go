@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -31,7 +32,8 @@ type genFlags struct {
 	seed            uint64
 	count           int
 	out, again      string
-	off, versions   []string
+	off, with       []string
+	versions        []string
 	stats, features bool
 }
 
@@ -58,6 +60,7 @@ header that piglit's runner takes. With --count K it writes those of seeds N to 
 	f.BoolVar(&flags.options.Invalid, "invalid", false, "make kernels with one mistake, which a compiler must refuse")
 	f.StringSliceVar(&flags.versions, "std", []string{"CL1.2"}, "the `versions` to draw from: CL1.1, CL1.2, CL2.0, CL3.0 (with --stats, all by default)")
 	f.StringSliceVar(&flags.off, "without", nil, "never use these `features`")
+	f.StringSliceVar(&flags.with, "with", nil, "let every case draw on these `features`, such as dense or large")
 	f.BoolVar(&flags.features, "features", false, "list the features")
 	f.StringVar(&flags.again, "again", "", "make the case that the header of `file` records")
 	f.IntVar(&flags.Jobs, "jobs", 0, "use `N` cores (default: all); the cases do not depend on it")
@@ -113,13 +116,24 @@ func (g *genFlags) settle() error {
 		t.Versions = append(t.Versions, version)
 	}
 	g.options.Target = t
-	for _, name := range g.off {
-		if !slices.Contains(generator.Features(), generator.Feature(name)) {
-			return fmt.Errorf("--without %s: there is no such feature; --features lists them", name)
-		}
-		g.options.Off = append(g.options.Off, generator.Feature(name))
+	with, withErr := featuresNamed("--with", g.with)
+	off, offErr := featuresNamed("--without", g.off)
+	g.options.Off, g.options.Weights = off, map[generator.Feature]float64{}
+	for _, f := range with {
+		g.options.Weights[f] = math.Inf(1)
 	}
-	return nil
+	return cmp.Or(withErr, offErr)
+}
+
+func featuresNamed(flag string, names []string) ([]generator.Feature, error) {
+	var features []generator.Feature
+	for _, name := range names {
+		if !slices.Contains(generator.Features(), generator.Feature(name)) {
+			return nil, fmt.Errorf("%s %s: there is no such feature; clfuzz gen --features lists them", flag, name)
+		}
+		features = append(features, generator.Feature(name))
+	}
+	return features, nil
 }
 
 func (g *genFlags) one(out io.Writer) error {
@@ -194,6 +208,7 @@ type genStats struct {
 	MedianTokens int                       `json:"median_tokens"`
 	Counts       census.Census             `json:"counts"`
 	Features     map[generator.Feature]int `json:"features"`
+	Feeds        census.Feeds              `json:"feeds"`
 
 	mu     sync.Mutex
 	tokens []int
@@ -206,6 +221,7 @@ func (s *genStats) add(result *generator.Result, counts census.Census) {
 	s.Redrafts += result.Attempts - 1
 	s.tokens = append(s.tokens, result.Tokens)
 	s.Counts.Add(counts)
+	s.Feeds.Add(result.Feeds)
 	for _, f := range result.Features {
 		s.Features[f]++
 	}
@@ -221,6 +237,10 @@ func (s *genStats) print(out io.Writer) error {
 	for _, group := range census.Groups {
 		known, missing := len(s.Counts[group]), s.Counts.Unexecuted(group)
 		fmt.Fprintf(w, "%s\t%d\t%d\t%s\n", group, known, known-len(missing), firstFew(missing))
+	}
+	fmt.Fprintln(w, "\noperations that feed one another\tstraight\tthrough a branch\tround a loop")
+	for i, n := range []census.Paths{s.Feeds.Pairs, s.Feeds.Triples} {
+		fmt.Fprintf(w, "different %s\t%d\t%d\t%d\n", [...]string{"pairs", "triples"}[i], n.Straight, n.Branch, n.Loop)
 	}
 	return w.Flush()
 }

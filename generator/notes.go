@@ -1,0 +1,100 @@
+package generator
+
+import (
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const recipeFormat = "swarm=%s banned=%s shape=%d std=%d group=%d bits=%d denormals=%t invalid=%t"
+
+func (r *recipe) notes() map[string]string {
+	notes := map[string]string{
+		"generator": strconv.Itoa(Version),
+		"seed":      strconv.FormatUint(r.seed, 10),
+		"recipe": fmt.Sprintf(recipeFormat, r.swarm.text(), r.banned.text(),
+			r.shape, r.version, r.maxGroup, r.addressBits, r.denormals, r.invalid),
+	}
+	if len(r.data) > 0 {
+		notes["choices"] = hex.EncodeToString(r.data)
+	}
+	if r.draft > 0 {
+		notes["draft"] = strconv.Itoa(r.draft)
+	}
+	return notes
+}
+
+// checkVersion says why this generator cannot make the case that has these notes, if it cannot.
+func checkVersion(notes map[string]string) error {
+	text := notes["generator"]
+	version, err := strconv.Atoi(text)
+	switch {
+	case text == "":
+		return errors.New("the case does not say that the generator made it")
+	case err != nil || version < 1 || version > Version:
+		return fmt.Errorf("the case was made by generator %s, and this is generator %d: clfuzz --version names a release's generator", text, Version)
+	}
+	return nil
+}
+
+func parseRecipe(notes map[string]string) (recipe, error) {
+	var r recipe
+	if err := checkVersion(notes); err != nil {
+		return r, err
+	}
+	var seedErr, dataErr, draftErr error
+	var swarm, banned string
+	r.seed, seedErr = strconv.ParseUint(notes["seed"], 10, 64)
+	r.data, dataErr = hex.DecodeString(notes["choices"])
+	if text := notes["draft"]; text != "" {
+		r.draft, draftErr = strconv.Atoi(text)
+	}
+	_, err := fmt.Sscanf(notes["recipe"], recipeFormat, &swarm, &banned, &r.shape, &r.version, &r.maxGroup, &r.addressBits, &r.denormals, &r.invalid)
+	if err := errors.Join(seedErr, dataErr, draftErr, err, r.swarm.parse(swarm), r.banned.parse(banned)); err != nil {
+		return r, fmt.Errorf("the case's notes are damaged: %w", err)
+	}
+	if notes["generator"] == "1" {
+		// All that has come since hangs on these features, so without them a recipe means what it did.
+		for f := fDense; int(f) < len(featureTable); f++ {
+			r.banned.add(f)
+		}
+	}
+	if !r.consistent() {
+		return r, errors.New("the case's notes are damaged: the generator never writes such a recipe")
+	}
+	return r, nil
+}
+
+func (r *recipe) consistent() bool {
+	swarm, banned := r.swarm, r.banned
+	swarm.add(always)
+	swarm.addNeeds()
+	banned.addDependents()
+	return swarm == r.swarm && banned == r.banned && !swarm.meets(banned) &&
+		r.maxGroup >= 1 && r.maxGroup <= widestGroup && slices.Contains([]int{110, 120, 200, 300}, r.version)
+}
+
+// text spells the set as words in hexadecimal, the highest first.
+func (s *featureSet) text() string {
+	var words []string
+	for _, word := range slices.Backward(s[:]) {
+		words = append(words, strconv.FormatUint(word, 16))
+	}
+	return strings.Join(words, ":")
+}
+
+func (s *featureSet) parse(text string) (err error) {
+	words := strings.Split(text, ":")
+	if len(words) > len(s) {
+		return fmt.Errorf("%q names too many features", text)
+	}
+	for i, word := range words {
+		if s[len(words)-1-i], err = strconv.ParseUint(word, 16, 64); err != nil {
+			return err
+		}
+	}
+	return nil
+}
