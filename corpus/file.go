@@ -158,6 +158,9 @@ func (c *Case) Hash() string {
 	h := sha256.New()
 	body := c.Body()
 	fmt.Fprintf(h, "%d %s %q\n", len(body), body, WithDefaultStd(c.Options))
+	if c.Variant != "" {
+		fmt.Fprintf(h, "%q\n", c.Variant)
+	}
 	for _, t := range c.Tests {
 		fmt.Fprintf(h, "%q %v %d\n", t.Kernel, t.Launch.normal(), len(t.Args))
 		for i, a := range t.Args {

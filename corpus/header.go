@@ -145,6 +145,9 @@ func (p *headerParser) apply(e entry) error {
 		return p.beginSection(e)
 	case e.key == "", e.own && notAName.MatchString(e.key): // blank, or only a comment
 		return nil
+	case e.own && e.key == "variant":
+		p.c.Variant = e.value
+		return nil
 	case e.own && !slices.Contains(overridable, e.key):
 		if p.c.Notes == nil {
 			p.c.Notes = map[string]string{}

@@ -95,6 +95,9 @@ func (w *headerWriter) config(c *Case) {
 		w.text("build_options", options[slices.IndexFunc(options, IsStd)])
 	}
 	w.text("build_options", JoinOptions(options))
+	if c.Variant != "" {
+		w.own("variant", c.Variant)
+	}
 	w.version("clc_version_min", c.Requires.MinVersion)
 	w.version("clc_version_max", c.Requires.MaxVersion)
 	w.text("require_device_extensions", strings.Join(c.Requires.Extensions, " "))

@@ -1,9 +1,11 @@
 package corpus
 
+import "slices"
+
 // A Verdict says what happened to a case, and so whose fault it is.
 type Verdict string
 
-// The verdicts. Those from WrongCode to AcceptsInvalid are the compiler's
+// The verdicts. Those from WrongCode to InvalidOutput are the compiler's
 // fault, Invalid and Undefined are the kernel's, and the rest are nobody's.
 const (
 	OK             Verdict = "ok"
@@ -12,6 +14,7 @@ const (
 	Hang           Verdict = "hang"
 	RejectsValid   Verdict = "rejects-valid"
 	AcceptsInvalid Verdict = "accepts-invalid"
+	InvalidOutput  Verdict = "invalid-output" // a verifier refuses what the compiler made
 	Invalid        Verdict = "invalid"
 	Undefined      Verdict = "undefined"
 	Unsupported    Verdict = "unsupported"   // nothing could judge it
@@ -19,10 +22,13 @@ const (
 	CompileError   Verdict = "compile-error" // an imported log that is an ordinary diagnostic
 )
 
-// BlamesCompiler reports whether v is a compiler's fault.
-func (v Verdict) BlamesCompiler() bool {
-	return v == WrongCode || v == Crash || v == Hang || v == RejectsValid || v == AcceptsInvalid
+// CompilerFaults lists the verdicts that blame a compiler, in the order in which one prevails over another.
+func CompilerFaults() []Verdict {
+	return []Verdict{WrongCode, Crash, Hang, RejectsValid, AcceptsInvalid, InvalidOutput}
 }
+
+// BlamesCompiler reports whether v is a compiler's fault.
+func (v Verdict) BlamesCompiler() bool { return slices.Contains(CompilerFaults(), v) }
 
 // BlamesKernel reports whether v is the kernel's fault.
 func (v Verdict) BlamesKernel() bool { return v == Invalid || v == Undefined }

@@ -45,22 +45,50 @@ func (i Info) OwnOptions() []string {
 	return options
 }
 
-// CommandLine is the offline compiler's command for one file. The options make
-// one word if they are part of a longer one or follow ocloc's -options.
-// Clang lets -O2 overrule -cl-opt-disable, so with that option it becomes -O0.
+// CommandLine is the offline compiler's command for one file, in its default variant.
 func (i Info) CommandLine(file string, options []string) []string {
-	unoptimised := i.TakesOptions() && slices.Contains(options, "-cl-opt-disable")
-	fill := strings.NewReplacer("{}", file, "{options}", strings.Join(options, " "))
+	return i.CompileLine(file, "out", options, "")
+}
+
+// CompileLine is the offline compiler's command for one file and variant. The
+// options make one word if they are part of a longer one or follow ocloc's -options.
+// Clang lets -O2 overrule -cl-opt-disable, so with that option it becomes -O0.
+func (i Info) CompileLine(file, out string, options []string, variant string) []string {
+	unoptimised := i.TakesOptions() && slices.Contains(options, corpus.OptDisable)
+	fill := strings.NewReplacer("{}", file, "{out}", out, "{options}", strings.Join(options, " "))
+	command := i.varied(variant)
 	var line []string
-	for n, word := range i.Command {
+	for n, word := range command {
 		switch {
-		case word == "{options}" && (n == 0 || i.Command[n-1] != "-options"):
+		case word == "{options}" && (n == 0 || command[n-1] != "-options"):
 			line = append(line, options...)
 		case unoptimised && optimisationLevel.MatchString(word):
 			line = append(line, "-O0")
 		default:
 			line = append(line, fill.Replace(word))
 		}
+	}
+	return line
+}
+
+// varied is Command with a variant's flags in place of {variant}.
+func (i Info) varied(variant string) []string {
+	n := slices.Index(i.Command, "{variant}")
+	if n < 0 {
+		return i.Command
+	}
+	var flags []string
+	for _, choice := range i.Chosen(variant) {
+		flags = append(flags, choice.Flags...)
+	}
+	return slices.Concat(i.Command[:n], flags, i.Command[n+1:])
+}
+
+// CommandLine is the verifier's command for one file.
+func (v Verifier) CommandLine(out string) []string {
+	line := slices.Clone(v.Command)
+	for n, word := range line {
+		line[n] = strings.ReplaceAll(word, "{out}", out)
 	}
 	return line
 }

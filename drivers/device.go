@@ -10,7 +10,8 @@ import (
 	"github.com/clfuzz/clfuzz/corpus"
 )
 
-// A Device is an OpenCL runtime's device or an offline compiler.
+// A Device is an OpenCL runtime's device, or a pipeline: an offline compiler,
+// followed by any verifiers and runners of its output.
 // Its methods may be called from several goroutines.
 type Device interface {
 	Info() Info
@@ -23,7 +24,8 @@ type Device interface {
 // ErrStuck is the error of a job whose process could not be killed, as happens on a wedged GPU.
 var ErrStuck = errors.New("the compiler's process cannot be killed")
 
-// Kind tells runtimes, which run kernels, from offline compilers, which only build them.
+// Kind says how a compiler is reached: through a runtime's library, or as a command.
+// Whether a device runs kernels is for Info.Runs to say.
 type Kind string
 
 // The kinds of device.
@@ -53,9 +55,20 @@ type Info struct {
 	GPU bool `json:"gpu"`
 	// Memory is a runtime's global memory, in bytes.
 	Memory int64 `json:"memory,omitempty"`
-	// Command is an offline compiler's command line, with {} for the file and
-	// {options} for the build options.
-	Command []string `json:"command,omitempty"`
+	// Command is an offline compiler's command line, with {} for the file, {out} for
+	// its output, {options} for the build options and {variant} for a variant's flags.
+	Command   []string   `json:"command,omitempty"`
+	Axes      []Axis     `json:"axes,omitempty"`
+	Verifiers []Verifier `json:"verifiers,omitempty"`
+	// Runners run the output. The first that takes it does so; the next is only a control.
+	Runners []Runner `json:"runners,omitempty"`
+	// Library names the libraries of built-in functions that Command links in.
+	Library string `json:"library,omitempty"`
+	// IgnoresOffset is set if that library knows no global offset, so that a launch with one cannot be run.
+	IgnoresOffset bool     `json:"ignores_offset,omitempty"`
+	Standing      Standing `json:"standing,omitempty"`
+	// Named is set if the user asked for this very device, whatever its Standing.
+	Named bool `json:"-"`
 	// Env is what a user must set to reach a runtime without clfuzz, as K=V.
 	Env    []string      `json:"env,omitempty"`
 	Target corpus.Target `json:"-"`
@@ -73,4 +86,10 @@ type Job struct {
 	// BeforeLaunch, if set, is called between the build and the first launch.
 	// If it returns an error, nothing is launched and Run returns that error.
 	BeforeLaunch func() error `json:"-"`
+	// WentWrong, if set, tells a pipeline that a run went wrong. It then adds Controls to the outcome.
+	WentWrong func(Outcome) bool `json:"-"`
+	// Flags are added to an offline compiler's command.
+	Flags []string `json:"-"`
+	// CompileOnly stops a pipeline before its verifiers, for Flags that change what is written.
+	CompileOnly bool `json:"-"`
 }

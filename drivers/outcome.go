@@ -32,6 +32,9 @@ const (
 type Outcome struct {
 	Status Status `json:"status"`
 	Phase  Phase  `json:"phase"`
+	Stage  Stage  `json:"stage,omitempty"`
+	// Tool is the name of the verifier, or the id of the runner, whose outcome this is.
+	Tool   string `json:"tool,omitempty"`
 	Signal string `json:"signal,omitempty"` // as "SIGSEGV"
 	// Code is the process's exit status, or the OpenCL error of a refusal.
 	Code int `json:"code,omitempty"`
@@ -43,9 +46,13 @@ type Outcome struct {
 	// Fault is set if a kernel faulted or hung on a GPU, which may upset other jobs on that card.
 	Fault bool `json:"fault,omitempty"`
 	// Buffers[t][a] is the content of argument a after test t; nil if it is no buffer or image.
-	Buffers [][][]byte    `json:"buffers,omitempty"`
-	Elapsed time.Duration `json:"elapsed"`
-	CPU     time.Duration `json:"cpu"`
+	Buffers [][][]byte `json:"buffers,omitempty"`
+	// Output is what an offline compiler wrote to {out}.
+	Output []byte `json:"-"`
+	// Controls follow a run of Output that went wrong. They are no part of Elapsed or CPU.
+	Controls []Control     `json:"controls,omitempty"`
+	Elapsed  time.Duration `json:"elapsed"`
+	CPU      time.Duration `json:"cpu"`
 }
 
 // A Frame is one native stack frame.

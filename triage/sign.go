@@ -35,6 +35,8 @@ func (r *Rules) sign(e Evidence, t *trace) Identity {
 		}
 	case corpus.AcceptsInvalid:
 		n = acceptanceName(e)
+	case corpus.InvalidOutput:
+		n = r.invalidOutputName(e, t)
 	case corpus.Hang:
 		id.Pass = t.pass()
 		n = t.hangName(e.Cure)

@@ -87,7 +87,12 @@ var outsideSignals = []string{"SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT
 
 func (j judge) result() Result {
 	o := j.Outcome
-	if o.Status == drivers.Ran || o.Status == drivers.Built {
+	switch {
+	case o.Stage == drivers.StageVerifier:
+		return j.verified()
+	case o.Stage == drivers.StageRunner:
+		return j.ranOutput()
+	case o.Status == drivers.Ran || o.Status == drivers.Built:
 		return j.survived()
 	}
 	if o.Status == drivers.Limited || slices.Contains(outsideSignals, o.Signal) || o.Code == 128+9 || o.Code == 128+15 {
@@ -97,6 +102,8 @@ func (j judge) result() Result {
 		return j.excused(m.heading())
 	}
 	switch {
+	case j.failedOwnChecks():
+		return Result{Verdict: corpus.InvalidOutput}
 	case j.find(fatal) != nil:
 		return Result{Verdict: corpus.Crash}
 	case o.Status == drivers.TimedOut:
@@ -127,11 +134,16 @@ func (j judge) survived() Result {
 	switch {
 	case j.Judgement.Verdict == corpus.Invalid && j.Judgement.MustReject && j.sameProgram():
 		return Result{Verdict: corpus.AcceptsInvalid}
-	case j.Outcome.Status == drivers.Built && j.Device.Kind == drivers.Runtime && len(j.Case.Tests) > 0:
+	case j.Outcome.Status == drivers.Built && j.Device.RunsCase(j.Case):
 		return Result{Verdict: corpus.NotRun, Message: "built, but not run"}
 	case j.Outcome.Status == drivers.Built || j.Judgement.Verdict != corpus.OK:
 		return j.asJudged()
 	}
+	return j.answered()
+}
+
+// answered compares a run's buffers with the reference's.
+func (j judge) answered() Result {
 	wrong := mismatches(j.Judgement.Outputs, j.Outcome.Buffers)
 	if len(wrong) == 0 {
 		return Result{Verdict: corpus.OK}
@@ -238,7 +250,7 @@ func mismatches(outputs [][]corpus.Output, buffers [][][]byte) []corpus.Mismatch
 // Overall is the verdict on a case: a compiler's if any device has one, else the
 // kernel's. Where the reference could not judge, a vote can still find it OK.
 func Overall(j corpus.Judgement, results []Result) corpus.Verdict {
-	for _, v := range []corpus.Verdict{corpus.WrongCode, corpus.Crash, corpus.Hang, corpus.RejectsValid, corpus.AcceptsInvalid} {
+	for _, v := range corpus.CompilerFaults() {
 		if slices.ContainsFunc(results, func(r Result) bool { return r.Verdict == v }) {
 			return v
 		}

@@ -23,6 +23,11 @@ func (r *Rules) Compare(runs []Run) []Result {
 	return results
 }
 
+// votes reports whether a run has an answer of one compiler's own. A pipeline's is partly its runner's.
+func votes(run Run) bool {
+	return run.Outcome.Status == drivers.Ran && run.Outcome.Stage != drivers.StageRunner
+}
+
 // header is the voter that stands for a file's own arg_out lines.
 const header = "\x00header"
 
@@ -37,7 +42,7 @@ type camp struct {
 func (r *Rules) vote(runs []Run, results []Result) {
 	var voters []int
 	for i, run := range runs {
-		if run.Outcome.Status == drivers.Ran && results[i].Verdict == corpus.Unsupported &&
+		if votes(run) && results[i].Verdict == corpus.Unsupported &&
 			run.Judgement.Verdict == corpus.Unsupported && !run.Judgement.MayDiffer && !deviceWord.MatchString(run.Case.Body()) {
 			voters = append(voters, i)
 		}
@@ -171,7 +176,7 @@ func dispute(runs []Run, results []Result) {
 	families := map[corpus.Mismatch]map[string]bool{}
 	wrongAt, compared := map[place]int{}, 0
 	for i, result := range results {
-		if runs[i].Outcome.Status != drivers.Ran || result.Voted || result.Verdict != corpus.OK && result.Verdict != corpus.WrongCode {
+		if !votes(runs[i]) || result.Voted || result.Verdict != corpus.OK && result.Verdict != corpus.WrongCode {
 			continue
 		}
 		compared++

@@ -27,7 +27,8 @@ func devicesCommand() *cobra.Command {
 		Use:   "devices",
 		Short: "List the OpenCL runtimes and offline compilers",
 		Long: `Devices lists what the other commands would test, given the same flags,
-and says why an installed runtime or compiler cannot be used.`,
+says why an installed runtime or compiler cannot be used, and what to install
+to verify and run the output of the offline compilers.`,
 		Example: `  clfuzz devices
   clfuzz devices --verbose --icd build/libRusticlOpenCL.so.1 --label main`,
 		Args: cobra.NoArgs,
@@ -65,7 +66,8 @@ func (f *devicesFlags) run(cmd *cobra.Command) error {
 		printDeviceTable(out, list)
 	}
 	if empty == nil {
-		printUnusable(out, devices.Unusable())
+		printProblems(out, "Installed, but unusable:", devices.Unusable())
+		printProblems(out, "To test more:", devices.Lacks())
 	}
 	if f.JSON {
 		return cli.PrintJSON(cmd.OutOrStdout(), list)
@@ -98,26 +100,58 @@ func newDeviceJSON(info drivers.Info) deviceJSON {
 
 func printDeviceTable(out io.Writer, list []deviceJSON) {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "ID\tKIND\tVENDOR\tVERSION\tDEVICE")
+	fmt.Fprintln(table, "ID\tKIND\tVENDOR\tVERSION\tSTANDING\tDEVICE")
 	for _, d := range list {
-		fmt.Fprintln(table, cli.Plain(strings.Join([]string{d.ID, string(d.Kind), d.Vendor, d.Version, d.Name}, "\t")))
+		fmt.Fprintln(table, cli.Plain(strings.Join([]string{d.ID, string(d.Kind), d.Vendor, d.Version, string(d.Standing), stages(d.Info)}, "\t")))
 	}
 	table.Flush()
+}
+
+// stages is a device's name, followed by what verifies and runs its output.
+func stages(info drivers.Info) string {
+	text := info.Name
+	for _, v := range info.Verifiers {
+		text += ", verified by " + v.Name
+	}
+	if len(info.Runners) > 0 {
+		text += ", run on " + info.Runners[0].ID
+	}
+	return strings.TrimPrefix(text, ", ")
+}
+
+// pipelineRows are the details of a pipeline's verifiers, runners and variants.
+func pipelineRows(info drivers.Info) (rows [][2]string) {
+	for _, v := range info.Verifiers {
+		rows = append(rows, [2]string{"verifier", strings.TrimSuffix(strings.Join(v.Command, " ")+" ("+v.Version+")", " ()")})
+	}
+	for _, r := range info.Runners {
+		rows = append(rows, [2]string{"runner", r.ID})
+	}
+	for _, axis := range info.Axes {
+		var names []string
+		for _, c := range axis.Choices {
+			if names = append(names, c.Name); c.OptIn != "" {
+				names = append(names, "(opt-in)")
+			}
+		}
+		rows = append(rows, [2]string{axis.Name, strings.Join(names, " ")})
+	}
+	return rows
 }
 
 func printDeviceDetails(out io.Writer, list []deviceJSON) {
 	for _, d := range list {
 		limits := fmt.Sprintf("%d-bit addresses", d.AddressBits)
-		if d.Kind == drivers.Runtime {
+		if d.Runs() {
 			limits += fmt.Sprintf(", groups of %d, %d KiB local, %d KiB constant", d.MaxGroupSize, d.LocalMemory>>10, d.ConstantMemory>>10)
 		}
 		fmt.Fprintln(out, cli.Plain(d.ID))
-		for _, row := range [][2]string{
-			{"vendor", d.Vendor}, {"family", d.Family}, {"version", d.Version}, {"label", d.Label}, {"build", d.Build},
+		for _, row := range append([][2]string{
+			{"vendor", d.Vendor}, {"family", d.Family}, {"version", d.Version}, {"standing", string(d.Standing)}, {"label", d.Label}, {"build", d.Build},
 			{"instance", d.Instance}, {"platform", d.Platform}, {"device", d.Name},
 			{"command", strings.Join(d.Command, " ")}, {"environment", shellquote.Join(d.Env...)},
 			{"OpenCL C", strings.Join(d.Languages, " ")}, {"limits", limits}, {"extensions", strings.Join(d.Extensions, " ")},
-		} {
+		}, pipelineRows(d.Info)...) {
 			if row[1] != "" {
 				fmt.Fprintf(out, "  %-12s %s\n", row[0], cli.Plain(row[1]))
 			}
@@ -125,9 +159,9 @@ func printDeviceDetails(out io.Writer, list []deviceJSON) {
 	}
 }
 
-func printUnusable(out io.Writer, unusable []pool.Unusable) {
+func printProblems(out io.Writer, heading string, unusable []pool.Unusable) {
 	if len(unusable) > 0 {
-		fmt.Fprintln(out, "\nInstalled, but unusable:")
+		fmt.Fprintln(out, "\n"+heading)
 	}
 	for _, u := range unusable {
 		fmt.Fprintln(out, cli.Plain("  "+u.Name+": "+u.Reason))

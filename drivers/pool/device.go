@@ -24,6 +24,7 @@ type device struct {
 	library *library
 	index   int // among the library's devices
 	info    drivers.Info
+	formats []string // of other compilers' output that it takes
 	pace    *proc.Pace
 
 	launching atomic.Int32 // jobs that are past their build
@@ -32,11 +33,22 @@ type device struct {
 func (d *device) Info() drivers.Info { return d.info }
 
 func (d *device) Run(ctx context.Context, job drivers.Job) (drivers.Outcome, error) {
+	return d.run(ctx, job, nil)
+}
+
+// A program is another compiler's output, with the options to load it with.
+type program struct {
+	output  []byte
+	options []string
+}
+
+// run loads a program in place of the case's source, if it is given one.
+func (d *device) run(ctx context.Context, job drivers.Job, p *program) (drivers.Outcome, error) {
 	w, err := d.worker(ctx, job.Fresh)
 	if err != nil {
 		return drivers.Outcome{}, fmt.Errorf("%s: %w", d.info.ID, err)
 	}
-	a := attempt{device: d, worker: w, job: job}
+	a := attempt{device: d, worker: w, job: job, program: p}
 	err = a.run(ctx)
 	if a.reusable {
 		d.rest(w)
@@ -98,10 +110,11 @@ func (d *device) rest(w *worker) {
 
 // An attempt is one job on one worker.
 type attempt struct {
-	device *device
-	worker *worker
-	job    drivers.Job
-	watch  *proc.Watch
+	device  *device
+	worker  *worker
+	job     drivers.Job
+	program *program
+	watch   *proc.Watch
 
 	outcome  drivers.Outcome
 	buildLog string
@@ -118,7 +131,11 @@ func (a *attempt) run(ctx context.Context) error {
 	a.watch = w.process.Watch(proc.Limits{Time: d.pace.Limit(a.job.Timeout), Memory: d.pool.memory})
 	launch := !a.job.BuildOnly && len(a.job.Case.Tests) > 0
 	a.outcome = drivers.Outcome{Status: drivers.Built, Phase: drivers.PhaseBuild}
-	err = a.step(ctx, request{Op: opBuild, Source: staged.Source, Options: staged.Options, Keep: launch})
+	build := request{Op: opBuild, Source: staged.Source, Options: staged.Options, Keep: launch}
+	if a.program != nil {
+		build = request{Op: opBuild, Output: a.program.output, Options: a.program.options, Keep: launch}
+	}
+	err = a.step(ctx, build)
 	if err == nil && launch && a.outcome.Status == drivers.Built {
 		err = a.launch(ctx)
 	}

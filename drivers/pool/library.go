@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/clfuzz/clfuzz/drivers/internal/offline"
 )
 
 // A library is one OpenCL runtime.
@@ -91,6 +93,10 @@ func installedLibraries() (libraries []*library, unusable []Unusable) {
 			if path := locate(name, nil); filepath.IsAbs(path) {
 				places = append(places, path)
 			}
+		}
+		for _, prefix := range offline.Prefixes() {
+			files, _ := filepath.Glob(prefix + registry + "/*.icd")
+			places = append(places, files...)
 		}
 	}
 	seen := map[string]bool{}

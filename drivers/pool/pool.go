@@ -22,8 +22,11 @@ type Source struct {
 	// ICD is a runtime's library, an .icd file, or a directory of those.
 	ICD string
 	// Command is, if there is no ICD, a compiler's command line, with {} for
-	// the file and {options} for the build options.
-	Command       []string
+	// the file, {options} for the build options and {out} for its output.
+	Command []string
+	// Verify holds command lines that check that output, and RunOn the runtimes that run it, each named as ICD is.
+	Verify        [][]string
+	RunOn         []string
 	Env           []string // K=V
 	Label, Vendor string
 	Name          string // the device's ID, in place of the one made up
@@ -36,6 +39,8 @@ type Options struct {
 	Keep, Skip []string
 	Jobs       int   // how many jobs the caller runs at once; 0 for one on each core
 	Memory     int64 // resident bytes for one compiler; 0 for a share of the machine's
+	// Upkeep overrules the built-in table of what counts as current.
+	Upkeep []drivers.Upkeep
 }
 
 // Unusable is a runtime or compiler that is installed, but cannot be tested.
@@ -63,6 +68,7 @@ type Pool struct {
 
 	devices  []drivers.Device
 	unusable []Unusable
+	lacks    []Unusable
 	filtered []string // the names of what Keep and Skip left out
 }
 
@@ -93,6 +99,9 @@ func (p *Pool) Devices() []drivers.Device { return slices.Clone(p.devices) }
 
 // Unusable lists what was found but does not work.
 func (p *Pool) Unusable() []Unusable { return slices.Clone(p.unusable) }
+
+// Lacks lists what the current and outdated compilers need in order to be tested in full.
+func (p *Pool) Lacks() []Unusable { return slices.Clone(p.lacks) }
 
 // ErrIfEmpty returns nil if there is a device. Otherwise it says why not, and what to do.
 func (p *Pool) ErrIfEmpty() error {

@@ -46,7 +46,7 @@ type operation uint8
 const (
 	opLoad   operation = iota // load the library, and describe its devices
 	opOpen                    // make a context on Device
-	opBuild                   // build Source; release it unless it is built and Keep is set
+	opBuild                   // build Source, or load Output; release it unless it is built and Keep is set
 	opLaunch                  // run Tests, and release the program
 )
 
@@ -54,6 +54,7 @@ type request struct {
 	Op      operation
 	Device  int
 	Source  string
+	Output  []byte
 	Options []string
 	Keep    bool
 	Tests   []corpus.Test
@@ -127,7 +128,11 @@ func (s *server) do(q request, r *reply) (err error) {
 	case opOpen:
 		s.session, err = s.devices[q.Device].Open()
 	case opBuild:
-		r.Log, err = s.session.Build(q.Source, q.Options)
+		if len(q.Output) > 0 {
+			r.Log, err = s.session.Load(q.Output, q.Options)
+		} else {
+			r.Log, err = s.session.Build(q.Source, q.Options)
+		}
 		r.Log = proc.Clip(r.Log)
 		if err != nil || !q.Keep {
 			s.release(err)

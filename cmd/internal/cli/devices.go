@@ -22,7 +22,9 @@ func (s *Settings) DeviceFlags(cmd *cobra.Command) {
 	f.StringArrayVar(&s.keep, "device", nil, "use only the devices whose id contains `text` (repeats)")
 	f.StringArrayVar(&s.skip, "skip-device", nil, "drop the devices whose id contains `text` (repeats)")
 	f.StringArrayVar(&s.icds, "icd", nil, "use the runtime at `path`, a library or .icd file, in place of those installed (repeats)")
-	f.StringArrayVar(&s.commands, "cmd", nil, "use this offline compiler's `command`; {} is the file, {options} the build options (repeats)")
+	f.StringArrayVar(&s.commands, "cmd", nil, "use this offline compiler's `command`; {} is the file, {options} the build options, {out} its output (repeats)")
+	f.StringArrayVar(&s.verifiers, "verify", nil, "check the {out} of each --cmd with this `command` (repeats)")
+	f.StringArrayVar(&s.runOn, "run-on", nil, "run the {out} of each --cmd on the runtime at `path`; a second one helps to tell whose fault a wrong answer is")
 	f.StringArrayVar(&s.env, "env", nil, "set `K=V` for the devices given by --icd or --cmd (repeats)")
 	f.Var(once{&s.label}, "label", "`text` that tells this build of an --icd or --cmd from others")
 	f.Var(once{&s.vendor}, "vendor", "the `name` of whoever maintains an --icd or --cmd")
@@ -57,7 +59,7 @@ func (s *Settings) OpenPool(ctx context.Context) (*pool.Pool, error) {
 	}
 	s.Jobs = cmp.Or(s.Jobs, conf.Jobs, runtime.GOMAXPROCS(0))
 	s.Timeout = cmp.Or(s.Timeout, conf.Timeout.Duration)
-	options := pool.Options{Keep: s.keep, Skip: s.skip, Jobs: s.Jobs}
+	options := pool.Options{Keep: s.keep, Skip: s.skip, Jobs: s.Jobs, Upkeep: conf.Current}
 	if options.Sources, err = s.flagSources(); err != nil {
 		return nil, err
 	}
@@ -83,11 +85,14 @@ func (s *Settings) flagSources() ([]pool.Source, error) {
 		sources = append(sources, pool.Source{ICD: icd, Env: s.env, Label: s.label, Vendor: s.vendor})
 	}
 	for _, line := range s.commands {
-		words, err := splitCommand(line)
+		source, err := withCommands(pool.Source{RunOn: s.runOn, Env: s.env, Label: s.label, Vendor: s.vendor}, line, s.verifiers)
 		if err != nil {
 			return nil, err
 		}
-		sources = append(sources, pool.Source{Command: words, Env: s.env, Label: s.label, Vendor: s.vendor})
+		sources = append(sources, source)
+	}
+	if s.commands == nil && (s.verifiers != nil || s.runOn != nil) {
+		return nil, errors.New("--verify and --run-on take the output of a --cmd, and none was given")
 	}
 	if sources == nil && (s.env != nil || s.label != "" || s.vendor != "") {
 		return nil, errors.New("--env, --label and --vendor describe a device given by --icd or --cmd, and none was given")
@@ -98,16 +103,29 @@ func (s *Settings) flagSources() ([]pool.Source, error) {
 func configSources(conf *config.Config) ([]pool.Source, error) {
 	var sources []pool.Source
 	for _, d := range conf.Devices {
-		sources = append(sources, pool.Source{ICD: d.ICD, Env: d.Env.List(), Label: d.Label, Vendor: d.Vendor})
+		sources = append(sources, pool.Source{ICD: d.ICD, Env: d.Env.List(), Label: d.Label, Vendor: d.Vendor, Name: d.Name})
 	}
 	for _, c := range conf.Compilers {
-		words, err := splitCommand(c.Cmd)
+		source, err := withCommands(pool.Source{RunOn: c.RunOn, Env: c.Env.List(), Label: c.Label, Vendor: c.Vendor, Name: c.Name}, c.Cmd, c.Verify)
 		if err != nil {
 			return nil, err
 		}
-		sources = append(sources, pool.Source{Command: words, Env: c.Env.List(), Label: c.Label, Vendor: c.Vendor})
+		sources = append(sources, source)
 	}
 	return sources, nil
+}
+
+// withCommands gives a source the command lines of its compiler and its verifiers.
+func withCommands(s pool.Source, compiler string, verifiers []string) (_ pool.Source, err error) {
+	for _, line := range verifiers {
+		words, err := splitCommand(line)
+		if err != nil {
+			return s, err
+		}
+		s.Verify = append(s.Verify, words)
+	}
+	s.Command, err = splitCommand(compiler)
+	return s, err
 }
 
 func splitCommand(line string) ([]string, error) {
@@ -116,7 +134,7 @@ func splitCommand(line string) ([]string, error) {
 	case err != nil:
 		return nil, fmt.Errorf("the command %q: %w", line, err)
 	case len(words) == 0:
-		return nil, errors.New("a compiler's command is empty")
+		return nil, errors.New("a command is empty")
 	}
 	return words, nil
 }

@@ -25,6 +25,7 @@ type Settings struct {
 	config     *config.Config
 
 	keep, skip, icds, commands, env []string
+	verifiers, runOn                []string
 	label, vendor                   string
 	runUnchecked                    bool
 

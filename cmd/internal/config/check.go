@@ -6,11 +6,13 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
 
+	"github.com/clfuzz/clfuzz/drivers"
 	"github.com/clfuzz/clfuzz/triage"
 )
 
@@ -23,18 +25,28 @@ func (c *Config) finish(dir string) (err error) {
 	for i := range c.Devices {
 		d := &c.Devices[i]
 		problems = append(problems, inTable("device", i, d.check()))
-		// A bare library name is for the dynamic loader to find.
-		if strings.Contains(d.ICD, "/") || strings.HasSuffix(d.ICD, ".icd") {
-			anchor(&d.ICD, dir)
-		}
+		anchorRuntime(&d.ICD, dir)
 	}
 	for i, compiler := range c.Compilers {
 		problems = append(problems, inTable("compiler", i, compiler.check()))
+		for n := range compiler.RunOn {
+			anchorRuntime(&compiler.RunOn[n], dir)
+		}
+	}
+	for i, row := range c.Current {
+		problems = append(problems, inTable("current", i, checkUpkeep(row)))
 	}
 	for _, path := range []*string{&c.DB, &c.Hub.TokenFile, &c.Hub.Cert, &c.Hub.Key, &c.Hub.CA} {
 		anchor(path, dir)
 	}
 	return errors.Join(problems...)
+}
+
+// anchorRuntime leaves a bare library name for the dynamic loader to find.
+func anchorRuntime(icd *string, dir string) {
+	if strings.Contains(*icd, "/") || strings.HasSuffix(*icd, ".icd") {
+		anchor(icd, dir)
+	}
 }
 
 func anchor(path *string, dir string) {
@@ -77,6 +89,21 @@ func (c Compiler) check() error {
 		return errors.New("cmd must be a command line with {} where the file goes")
 	}
 	return c.Env.check()
+}
+
+var versionNumber = regexp.MustCompile(`^(\d+(\.\d+)*)?$`)
+
+func checkUpkeep(row drivers.Upkeep) error {
+	if _, err := regexp.Compile(row.Family); err != nil {
+		return fmt.Errorf("family: %w", err)
+	}
+	switch {
+	case row.Family == "":
+		return errors.New("family is missing")
+	case !versionNumber.MatchString(row.Since):
+		return fmt.Errorf("since is %q, not a version such as \"22\" or \"25.2\"", row.Since)
+	}
+	return nil
 }
 
 func (e Env) check() error {

@@ -17,6 +17,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/drivers"
 	"github.com/clfuzz/clfuzz/triage"
 )
 
@@ -28,12 +29,13 @@ type Config struct {
 	Only    []string `toml:"only_devices"`
 	Skip    []string `toml:"skip_devices"`
 
-	Devices   []Device   `toml:"device"`
-	Compilers []Compiler `toml:"compiler"`
-	Budget    Budget     `toml:"budget"`
-	Prune     Prune      `toml:"prune"`
-	Webhook   Webhook    `toml:"webhook"`
-	Hub       Hub        `toml:"hub"`
+	Devices   []Device         `toml:"device"`
+	Compilers []Compiler       `toml:"compiler"`
+	Current   []drivers.Upkeep `toml:"current"`
+	Budget    Budget           `toml:"budget"`
+	Prune     Prune            `toml:"prune"`
+	Webhook   Webhook          `toml:"webhook"`
+	Hub       Hub              `toml:"hub"`
 
 	Rules        []triage.Rule        `toml:"rule"`
 	Suppressions []triage.Suppression `toml:"suppress"`
@@ -52,11 +54,13 @@ type Device struct {
 
 // A Compiler is an offline compiler, as with --cmd.
 type Compiler struct {
-	Cmd    string `toml:"cmd"`
-	Name   string `toml:"name"`
-	Env    Env    `toml:"env"`
-	Label  string `toml:"label"`
-	Vendor string `toml:"vendor"`
+	Cmd    string   `toml:"cmd"`
+	Verify []string `toml:"verify"`
+	RunOn  []string `toml:"run_on"`
+	Name   string   `toml:"name"`
+	Env    Env      `toml:"env"`
+	Label  string   `toml:"label"`
+	Vendor string   `toml:"vendor"`
 }
 
 // Env is the environment variables of one device.

@@ -53,7 +53,7 @@ func TestTheManualsExample(t *testing.T) {
 
 func TestMistakesAreNamed(t *testing.T) {
 	for text, want := range map[string]string{
-		"jbos = 1":                          `c.toml:1: unknown key "jbos"; the keys there are budget, compiler, db,`,
+		"jbos = 1":                          `c.toml:1: unknown key "jbos"; the keys there are budget, compiler, current, db,`,
 		"[[device]]\nicd = 'a'\nlable = ''": `c.toml:3: unknown key "device.lable"; the keys there are env, icd, label,`,
 		"[[rule]]\nmatch = 'a'\ntitel = ''": `unknown key "rule.titel"; the keys there are advice,`,
 		"[bugdet]\nfor = '1h'":              `c.toml:1: unknown key "bugdet"`,

@@ -10,12 +10,17 @@ import (
 	"slices"
 
 	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/drivers"
 )
+
+// factsVersion changes whenever probing the same compiler may give other facts, as when an axis is added.
+const factsVersion = 1
 
 // facts are what probing tells of a compiler.
 type facts struct {
 	Version, Build string
 	Target         corpus.Target
+	Axes           []drivers.Axis
 	Unusable       string
 	// Files are those on which the rest depends.
 	Files []stamp
@@ -37,12 +42,12 @@ func stampOf(path string) stamp {
 
 // facts probes the compiler, unless the user's cache has the answer for these very files.
 // What an unknown command depends on cannot be told, so that is probed each time.
-func (c Candidate) facts(ctx context.Context, d *compiler) (facts, error) {
+func (c Candidate) facts(ctx context.Context, d *Compiler) (facts, error) {
 	dir, err := os.UserCacheDir()
 	if err != nil || c.tool == unknown {
 		return c.probe(ctx, d)
 	}
-	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %q %t", probeSource, d.program, c.Info.Command, c.Info.Env, c.Info.Label, os.Getenv("LD_LIBRARY_PATH"), c.found))
+	key := sha256.Sum256(fmt.Appendf(nil, "%d %q %q %q %q %q %q %t", factsVersion, probeSource, d.program, c.Info.Command, c.Info.Env, c.Info.Label, os.Getenv("LD_LIBRARY_PATH"), c.found))
 	path := filepath.Join(dir, "clfuzz", "compilers", fmt.Sprintf("%x.json", key[:12]))
 	var f facts
 	if data, err := os.ReadFile(path); err == nil && json.Unmarshal(data, &f) == nil && len(f.Files) > 0 &&

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/clfuzz/clfuzz/drivers"
@@ -49,7 +48,7 @@ var (
 // Command describes a command line that has {} for the file; without one, the file goes last.
 func Command(words []string) Candidate {
 	words = slices.Clone(words)
-	if !slices.ContainsFunc(words, func(w string) bool { return strings.Contains(w, "{}") }) {
+	if !mentions(words, "{}") {
 		words = append(words, "{}")
 	}
 	anchor(words)
@@ -62,6 +61,7 @@ func Command(words []string) Candidate {
 		c.tool, c.Info.Vendor = clang, "LLVM"
 		c.Info.ID, c.Info.Family = name+"-"+arch, "clang-"+cmp.Or(clangFamily.FindString(arch), arch)
 		c.Info.Name = strings.TrimSpace(arch + " " + flagValue(words, "-mcpu"))
+		c.Info.Library = libraries(words)
 	case oclocName.MatchString(name):
 		c.tool, c.Info.Vendor, c.Info.Family = ocloc, "Intel", "intel-gpu"
 		c.Info.Name = flagValue(words, "-device")
@@ -120,80 +120,30 @@ func flagValue(words []string, flag string) string {
 	return ""
 }
 
-// libclc lists where the library of built-in functions for r600 may be.
-var libclc = []string{"/usr/lib/clc/cypress-r600--.bc", "/usr/lib64/clc/cypress-r600--.bc", "/usr/share/clc/cypress-r600--.bc"}
-
-// Installed lists each clang on PATH with each GPU target, and ocloc.
-func Installed() []Candidate {
-	builtins := libclc[max(0, slices.IndexFunc(libclc, func(path string) bool { return stampOf(path).Size > 0 }))]
-	targets := []struct {
-		since         int // older clangs lack the target, or misread libclc's bitcode
-		flags, remedy string
-	}{
-		{0, "-target amdgcn-amd-amdhsa -mcpu=gfx1030 -nogpulib -S", "use a clang built with the AMDGPU back end"},
-		{0, "-target nvptx64-nvidia-nvcl -S", "use a clang built with the NVPTX back end"},
-		{15, "-target r600 -mcpu=cypress -Xclang -mlink-builtin-bitcode -Xclang " + builtins + " -S", "install a libclc no newer than this clang"},
-		{14, "-target spirv64 -c", "install this version's llvm-spirv, or clang 22"},
-	}
-	var found []Candidate
-	add := func(line, remedy string) {
-		c := Command(strings.Fields(line))
-		c.found, c.Remedy = true, remedy
-		found = append(found, c)
-	}
-	for _, c := range clangs() {
-		for _, t := range targets {
-			if c.version == 0 || c.version >= t.since {
-				add(c.name+" {options} -O2 -fno-crash-diagnostics "+t.flags+" -o out {}", t.remedy)
-			}
-		}
-	}
-	if _, err := exec.LookPath("ocloc"); err == nil {
-		add("ocloc compile -device tgllp -options {options} -file {}", "install Intel's graphics compiler (Debian: intel-opencl-icd)")
-	}
-	return found
-}
-
-type installedClang struct {
-	name    string
-	version int // 0 if the name does not tell
-}
-
-// clangs lists the distinct clangs on PATH, oldest first and plain clang last.
-func clangs() []installedClang {
-	var all []installedClang
-	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
-		paths, _ := filepath.Glob(filepath.Join(dir, "clang-[0-9]*"))
-		for _, path := range paths {
-			name := filepath.Base(path)
-			if v, err := strconv.Atoi(strings.TrimPrefix(name, "clang-")); err == nil {
-				all = append(all, installedClang{name, v})
-			}
-		}
-	}
-	slices.SortFunc(all, func(a, b installedClang) int { return a.version - b.version })
-	seen := map[string]bool{}
-	return slices.DeleteFunc(append(all, installedClang{name: "clang"}), func(c installedClang) bool {
-		path, err := exec.LookPath(c.name)
-		if err == nil {
-			path, err = filepath.EvalSymlinks(path)
-		}
-		again := seen[path]
-		seen[path] = true
-		return err != nil || again
-	})
-}
-
-// Open finds out what the compiler supports, or why it cannot be used.
-func (c Candidate) Open(ctx context.Context, host Host) (drivers.Device, error) {
-	program, err := exec.LookPath(c.Info.Command[0])
+func lookUp(name string) (string, error) {
+	program, err := exec.LookPath(name)
 	if errors.Is(err, exec.ErrNotFound) {
-		return nil, fmt.Errorf("there is no program %q on PATH", c.Info.Command[0])
+		return "", fmt.Errorf("there is no program %q on PATH", name)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot run %s: %w", c.Info.Command[0], errors.Unwrap(err))
+		return "", fmt.Errorf("cannot run %s: %w", name, errors.Unwrap(err))
 	}
-	d := &compiler{Host: host, info: c.Info, tool: c.tool, program: program, pace: proc.QuickPace()}
+	return program, nil
+}
+
+// WritesOutput reports whether the command says where its output goes.
+func (c Candidate) WritesOutput() bool { return mentions(c.Info.Command, "{out}") }
+
+// Open finds out what the compiler supports, or why it cannot be used.
+func (c Candidate) Open(ctx context.Context, host Host) (*Compiler, error) {
+	program, err := lookUp(c.Info.Command[0])
+	if err != nil {
+		return nil, err
+	}
+	if c.tool == unknown && slices.Contains(c.Info.Command, "{variant}") {
+		return nil, errors.New("{variant} is only for clang and ocloc")
+	}
+	d := &Compiler{Host: host, info: c.Info, tool: c.tool, program: program, pace: proc.QuickPace()}
 	if c.tool == unknown {
 		d.pace = proc.OpenPace()
 	}
@@ -207,6 +157,6 @@ func (c Candidate) Open(ctx context.Context, host Host) (drivers.Device, error) 
 	if facts.Unusable != "" {
 		return nil, errors.New(facts.Unusable)
 	}
-	d.info.Version, d.info.Build, d.info.Target = facts.Version, facts.Build, facts.Target
+	d.info.Version, d.info.Build, d.info.Target, d.info.Axes = facts.Version, facts.Build, facts.Target, facts.Axes
 	return d, nil
 }

@@ -1,10 +1,11 @@
 // Package offline makes devices of compilers that are run as commands: clang with
-// a GPU target, Intel's ocloc, and any other command line. They build cases and
-// run nothing. Package pool finds and opens them.
+// a GPU target, Intel's ocloc, and any other command line. They build cases, and
+// have verifiers check the output. Package pool finds and opens them, and runs that output.
 package offline
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -26,18 +27,25 @@ type Host struct {
 	Memory     int64 // resident bytes for one run
 }
 
-type compiler struct {
+// ErrNoOutput is the error of a command whose output is needed and is not there.
+var ErrNoOutput = errors.New("the compiler succeeded, but wrote nothing to {out}")
+
+// A Compiler is an offline compiler with its verifiers.
+type Compiler struct {
 	Host
 	info       drivers.Info
 	tool       tool
 	program    string // absolute
 	symbolizer string
 	pace       *proc.Pace
+	verifiers  []verifier
 }
 
-func (c *compiler) Info() drivers.Info { return c.info }
+// Info describes the compiler and its verifiers.
+func (c *Compiler) Info() drivers.Info { return c.info }
 
-func (c *compiler) Run(ctx context.Context, job drivers.Job) (drivers.Outcome, error) {
+// Run compiles a case and verifies the output.
+func (c *Compiler) Run(ctx context.Context, job drivers.Job) (drivers.Outcome, error) {
 	outcome, own, err := c.compile(ctx, job, c.pace.Limit(job.Timeout))
 	if err != nil {
 		return drivers.Outcome{}, fmt.Errorf("%s: %w", c.info.ID, err)
@@ -47,7 +55,7 @@ func (c *compiler) Run(ctx context.Context, job drivers.Job) (drivers.Outcome, e
 }
 
 // compile also returns the compiler's own time.
-func (c *compiler) compile(ctx context.Context, job drivers.Job, limit time.Duration, env ...string) (drivers.Outcome, time.Duration, error) {
+func (c *Compiler) compile(ctx context.Context, job drivers.Job, limit time.Duration, env ...string) (drivers.Outcome, time.Duration, error) {
 	dir, err := c.Supervisor.Scratch()
 	if err != nil {
 		return drivers.Outcome{}, 0, err
@@ -67,14 +75,26 @@ func (c *compiler) compile(ctx context.Context, job drivers.Job, limit time.Dura
 	if len(staged.Includes) > 0 && !c.info.TakesOptions() {
 		env = append(env, "CPATH="+strings.Join(staged.Includes, ":"))
 	}
-	outcome, own, err := c.execute(ctx, c.info.CommandLine(file, staged.Options), dir, limit, env)
+	out := filepath.Join(dir, "out")
+	line := append(c.info.CompileLine(file, out, staged.Options, job.Case.Variant), job.Flags...)
+	outcome, own, err := c.execute(ctx, c.program, line, dir, limit, env)
+	if err == nil && outcome.Status == drivers.Built {
+		outcome.Output, _ = os.ReadFile(out) // a command need not write one
+		switch {
+		case job.CompileOnly || len(c.verifiers) == 0:
+		case len(outcome.Output) == 0:
+			err = ErrNoOutput
+		default:
+			outcome, err = c.verify(ctx, outcome, out, limit)
+		}
+	}
 	outcome.Log, outcome.Backtrace = symbolize(staged.Clean(outcome.Log), c.Symbols)
 	return outcome, own, err
 }
 
 // checkSplice keeps a case's options from meaning anything to a shell, should
 // the command hand one a longer word that has {options} in it.
-func (c *compiler) checkSplice(options []string) error {
+func (c *Compiler) checkSplice(options []string) error {
 	for _, word := range c.info.Command {
 		if word == "{options}" || !strings.Contains(word, "{options}") {
 			continue
@@ -88,10 +108,10 @@ func (c *compiler) checkSplice(options []string) error {
 	return nil
 }
 
-func (c *compiler) execute(ctx context.Context, line []string, dir string, limit time.Duration, env []string) (drivers.Outcome, time.Duration, error) {
+func (c *Compiler) execute(ctx context.Context, program string, line []string, dir string, limit time.Duration, env []string) (drivers.Outcome, time.Duration, error) {
 	began := time.Now()
 	env = append(append(env, "LLVM_SYMBOLIZER_PATH="+c.symbolizer), c.info.Env...)
-	p, err := c.Supervisor.Start(proc.Spec{Path: c.program, Args: line, Env: env, Dir: dir})
+	p, err := c.Supervisor.Start(proc.Spec{Path: program, Args: line, Env: env, Dir: dir})
 	if err != nil {
 		return drivers.Outcome{}, 0, err
 	}

@@ -58,23 +58,26 @@ const simpleKernel = "kernel void k(global int *o) { o[get_global_id(0)] = 1; }\
 
 // A prober runs a compiler on our own sources, and notes the libraries that it loads.
 type prober struct {
-	*compiler
+	*Compiler
 	trace string // the directory of the dynamic loader's logs
 }
 
-func (c Candidate) probe(ctx context.Context, d *compiler) (f facts, err error) {
-	p := prober{compiler: d}
+func (c Candidate) probe(ctx context.Context, d *Compiler) (f facts, err error) {
+	p := prober{Compiler: d}
 	if p.trace, err = d.Supervisor.Scratch(); err != nil {
 		return f, err
 	}
 	defer os.RemoveAll(p.trace)
+	f.Version = p.version(ctx, c.word)
+	f.Axes = p.axes(ctx, c.word, f.Version)
+	d.info.Axes = f.Axes
 	if c.found {
 		o, err := p.build(ctx, simpleKernel)
 		if err != nil {
 			return f, err
 		}
 		if o.Status != drivers.Built {
-			f.Unusable = "cannot build a simple kernel: " + complaint(o)
+			f.Unusable = "cannot build a simple kernel: " + Complaint(o)
 		}
 	}
 	if f.Unusable == "" {
@@ -91,9 +94,8 @@ func (c Candidate) probe(ctx context.Context, d *compiler) (f facts, err error) 
 	}
 	if f.Unusable != "" {
 		// What it lacks may be installed at any time.
-		files = slices.Concat(files, libclc, filepath.SplitList(os.Getenv("PATH")))
+		files = slices.Concat(files, libclcFiles(r600Library), filepath.SplitList(os.Getenv("PATH")))
 	} else {
-		f.Version = p.version(ctx, c.word)
 		f.Build = native.Digest([]string{f.Version, c.Info.Label}, files)
 		f.Version = cmp.Or(f.Version, "build "+f.Build)
 	}
@@ -111,10 +113,10 @@ func (p prober) limit() time.Duration {
 }
 
 func (p prober) build(ctx context.Context, source string, options ...string) (drivers.Outcome, error) {
-	job := drivers.Job{Case: &corpus.Case{Source: source, Options: options}}
+	job := drivers.Job{Case: &corpus.Case{Source: source, Options: options}, CompileOnly: true}
 	o, _, err := p.compile(ctx, job, p.limit(), "LD_DEBUG=libs", "LD_DEBUG_OUTPUT="+p.trace+"/log")
 	if err == nil && p.tool != unknown && (o.Status == drivers.Limited || o.Status == drivers.TimedOut) {
-		err = fmt.Errorf("cannot probe it: %s", complaint(o)) // which, unlike a refusal, is not cached
+		err = fmt.Errorf("cannot probe it: %s", Complaint(o)) // which, unlike a refusal, is not cached
 	}
 	return o, err
 }
@@ -144,7 +146,7 @@ func (p prober) target(ctx context.Context) (t corpus.Target, unusable string, e
 		case p.tool == unknown:
 			return t, "", nil
 		default:
-			return t, "cannot compile OpenCL C: " + complaint(o), nil
+			return t, "cannot compile OpenCL C: " + Complaint(o), nil
 		}
 		// Clang takes any version for r600, whose hardware has no generic addresses.
 		if !p.info.TakesOptions() || p.info.Family == "clang-r600" {
@@ -176,8 +178,8 @@ const version2Source = "kernel void k(global atomic_int *o) { atomic_exchange(o,
 
 var errorLine = regexp.MustCompile(`(?i)error: (.*)`)
 
-// complaint is the line of a failed run's log that best says why.
-func complaint(o drivers.Outcome) string {
+// Complaint is the line of a failed run's log that best says why.
+func Complaint(o drivers.Outcome) string {
 	log := strings.TrimSpace(o.Log)
 	if m := errorLine.FindStringSubmatch(log); m != nil {
 		return m[1]
@@ -211,7 +213,7 @@ func (p prober) version(ctx context.Context, word int) string {
 		return ""
 	}
 	line := slices.Concat(p.info.Command[:word+1], versionFlags[p.tool])
-	o, _, _ := p.execute(ctx, line, p.trace, p.limit(), nil)
+	o, _, _ := p.execute(ctx, p.program, line, p.trace, p.limit(), nil)
 	written, _ := os.ReadFile(filepath.Join(p.trace, "OCL_DRIVER_VERSION"))
 	return versionNumber.FindString(strings.TrimRight(string(written), "\x00") + "\n" + o.Log)
 }

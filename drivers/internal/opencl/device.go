@@ -147,10 +147,11 @@ type Description struct {
 	Platform, PlatformVendor, PlatformVersion string
 	Name, Driver                              string
 	// CPU is set if kernels run on the host. Oclgrind claims every type, and so is one.
-	CPU    bool
-	Card   string // tells one card from its twin, if the runtime can
-	Memory int64
-	Target corpus.Target
+	CPU     bool
+	Card    string // tells one card from its twin, if the runtime can
+	Memory  int64
+	Target  corpus.Target
+	Formats []string
 	// Unusable says why the device cannot be tested, if so.
 	Unusable string
 }
@@ -164,9 +165,10 @@ func (d Device) Describe() Description {
 	desc := Description{
 		Platform: platform(platformName), PlatformVendor: platform(platformVendor), PlatformVersion: platform(platformVersion),
 		Name: d.get(deviceName).text(), Driver: d.get(driverVersion).text(),
-		CPU:    d.get(deviceType).number()&typeCPU != 0,
-		Memory: int64(d.get(globalMemory).number()),
-		Target: d.target(),
+		CPU:     d.get(deviceType).number()&typeCPU != 0,
+		Memory:  int64(d.get(globalMemory).number()),
+		Target:  d.target(),
+		Formats: d.formats(),
 	}
 	switch {
 	case desc.Target.Has("cl_khr_device_uuid"):

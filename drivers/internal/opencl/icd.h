@@ -26,6 +26,9 @@ ICD(16, handle, create_image_3d,
 ICD(22, handle, create_sampler, (handle c, uint32_t normalized, uint32_t addressing, uint32_t filter, int32_t *err),
     c, normalized, addressing, filter, err)
 ICD(26, handle, create_program, (handle c, uint32_t n, char **texts, size_t *sizes, int32_t *err), c, n, texts, sizes, err)
+ICD(27, handle, create_program_with_binary,
+    (handle c, uint32_t n, handle *ids, size_t *sizes, void **binaries, int32_t *each, int32_t *err), c, n, ids, sizes, binaries, each, err)
+ICD(138, handle, create_program_with_il, (handle c, void *il, size_t size, int32_t *err), c, il, size, err)
 ICD(30, int32_t, build_program, (handle p, uint32_t n, handle *ids, char *options, void *notify, void *user),
     p, n, ids, options, notify, user)
 ICD(33, int32_t, get_build_info, (handle p, handle d, uint32_t key, size_t room, void *value, size_t *size),

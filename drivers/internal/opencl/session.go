@@ -5,6 +5,7 @@ package opencl
 import "C"
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 	"strings"
@@ -60,7 +61,6 @@ func (s *Session) releaseFrom(first int) {
 
 // Build makes the session's program, and returns the build log. The caller must Release it.
 func (s *Session) Build(source string, options []string) (log string, err error) {
-	const buildLog = 0x1183
 	enter(drivers.PhaseBuild)
 	if !strings.HasSuffix(source, "\n") {
 		source += "\n" // some runtimes refuse an empty string
@@ -68,8 +68,33 @@ func (s *Session) Build(source string, options []string) (log string, err error)
 	text, size := C.CString(source), C.size_t(len(source))
 	defer C.free(unsafe.Pointer(text))
 	var code C.int32_t
-	program, device := C.create_program(s.context, 1, &text, &size, &code), s.device
-	if err := s.own("clCreateProgramWithSource", drivers.PhaseBuild, code, object{C.RELEASE_PROGRAM, program}); err != nil {
+	program := C.create_program(s.context, 1, &text, &size, &code)
+	return s.build("clCreateProgramWithSource", program, code, options)
+}
+
+// IsSPIRV reports whether a compiler's output is SPIR-V, by its magic number.
+func IsSPIRV(output []byte) bool { return bytes.HasPrefix(output, []byte{0x03, 0x02, 0x23, 0x07}) }
+
+// Load is Build for what another compiler made: SPIR-V, or else a binary of the runtime's own, such as PTX.
+// Only a device that lists SPIR-V among its formats has the call that takes it.
+func (s *Session) Load(output []byte, options []string) (log string, err error) {
+	enter(drivers.PhaseBuild)
+	data, size, device := C.CBytes(append(slices.Clip(output), 0)), C.size_t(len(output)), s.device // PTX is read as a string
+	defer C.free(data)
+	var code C.int32_t
+	if IsSPIRV(output) {
+		program := C.create_program_with_il(s.context, data, size, &code)
+		return s.build("clCreateProgramWithIL", program, code, options)
+	}
+	program := C.create_program_with_binary(s.context, 1, &device, &size, &data, nil, &code)
+	return s.build("clCreateProgramWithBinary", program, code, options)
+}
+
+// build builds the program that a call has just made, if it has.
+func (s *Session) build(call string, program C.handle, code C.int32_t, options []string) (log string, err error) {
+	const buildLog = 0x1183
+	device := s.device
+	if err := s.own(call, drivers.PhaseBuild, code, object{C.RELEASE_PROGRAM, program}); err != nil {
 		return "", err
 	}
 	s.program = program

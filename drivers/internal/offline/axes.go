@@ -1,0 +1,153 @@
+package offline
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/clfuzz/clfuzz/drivers"
+)
+
+func choice(name string, weight int, flags string) drivers.Choice {
+	return drivers.Choice{Name: name, Weight: weight, Flags: strings.Fields(flags)}
+}
+
+// fixers match the word by which a command settles an axis for itself.
+var fixers = map[string]*regexp.Regexp{
+	"processor":    regexp.MustCompile(`^(-mcpu=|-march=|-device$)`),
+	"wave size":    regexp.MustCompile(`^(-mcpu=|-m(no-)?wavefrontsize)`),
+	"SPIR-V":       regexp.MustCompile(`spirv(32|64v)`),
+	"optimisation": regexp.MustCompile(`^-O`),
+	"selector":     regexp.MustCompile(`global-isel`),
+	"checks":       regexp.MustCompile(`verify-machineinstrs`),
+}
+
+// axes asks the compiler what it has, if its command has a place for a variant.
+func (p prober) axes(ctx context.Context, word int, version string) []drivers.Axis {
+	if !slices.Contains(p.info.Command, "{variant}") {
+		return nil
+	}
+	ask := func(words ...string) []string {
+		o, _, _ := p.execute(ctx, p.program, slices.Concat(p.info.Command[:word+1], words), p.trace, p.limit(), nil)
+		return strings.Fields(strings.ReplaceAll(o.Log, ",", " "))
+	}
+	var axes []drivers.Axis
+	switch p.tool {
+	case ocloc:
+		axes = append(axes, oclocAxis(ask("compile", "--help")))
+	case clang:
+		axes = clangAxes(p.info.Family, majorOf(version), func(target string) []string { return ask("-target", target, "--print-supported-cpus") })
+	}
+	return slices.DeleteFunc(axes, func(a drivers.Axis) bool {
+		return len(a.Choices) == 0 || slices.ContainsFunc(p.info.Command, fixers[a.Name].MatchString)
+	})
+}
+
+func majorOf(version string) int {
+	digits, _, _ := strings.Cut(version, ".")
+	major, _ := strconv.Atoi(digits)
+	return major
+}
+
+func clangAxes(family string, major int, processors func(target string) []string) []drivers.Axis {
+	var axes []drivers.Axis
+	switch {
+	case family == "clang-amdgcn":
+		axes = amdgcnAxes(processors("amdgcn"))
+	case family == PTX && major >= 17:
+		axes = append(axes, ptxAxis(processors("nvptx64")))
+	case family == SPIRV && major >= 20:
+		axes = append(axes, spirvAxis())
+	}
+	axes = append(axes, drivers.Axis{Name: "optimisation", Choices: []drivers.Choice{
+		choice("O2", 3, "-O2"), choice("O1", 2, "-O1"), choice("O3", 3, "-O3"), choice("Os", 1, "-Os"), choice("Oz", 1, "-Oz"),
+	}})
+	if family == "clang-r600" {
+		return axes
+	}
+	verified := choice("verified", 1, "-mllvm -verify-machineinstrs")
+	if major >= 18 {
+		verified.Flags = append(verified.Flags, "-fverify-intermediate-code")
+	}
+	return append(axes, drivers.Axis{Name: "checks", Choices: []drivers.Choice{choice("unverified", 2, ""), verified}})
+}
+
+// gfxName splits the name of an AMD processor into its generation and its stepping.
+var gfxName = regexp.MustCompile(`^gfx(\d{2,3})[0-9a-f]$`)
+
+// amdgcnAxes takes the first processor of each generation, so that a new one needs
+// no change here, and the older ones that differ much from their first.
+func amdgcnAxes(supported []string) []drivers.Axis {
+	const standard = "gfx1030"
+	older := []string{"gfx700", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a"}
+	processor := drivers.Axis{Name: "processor", Choices: []drivers.Choice{choice(standard, 1, "-mcpu="+standard)}}
+	wave64 := choice("wave64", 1, "-mwavefrontsize64")
+	wave64.Only = []string{standard}
+	seen := map[int]bool{103: true}
+	for _, name := range supported {
+		m := gfxName.FindStringSubmatch(name)
+		if m == nil {
+			continue
+		}
+		generation, _ := strconv.Atoi(m[1])
+		if !slices.Contains(older, name) && (generation <= 90 || seen[generation]) {
+			continue
+		}
+		seen[generation] = true
+		weight := 1
+		if generation >= 110 {
+			weight = 2 // the newer a back end's code, the less it has been tested
+		}
+		processor.Choices = append(processor.Choices, choice(name, weight, "-mcpu="+name))
+		if generation >= 100 && generation < 125 {
+			wave64.Only = append(wave64.Only, name)
+		}
+	}
+	globalISel := choice("global-isel", 1, "-mllvm -global-isel")
+	globalISel.OptIn = "GlobalISel"
+	return []drivers.Axis{
+		processor,
+		{Name: "wave size", Choices: []drivers.Choice{choice("native-wave", 2, ""), wave64}},
+		{Name: "selector", Choices: []drivers.Choice{choice("dag-isel", 9, ""), globalISel}},
+	}
+}
+
+// ptxAxis gives each processor the oldest PTX that has it, since clang would
+// otherwise follow the installed CUDA toolkit, which may be newer than the driver.
+func ptxAxis(supported []string) drivers.Axis {
+	axis := drivers.Axis{Name: "processor"}
+	for _, p := range []struct{ sm, ptx int }{{75, 63}, {52, 63}, {61, 63}, {70, 63}, {80, 70}, {89, 78}, {90, 78}, {100, 86}, {120, 87}} {
+		if name := fmt.Sprint("sm_", p.sm); slices.Contains(supported, name) {
+			c := choice(name, 1, fmt.Sprintf("-march=%s --cuda-feature=+ptx%d", name, p.ptx))
+			c.Format = name
+			axis.Choices = append(axis.Choices, c)
+		}
+	}
+	return axis
+}
+
+func spirvAxis() drivers.Axis {
+	axis := drivers.Axis{Name: "SPIR-V", Choices: []drivers.Choice{{Name: "spirv1.4", Weight: 6, Format: "SPIR-V_1.4"}}}
+	for _, version := range []string{"1.0", "1.2", "1.5", "1.6"} {
+		c := choice("spirv"+version, 1, "-target spirv64v"+version)
+		c.Format = "SPIR-V_" + version
+		axis.Choices = append(axis.Choices, c)
+	}
+	return axis
+}
+
+// oclocDevices has one device of each generation of Intel's graphics, the default first.
+var oclocDevices = []string{"tgllp", "skl", "icllp", "acm-g10", "pvc", "mtl-h", "bmg-g21", "lnl-m", "ptl-h"}
+
+func oclocAxis(help []string) drivers.Axis {
+	axis := drivers.Axis{Name: "processor"}
+	for i, name := range oclocDevices {
+		if i == 0 || slices.Contains(help, name) {
+			axis.Choices = append(axis.Choices, choice(name, 1, "-device "+name))
+		}
+	}
+	return axis
+}

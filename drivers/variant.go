@@ -1,0 +1,80 @@
+package drivers
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strings"
+)
+
+// An Axis is one way in which a compiler's command can vary, such as the processor
+// that it compiles for. The first choice is the default.
+//
+// A variant takes one choice from each axis. It is written as the names of those
+// that are not the default, as in "gfx942 O3", and a case keeps it in its Variant.
+type Axis struct {
+	Name    string   `json:"name"`
+	Choices []Choice `json:"choices"`
+}
+
+// A Choice is one value of an Axis.
+type Choice struct {
+	Name  string   `json:"name"`
+	Flags []string `json:"flags,omitempty"`
+	// Weight is how often it is drawn, against the other choices of its axis.
+	Weight int `json:"weight"`
+	// OptIn names a part of the compiler that is off unless it is asked for.
+	OptIn string `json:"opt_in,omitempty"`
+	// Only lists the choices of another axis that it goes with; empty for all.
+	Only []string `json:"only,omitempty"`
+	// Format is what a runner must take to run the output, if the choice decides that.
+	Format string `json:"format,omitempty"`
+}
+
+// Chosen returns the choice that a variant makes on each axis. Names that the device lacks are passed over.
+func (i Info) Chosen(variant string) []Choice {
+	names := strings.Fields(variant)
+	chosen := make([]Choice, len(i.Axes))
+	for n, axis := range i.Axes {
+		chosen[n] = axis.Choices[max(0, slices.IndexFunc(axis.Choices, func(c Choice) bool { return slices.Contains(names, c.Name) }))]
+	}
+	return chosen
+}
+
+// Offers reports whether the device has every choice of a variant, and they go together.
+func (i Info) Offers(variant string) bool {
+	chosen := i.Chosen(variant)
+	made := func(name string) bool {
+		return slices.ContainsFunc(chosen, func(c Choice) bool { return c.Name == name })
+	}
+	return !slices.ContainsFunc(strings.Fields(variant), func(name string) bool { return !made(name) }) &&
+		!slices.ContainsFunc(chosen, func(c Choice) bool { return len(c.Only) > 0 && !slices.ContainsFunc(c.Only, made) })
+}
+
+// With returns a variant with another choice on one axis.
+func (i Info) With(variant string, axis int, choice Choice) string {
+	var names []string
+	for n, c := range i.Chosen(variant) {
+		if n == axis {
+			c = choice
+		}
+		if c.Name != i.Axes[n].Choices[0].Name {
+			names = append(names, c.Name)
+		}
+	}
+	return strings.Join(names, " ")
+}
+
+// DrawVariant picks a variant by the weights of its choices.
+func (i Info) DrawVariant(seed uint64) string {
+	random, variant := rand.New(rand.NewPCG(seed, 0)), ""
+	for n, axis := range i.Axes {
+		var urn []Choice
+		for _, c := range axis.Choices {
+			urn = append(urn, slices.Repeat([]Choice{c}, c.Weight)...)
+		}
+		if drawn := i.With(variant, n, urn[random.IntN(len(urn))]); i.Offers(drawn) {
+			variant = drawn
+		}
+	}
+	return variant
+}
