@@ -108,7 +108,7 @@ func (f *checkFlags) examine(cmd *cobra.Command, path string) (*diagnose.Exam, e
 		return nil, err
 	}
 	exam.Judgement.Warnings = append(exam.Judgement.Warnings, plan.Warnings...)
-	lab.Flip(cmd.Context(), exam)
+	lab.TryOptDisable(cmd.Context(), exam)
 	return exam, cmd.Context().Err()
 }
 

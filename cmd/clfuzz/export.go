@@ -12,6 +12,7 @@ import (
 	"github.com/clfuzz/clfuzz/cmd/internal/cli"
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/internal/tracker/dashboard"
+	"github.com/clfuzz/clfuzz/internal/tracker/report"
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
 
@@ -99,7 +100,7 @@ func (f *exportFlags) chosen(ctx context.Context, st *store.Store, ids []string)
 		if err != nil {
 			return nil, err
 		}
-		listed = append(listed, listedBug{d.Bug, d.Document().Reproducer})
+		listed = append(listed, listedBug{d.Bug, report.NewDocument(d).Reproducer})
 	}
 	return listed, nil
 }

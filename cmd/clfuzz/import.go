@@ -13,6 +13,7 @@ import (
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
 	"github.com/clfuzz/clfuzz/internal/diagnose"
+	"github.com/clfuzz/clfuzz/internal/finding"
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
 	"github.com/clfuzz/clfuzz/triage"
 )
@@ -26,6 +27,7 @@ type importer struct {
 
 	cmd      *cobra.Command
 	store    *store.Store
+	filer    *diagnose.Filer
 	lab      *diagnose.Lab // opened for the first kernel
 	closeLab func()
 	imported []importJSON
@@ -67,6 +69,9 @@ func (im *importer) run(cmd *cobra.Command, paths []string) (err error) {
 		return err
 	}
 	defer im.store.Close()
+	if im.filer, err = im.Filer(im.store); err != nil {
+		return err
+	}
 	defer func() { im.closeLab() }()
 	im.cmd = cmd
 	var failures []error
@@ -97,25 +102,17 @@ func (im *importer) importFile(ctx context.Context, path string) error {
 }
 
 func (im *importer) importLog(ctx context.Context, path, text string) error {
-	conf, err := im.Config()
-	if err != nil {
-		return err
-	}
-	var bugs []store.Recorded
-	for _, f := range conf.Triage.ParseLog(text) {
-		if f.Suppressed {
-			im.say(path, "suppressed by the configuration: "+f.Title)
-			continue
-		}
+	var bugs []diagnose.Filed
+	for _, f := range im.filer.Rules.ParseLog(text) {
 		device := drivers.Info{Vendor: f.Vendor, Family: f.Family}
 		if vendor := given(im.cmd, "vendor"); vendor != nil && !strings.EqualFold(*vendor, f.Vendor) {
 			device = drivers.Info{Vendor: *vendor, Family: strings.ToLower(*vendor)}
 		}
-		r, err := im.store.Record(ctx, store.Hit{Device: device, Identity: f.Identity, Evidence: f.Evidence})
-		if err == nil && f.Renames && len(bugs) > 0 {
-			err = im.store.Alias(ctx, r.Bug, bugs[len(bugs)-1].Bug)
+		filed, err := im.filer.File(ctx, finding.Finding{Device: device, Identity: f.Identity, Evidence: f.Evidence}, nil)
+		if err == nil && !filed.Suppressed && f.Renames && len(bugs) > 0 && !bugs[len(bugs)-1].Suppressed {
+			err = im.store.Alias(ctx, filed.Bug, bugs[len(bugs)-1].Bug)
 		} else {
-			bugs = append(bugs, r)
+			bugs = append(bugs, filed)
 		}
 		if err != nil {
 			return err
@@ -144,13 +141,9 @@ func (im *importer) importKernel(ctx context.Context, path string) error {
 		reason, _, _ := strings.Cut(exam.Message, "\n")
 		im.say(path, fmt.Sprintf("nothing stored, as no compiler is at fault (%s): %s", exam.Verdict, reason))
 	}
-	var bugs []store.Recorded
+	var bugs []diagnose.Filed
 	for _, t := range exam.Failures() {
-		if t.Result.Suppressed {
-			im.say(path, "suppressed by the configuration: "+t.Result.Title)
-			continue
-		}
-		r, err := im.lab.Import(ctx, im.store, t, im.reductionTime())
+		r, err := im.lab.Import(ctx, im.filer, t, im.reductionTime())
 		if err != nil {
 			return err
 		}
@@ -171,9 +164,13 @@ func (im *importer) say(path, text string) {
 }
 
 // announce tells of each of a file's bugs, once.
-func (im *importer) announce(ctx context.Context, path string, recorded []store.Recorded) error {
+func (im *importer) announce(ctx context.Context, path string, filed []diagnose.Filed) error {
 	told := map[string]bool{}
-	for _, r := range recorded {
+	for _, r := range filed {
+		if r.Suppressed {
+			im.say(path, "suppressed by the configuration: "+r.Title)
+			continue
+		}
 		bug, err := im.store.Bug(ctx, r.Bug)
 		if err != nil {
 			return err

@@ -87,9 +87,13 @@ func (f *recheckFlags) run(cmd *cobra.Command, st *store.Store, ids []string) er
 		return err
 	}
 	defer closeLab()
+	filer, err := f.Filer(st)
+	if err != nil {
+		return err
+	}
 	var all []diagnose.Rechecked
 	for _, id := range bugs {
-		results, err := f.recheck(cmd, st, lab, id, len(ids) > 0)
+		results, err := f.recheck(cmd, filer, lab, id, len(ids) > 0)
 		if err != nil {
 			return err
 		}
@@ -121,11 +125,15 @@ func bugsToRecheck(ctx context.Context, st *store.Store, ids []string) (whole []
 }
 
 // recheck runs one bug, and stores and prints the results. One that was named is run on every device.
-func (f *recheckFlags) recheck(cmd *cobra.Command, st *store.Store, lab *diagnose.Lab, id string, named bool) ([]diagnose.Rechecked, error) {
-	ctx := cmd.Context()
+func (f *recheckFlags) recheck(cmd *cobra.Command, filer *diagnose.Filer, lab *diagnose.Lab, id string, named bool) ([]diagnose.Rechecked, error) {
+	ctx, st := cmd.Context(), filer.Store
 	d, err := st.Detail(ctx, id)
 	if err != nil {
 		return nil, err
+	}
+	if filer.Suppresses(d.Example) {
+		fmt.Fprintf(f.Out(cmd), "%s  is suppressed by the configuration: %s\n", d.ID, line(d.Title))
+		return nil, nil
 	}
 	if d.Example.Case == nil {
 		fmt.Fprintf(f.Out(cmd), "%s  has no kernel to run: %s\n", d.ID, line(d.Title))
@@ -141,7 +149,7 @@ func (f *recheckFlags) recheck(cmd *cobra.Command, st *store.Store, lab *diagnos
 		return nil, err
 	}
 	for _, r := range results {
-		if err := st.RecordTrial(ctx, d.ID, r.Trial); err != nil {
+		if err := filer.FileRetest(ctx, d.ID, r.Trial); err != nil {
 			return nil, err
 		}
 	}

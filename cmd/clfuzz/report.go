@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clfuzz/clfuzz/cmd/internal/cli"
+	"github.com/clfuzz/clfuzz/internal/tracker/report"
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
 
@@ -42,7 +43,7 @@ func (f *reportFlags) run(cmd *cobra.Command, st *store.Store, id string) error 
 	if err != nil {
 		return err
 	}
-	document := d.Document()
+	document := report.NewDocument(d)
 	if f.out != "" {
 		if err := f.write(cmd, document); err != nil {
 			return err
@@ -57,13 +58,13 @@ func (f *reportFlags) run(cmd *cobra.Command, st *store.Store, id string) error 
 	return err
 }
 
-func (f *reportFlags) write(cmd *cobra.Command, document *store.Document) error {
+func (f *reportFlags) write(cmd *cobra.Command, document *report.Document) error {
 	if err := os.MkdirAll(f.out, 0o777); err != nil {
 		return err
 	}
 	for _, file := range document.Files {
 		path := filepath.Join(f.out, file.Name)
-		if err := os.WriteFile(path, []byte(file.Text), 0o666); err != nil {
+		if err := os.WriteFile(path, file.Data, 0o666); err != nil {
 			return err
 		}
 		fmt.Fprintln(f.Out(cmd), line(path))

@@ -31,7 +31,7 @@ const (
 // A batch is the cases that one task runs on one device.
 type batch struct {
 	campaign *Campaign
-	lane     *lane
+	device   *device
 	numbers  []uint64
 	packer   *packer
 	// size is what packer asked for.
@@ -44,50 +44,50 @@ type batch struct {
 }
 
 // nextBatch is called with the scheduler's lock held.
-func (c *Campaign) nextBatch(l *lane) *task {
-	return &task{lane: l, activity: fuzzing, run: c.newBatch(l).run}
+func (c *Campaign) nextBatch(d *device) *task {
+	return &task{device: d, activity: fuzzing, run: c.newBatch(d).run}
 }
 
-func (c *Campaign) newBatch(l *lane) *batch {
-	b := &batch{campaign: c, lane: l, packer: &l.packer}
+func (c *Campaign) newBatch(d *device) *batch {
+	b := &batch{campaign: c, device: d, packer: &d.packer}
 	// A card can bear few faults in a night, so each one that the option brings halves its use.
-	every := uint64(unoptimisedEvery) << min(l.unoptimisedFaults.Load(), 16)
-	if c.conf.Cases == 0 && l.info.TakesOptions() && l.unoptimisedCases*every < l.cases {
-		b.unoptimised, b.packer = true, &l.unoptimisedPacker
+	every := uint64(unoptimisedEvery) << min(d.unoptimisedFaults.Load(), 16)
+	if c.conf.Cases == 0 && d.info.TakesOptions() && d.unoptimisedCases*every < d.cases {
+		b.unoptimised, b.packer = true, &d.unoptimisedPacker
 	}
 	b.size = b.packer.size()
-	if l.cases += uint64(b.size); b.unoptimised {
-		l.unoptimisedCases += uint64(b.size)
+	if d.cases += uint64(b.size); b.unoptimised {
+		d.unoptimisedCases += uint64(b.size)
 	}
 	if total := c.conf.Cases; total != 0 {
 		// Cases share a shape by blocks, so that they are the same however they are packed.
-		end := min(l.cursor+uint64(b.size), (l.cursor/generator.MaxPack+1)*generator.MaxPack, total)
-		for ; l.cursor < end; l.cursor++ {
-			b.numbers = append(b.numbers, l.cursor)
+		end := min(d.cursor+uint64(b.size), (d.cursor/generator.MaxPack+1)*generator.MaxPack, total)
+		for ; d.cursor < end; d.cursor++ {
+			b.numbers = append(b.numbers, d.cursor)
 		}
-		l.exhausted = l.cursor == total
+		d.exhausted = d.cursor == total
 	}
 	return b
 }
 
 func (b *batch) run(ctx context.Context) error {
-	c, l := b.campaign, b.lane
+	c, d := b.campaign, b.device
 	fixed := c.conf.Cases != 0
 	if !fixed {
 		if b.numbers = c.numbers.take(ctx, b.size); len(b.numbers) == 0 {
-			c.sched.locked(func() { l.exhausted = true })
+			c.sched.locked(func() { d.exhausted = true })
 			return nil
 		}
 	}
 	if c.draw(b.numbers[0], kindStream)>>32%bareEvery != 0 {
-		b.cures = l.family.obstacles(l)
+		b.cures = d.family.shownCures(d)
 	}
 	members := b.generate(fixed)
 	err := b.pass(ctx, members)
 	if err == nil {
 		b.packer.measure(b.size, len(members), b.cost)
 	}
-	if err == nil && fixed && l.info.TakesOptions() {
+	if err == nil && fixed && d.info.TakesOptions() {
 		b.unoptimised = true
 		err = b.pass(ctx, members)
 	}
@@ -106,14 +106,14 @@ func (b *batch) run(ctx context.Context) error {
 // generate makes the batch's cases, less any that the generator gives up on.
 func (b *batch) generate(fixed bool) []member {
 	c, first := b.campaign, b.numbers[0]
-	options := generator.Options{Target: b.lane.info.Target}
+	options := generator.Options{Target: b.device.info.Target}
 	block := first / generator.MaxPack
 	switch {
 	case !fixed:
-		options.Off = b.lane.shunning.shunned()
-		if options.Weights = b.lane.family.steering.weights(); b.size > 1 {
+		options.Off = b.device.avoidance.avoided()
+		if options.Weights = b.device.family.steering.weights(); b.size > 1 {
 			options.Shape = c.draw(first, shapeStream) | 1
-			if b.lane.info.GPU {
+			if b.device.info.GPU {
 				options.Off = append(options.Off, constantArgument)
 			}
 		}
@@ -147,7 +147,7 @@ func (b *batch) pass(ctx context.Context, members []member) error {
 // and rewrites keep a case defined, but a GPU runs only what the reference
 // itself has seen.
 func (b *batch) try(ctx context.Context, original *corpus.Case, j corpus.Judgement, limit time.Duration) (diagnose.Trial, error) {
-	info := b.lane.info
+	info := b.device.info
 	c := *original
 	if b.unoptimised {
 		c.Options = corpus.WithOption(c.Options, corpus.OptDisable)
@@ -162,7 +162,7 @@ func (b *batch) try(ctx context.Context, original *corpus.Case, j corpus.Judgeme
 	if info.GPU && (c.Source != original.Source || j.Outputs == nil) {
 		j = diagnose.Judge(ctx, &c, info.Target).Judgement
 	}
-	t, err := b.campaign.lab.Run(ctx, b.lane.device, j, drivers.Job{Case: &c, Timeout: limit})
+	t, err := b.campaign.lab.Run(ctx, b.device.watched, j, drivers.Job{Case: &c, Timeout: limit})
 	switch {
 	case errors.Is(err, health.ErrSuspect):
 		t.Result.Verdict = corpus.NotRun
@@ -177,7 +177,7 @@ func (b *batch) try(ctx context.Context, original *corpus.Case, j corpus.Judgeme
 
 func (b *batch) runOne(ctx context.Context, m member) (failed bool, err error) {
 	limit := b.packer.limit(1)
-	if b.lane.info.GPU || b.campaign.conf.Cases != 0 {
+	if b.device.info.GPU || b.campaign.conf.Cases != 0 {
 		limit = 0
 	}
 	t, err := b.try(ctx, m.Case, m.Judgement, limit)
@@ -185,14 +185,14 @@ func (b *batch) runOne(ctx context.Context, m member) (failed bool, err error) {
 		return false, err
 	}
 	if t.Outcome.Fault {
-		b.lane.noteFault(t.Case, m.Features)
+		b.device.noteFault(t.Case, m.Features)
 	}
 	if t.Outcome.Status == drivers.TimedOut {
 		b.cost -= t.Outcome.CPU // it would have cost the same in a pack of any size
 	}
 	verdict := t.Result.Verdict
 	if t.Failed() {
-		if verdict, err = b.campaign.suspect(ctx, suspicion{lane: b.lane, trial: t, features: m.Features}); err != nil {
+		if verdict, err = b.campaign.handleFailure(ctx, failure{device: b.device, trial: t, features: m.Features}); err != nil {
 			return true, err
 		}
 	}
@@ -204,15 +204,15 @@ func (b *batch) runOne(ctx context.Context, m member) (failed bool, err error) {
 }
 
 func (b *batch) count(m member, verdict corpus.Verdict, failed bool) {
-	c, l := b.campaign, b.lane
-	c.countRun(l, verdict)
-	l.family.steering.learn(m.Features, failed)
-	l.shunning.see(m.Features)
+	c, d := b.campaign, b.device
+	c.countRun(d, verdict)
+	d.family.steering.learn(m.Features, failed)
+	d.avoidance.see(m.Features)
 	repeated := b.unoptimised && c.conf.Cases != 0
 	if repeated || verdict != corpus.OK && !verdict.BlamesCompiler() {
 		return
 	}
-	c.record.CountDeviceCases(l.info, 1)
+	c.record.CountDeviceCases(d.info, 1)
 	if c.tally.judged(m.number, m.Tokens, c.conf.Cases != 0) {
 		c.record.CountCases(1)
 	}
@@ -250,22 +250,22 @@ func (b *batch) runPack(ctx context.Context, members []member) (failed bool, err
 	case corpus.Crash, corpus.RejectsValid:
 		apart := b.runHalves
 		if t.Outcome.Fault {
-			b.lane.noteFault(t.Case, nil)
+			b.device.noteFault(t.Case, nil)
 			apart = b.runEach // every half that failed would be one more fault
 		}
 		if failed, err = apart(ctx, members); err != nil || failed {
 			return failed, err
 		}
-		// A fault that no member shows names no feature to shun.
+		// A fault that no member shows names no feature to avoid.
 		if t.Outcome.Fault && !b.unoptimised {
 			b.packer.bar(len(members))
 		}
 	default:
 		return b.runEach(ctx, members)
 	}
-	verdict, err := b.campaign.suspect(ctx, suspicion{lane: b.lane, trial: t})
+	verdict, err := b.campaign.handleFailure(ctx, failure{device: b.device, trial: t})
 	if err == nil && verdict.BlamesCompiler() {
-		b.campaign.countRun(b.lane, verdict)
+		b.campaign.countRun(b.device, verdict)
 	}
 	return true, err
 }

@@ -9,7 +9,7 @@ import (
 )
 
 func TestUnoptimisedBuildsFindTheirOwnPackSize(t *testing.T) {
-	c, l := &Campaign{}, &lane{info: drivers.Info{Kind: drivers.Runtime}}
+	c, l := &Campaign{}, &device{info: drivers.Info{Kind: drivers.Runtime}}
 	sizes, cases := map[bool]map[int]int{false: {}, true: {}}, map[bool]int{}
 	for range 2000 {
 		b := c.newBatch(l)

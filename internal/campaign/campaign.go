@@ -47,7 +47,7 @@ type Config struct {
 	ReduceFor time.Duration
 	// ReduceGPUFaults allows reducing kernels that fault or hang a GPU, which they then do many times.
 	ReduceGPUFaults bool
-	// Claim, if set, is asked before a bug is reduced, so that a farm reduces it once.
+	// Claim, if set, is asked before a bug is reduced, and may refuse if somebody else is at it.
 	Claim func(bugID string) bool
 
 	// Samples are varied for half of the cases.
@@ -70,14 +70,16 @@ type Campaign struct {
 	lab     *diagnose.Lab
 	monitor *health.Monitor
 	record  *store.Campaign
-	lanes   []*lane
+	filer   *diagnose.Filer
+	devices []*device
 	numbers numbers
 	sched   scheduler
 	tally   tally
 	// end is when the campaign's time is up, if it has a limit.
-	end time.Time
+	end       time.Time
+	firstTurn time.Duration
 	// hangs holds time-outs that wait to be given their full minute.
-	hangs chan suspicion
+	hangs chan failure
 	// talk orders the calls of Observe and Announce.
 	talk sync.Mutex
 }
@@ -94,7 +96,7 @@ func New(conf Config) (*Campaign, error) {
 	if conf.Log == nil {
 		conf.Log = slog.New(slog.DiscardHandler)
 	}
-	c := &Campaign{conf: conf, hangs: make(chan suspicion, waitingHangs)}
+	c := &Campaign{conf: conf, firstTurn: firstTurn, hangs: make(chan failure, waitingHangs)}
 	c.numbers.conf = &c.conf
 	c.sched.taken, c.sched.paused = map[string]time.Time{}, map[string]pause{}
 	return c, nil
@@ -109,12 +111,13 @@ func (c *Campaign) Run(ctx context.Context) (Summary, error) {
 		return Summary{}, err
 	}
 	defer c.monitor.Close()
-	c.openLanes()
+	c.openDevices()
 	plan := store.Plan{Seed: c.conf.Seed, Shard: c.conf.Shard, Shards: c.conf.Shards, Generator: strconv.Itoa(generator.Version)}
 	keep := context.WithoutCancel(ctx)
 	if c.record, err = c.conf.Store.Begin(keep, plan); err != nil {
 		return Summary{}, err
 	}
+	c.filer = &diagnose.Filer{Store: c.conf.Store, Rules: c.lab.Triage, Campaign: c.record}
 	if err = c.sync(keep); err == nil {
 		err = c.runWorkers(ctx)
 	}
@@ -130,19 +133,19 @@ func (c *Campaign) Run(ctx context.Context) (Summary, error) {
 	return c.tally.summary(), err
 }
 
-// openLanes puts each device under watch, in a lab of the campaign's own that
+// openDevices puts each device under watch, in a lab of the campaign's own that
 // runs one compiler per task and gives every hang its full minute.
-func (c *Campaign) openLanes() {
+func (c *Campaign) openDevices() {
 	c.lab = &diagnose.Lab{Jobs: 1, Timeout: c.conf.Lab.Timeout, Triage: c.conf.Lab.Triage}
 	families := map[string]*family{}
 	for _, d := range c.conf.Lab.Devices {
-		device := c.monitor.Watch(d)
+		watched := c.monitor.Watch(d)
 		name := d.Info().Family
 		if families[name] == nil {
 			families[name] = newFamily(name)
 		}
-		c.lanes = append(c.lanes, newLane(device, families[name]))
-		c.lab.Devices = append(c.lab.Devices, device)
+		c.devices = append(c.devices, newDevice(watched, families[name]))
+		c.lab.Devices = append(c.lab.Devices, watched)
 	}
 }
 
@@ -186,11 +189,11 @@ func (c *Campaign) keepBooks(ctx context.Context) error {
 // sync writes counts and health, and reads what others have put in the store.
 func (c *Campaign) sync(ctx context.Context) error {
 	st := c.conf.Store
-	for _, l := range c.lanes {
-		state, reason := l.health()
-		c.record.SetHealth(l.info, state, reason)
-		if l == l.family.lanes[0] {
-			if err := l.family.refresh(ctx, st); err != nil {
+	for _, d := range c.devices {
+		state, reason := d.health()
+		c.record.SetHealth(d.info, state, reason)
+		if d == d.family.devices[0] {
+			if err := d.family.refresh(ctx, st); err != nil {
 				return err
 			}
 		}
@@ -209,8 +212,8 @@ func (c *Campaign) sync(ctx context.Context) error {
 }
 
 // countRun notes one case under one set of options on one device.
-func (c *Campaign) countRun(l *lane, verdict corpus.Verdict) {
-	c.record.CountRuns(l.info, verdict, 1)
+func (c *Campaign) countRun(d *device, verdict corpus.Verdict) {
+	c.record.CountRuns(d.info, verdict, 1)
 	c.tally.run()
-	l.runs.Add(1)
+	d.runs.Add(1)
 }

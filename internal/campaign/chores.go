@@ -9,8 +9,8 @@ import (
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/internal/diagnose"
+	"github.com/clfuzz/clfuzz/internal/finding"
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
-	"github.com/clfuzz/clfuzz/triage"
 )
 
 const (
@@ -31,23 +31,23 @@ const (
 // nextChore picks work other than fuzzing, for the family that has had the least
 // time for it. It is called with the scheduler's lock held.
 func (c *Campaign) nextChore(now time.Time, moreCases bool) *task {
-	lanes := slices.DeleteFunc(slices.Clone(c.lanes), func(l *lane) bool { return !l.free(now) })
-	slices.SortStableFunc(lanes, func(a, b *lane) int {
+	devices := slices.DeleteFunc(slices.Clone(c.devices), func(d *device) bool { return !d.free(now) })
+	slices.SortStableFunc(devices, func(a, b *device) int {
 		return cmp.Compare(a.choreClaim(now), b.choreClaim(now))
 	})
-	for _, l := range lanes {
-		if t := c.reductionChore(l, now, reducing); t != nil {
+	for _, d := range devices {
+		if t := c.reductionChore(d, now, reducing); t != nil {
 			return t
 		}
-		if t := c.sortingChore(l, now); t != nil {
+		if t := c.sortingChore(d, now); t != nil {
 			return t
 		}
 	}
-	for _, l := range lanes {
-		if now.After(l.recheckAt) {
-			l.recheckAt = now.Add(lookAgainAfter)
-			return &task{lane: l, activity: "rechecking", run: func(ctx context.Context) error {
-				return c.lab.TryUnseen(ctx, c.conf.Store, l.device)
+	for _, d := range devices {
+		if now.After(d.recheckAt) {
+			d.recheckAt = now.Add(lookAgainAfter)
+			return &task{device: d, activity: "rechecking", run: func(ctx context.Context) error {
+				return c.lab.TryUnseen(ctx, c.filer, d.watched)
 			}}
 		}
 	}
@@ -56,8 +56,8 @@ func (c *Campaign) nextChore(now time.Time, moreCases bool) *task {
 	if !affordable || !c.end.IsZero() && c.end.Sub(now) < hangReduction {
 		return nil
 	}
-	for _, l := range lanes {
-		if t := c.reductionChore(l, now, reducingHang); t != nil {
+	for _, d := range devices {
+		if t := c.reductionChore(d, now, reducingHang); t != nil {
 			s.hangTime += hangReduction
 			return t
 		}
@@ -67,10 +67,10 @@ func (c *Campaign) nextChore(now time.Time, moreCases bool) *task {
 
 // choreClaim is the time that the chores of a device's family will have had
 // after one more, so that quick devices come first.
-func (l *lane) choreClaim(now time.Time) time.Duration {
-	claim := l.family.choreTime + l.packer.limit(reductionRuns)
-	for _, l := range l.family.lanes {
-		for _, t := range l.running {
+func (d *device) choreClaim(now time.Time) time.Duration {
+	claim := d.family.choreTime + d.packer.limit(reductionRuns)
+	for _, d := range d.family.devices {
+		for _, t := range d.running {
 			if t.activity != fuzzing {
 				claim += now.Sub(t.start) + time.Second
 			}
@@ -79,16 +79,16 @@ func (l *lane) choreClaim(now time.Time) time.Duration {
 	return claim
 }
 
-func (c *Campaign) reductionChore(l *lane, now time.Time, activity string) *task {
+func (c *Campaign) reductionChore(d *device, now time.Time, activity string) *task {
 	if c.conf.NoReduce {
 		return nil
 	}
-	for _, bug := range l.family.known() {
+	for _, bug := range d.family.known() {
 		skip := bug.Reduced || now.Before(c.sched.taken[bug.ID]) || c.sched.isPaused(bug.ID, now) || bug.Kind == corpus.CompileError ||
 			(bug.Kind == corpus.Hang) != (activity == reducingHang)
 		if !skip {
 			c.sched.taken[bug.ID] = now.Add(retryAfter)
-			return &task{lane: l, activity: activity, run: func(ctx context.Context) error { return c.reduceBug(ctx, l.family, bug) }}
+			return &task{device: d, activity: activity, run: func(ctx context.Context) error { return c.reduceBug(ctx, d.family, bug) }}
 		}
 	}
 	return nil
@@ -96,37 +96,40 @@ func (c *Campaign) reductionChore(l *lane, now time.Time, activity string) *task
 
 // sortingChore takes up a waiting wrong answer. Most share a cause, so a family
 // reduces few at once: each cure that is found sorts others for next to nothing.
-func (c *Campaign) sortingChore(l *lane, now time.Time) *task {
-	f := l.family
+func (c *Campaign) sortingChore(d *device, now time.Time) *task {
+	f := d.family
 	if c.conf.NoReduce || now.Before(f.sortAt) || f.sorters >= max(1, c.conf.Lab.Jobs/4) {
 		return nil
 	}
 	f.sorters++
-	return &task{lane: l, activity: reducing, run: func(ctx context.Context) error {
+	return &task{device: d, activity: reducing, run: func(ctx context.Context) error {
 		defer c.sched.locked(func() { f.sorters-- })
 		return c.sortNext(ctx, f)
 	}}
 }
 
 // laneFor is the device to repeat a stored hit on: its own build if that is here.
-func (f *family) laneFor(hit store.Hit) *lane {
-	if i := slices.IndexFunc(f.lanes, func(l *lane) bool { return l.info.Build == hit.Device.Build }); i >= 0 {
-		return f.lanes[i]
+func (f *family) laneFor(hit finding.Finding) *device {
+	if i := slices.IndexFunc(f.devices, func(d *device) bool { return d.info.Build == hit.Device.Build }); i >= 0 {
+		return f.devices[i]
 	}
-	return f.lanes[0]
+	return f.devices[0]
 }
 
-// repeat runs a stored hit afresh. The store may have been merged from
+// repeat runs a stored hit afresh, unless this campaign has just done so. The store may have been merged from
 // elsewhere, so the case must read no file and be defined.
-func (c *Campaign) repeat(ctx context.Context, l *lane, hit store.Hit) (t diagnose.Trial, ok bool, err error) {
+func (c *Campaign) repeat(ctx context.Context, d *device, hit finding.Finding) (t diagnose.Trial, ok bool, err error) {
+	if t, ok := d.family.recall(hit.ID); ok {
+		return t, true, nil
+	}
 	if sealed := hit.Case != nil && hit.Case.CheckSealed() == nil; !sealed {
 		return t, false, nil
 	}
-	j := diagnose.Judge(ctx, hit.Case, l.info.Target).Judgement
+	j := diagnose.Judge(ctx, hit.Case, d.info.Target).Judgement
 	if j.Verdict != corpus.OK && (j.Verdict != corpus.Invalid || !hit.Case.ExpectBuildFail) {
 		return t, false, ctx.Err()
 	}
-	t = diagnose.Trial{Device: l.device, Case: hit.Case, Judgement: j, Outcome: hit.Evidence.Outcome}
+	t = diagnose.Trial{Device: d.watched, Case: hit.Case, Judgement: j, Outcome: hit.Evidence.Outcome}
 	t.Result.Verdict, t.Result.Identity = hit.Evidence.Kind, hit.Identity
 	if t, err = c.lab.Confirm(ctx, t); err != nil {
 		return t, false, deviceError{err}
@@ -146,22 +149,19 @@ func (c *Campaign) reduceBug(ctx context.Context, f *family, bug store.Bug) erro
 		if hit.Evidence.Outcome.Fault && !c.conf.ReduceGPUFaults {
 			continue
 		}
-		l := f.laneFor(hit)
-		t, ok, err := c.repeat(ctx, l, hit)
+		d := f.laneFor(hit)
+		t, ok, err := c.repeat(ctx, d, hit)
 		if err != nil {
 			return err
 		}
 		if !ok || t.Result.Verdict != corpus.Hang && !slices.Contains(bug.Signatures, t.Result.Signature) {
 			continue
 		}
-		d, later, err := c.reduce(ctx, l, bug.ID, t)
+		_, later, err := c.reduce(ctx, d, bug.ID, t, hit)
 		if later {
 			c.sched.locked(func() { delete(c.sched.taken, bug.ID) })
 		}
-		if err != nil || d == nil {
-			return err
-		}
-		return c.attach(ctx, l, d, bug.ID)
+		return err
 	}
 	return nil
 }
@@ -184,7 +184,7 @@ func (c *Campaign) sortNext(ctx context.Context, f *family) error {
 	return err
 }
 
-func (c *Campaign) takeUnsorted(ctx context.Context, f *family) (hit store.Hit, ok bool, err error) {
+func (c *Campaign) takeUnsorted(ctx context.Context, f *family) (hit finding.Finding, ok bool, err error) {
 	var taken int
 	c.sched.locked(func() { taken, f.sortAt = len(f.sorting)+len(c.sched.paused), time.Now().Add(sortAgainAfter) })
 	hits, err := c.conf.Store.Hits(ctx, f.unsortedID(), taken+1)
@@ -192,7 +192,7 @@ func (c *Campaign) takeUnsorted(ctx context.Context, f *family) (hit store.Hit, 
 		return hit, false, err
 	}
 	c.sched.locked(func() {
-		if i := slices.IndexFunc(hits, func(h store.Hit) bool { return !f.sorting[h.ID] && !c.sched.isPaused(h.ID, time.Now()) }); i >= 0 {
+		if i := slices.IndexFunc(hits, func(h finding.Finding) bool { return !f.sorting[h.ID] && !c.sched.isPaused(h.ID, time.Now()) }); i >= 0 {
 			hit, ok = hits[i], true
 			f.sorting[hit.ID], f.sortAt = true, time.Time{}
 		} else {
@@ -203,34 +203,26 @@ func (c *Campaign) takeUnsorted(ctx context.Context, f *family) (hit store.Hit, 
 }
 
 // sortHit moves a waiting wrong answer to its bug, by a known cure or by reducing it.
-func (c *Campaign) sortHit(ctx context.Context, l *lane, waiting store.Hit) (sorted bool, err error) {
-	keep := context.WithoutCancel(ctx)
-	t, ok, err := c.repeat(ctx, l, waiting)
+func (c *Campaign) sortHit(ctx context.Context, d *device, waiting finding.Finding) (sorted bool, err error) {
+	t, ok, err := c.repeat(ctx, d, waiting)
 	switch {
-	case err != nil || !ok && l.info.Build != waiting.Device.Build:
+	case err != nil || !ok && d.info.Build != waiting.Device.Build:
 		return false, err
 	case !ok:
-		return true, c.record.Dismiss(keep, waiting.ID)
+		return true, c.record.Dismiss(context.WithoutCancel(ctx), waiting.ID)
 	}
-	cure, err := c.knownCure(ctx, l, t)
+	cure, err := c.knownCure(ctx, d, t)
 	if err != nil {
 		return false, err
 	}
-	hit := c.hitOf(t, cure)
-	var d *diagnose.Dossier
-	if hit.Identity.Signature == triage.Unsorted {
-		if d, _, err = c.reduce(ctx, l, waiting.ID, t); d == nil || d.Identity.Signature == triage.Unsorted {
-			return false, err
-		}
-		hit = d.Hit()
+	f := c.findingOf(t, cure)
+	if f.Unsorted() {
+		sorted, _, err = c.reduce(ctx, d, waiting.ID, t, waiting)
+		return sorted, err
 	}
-	recorded, err := c.record.Sort(keep, waiting.ID, hit)
+	filed, err := c.filer.File(ctx, f, &waiting)
 	if err != nil {
 		return false, err
 	}
-	c.sched.locked(func() { c.sched.taken[recorded.Bug] = time.Now().Add(retryAfter) })
-	if err := c.noteHit(ctx, suspicion{lane: l, features: featuresOf(waiting.Case)}, hit, recorded); err != nil || d == nil {
-		return true, err
-	}
-	return true, c.attach(ctx, l, d, recorded.Bug)
+	return true, c.noteFiled(ctx, failure{device: d, features: featuresOf(waiting.Case)}, f, filed)
 }

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/diagnose"
+	"github.com/clfuzz/clfuzz/internal/finding"
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
 	"github.com/clfuzz/clfuzz/triage"
 )
@@ -15,15 +17,16 @@ import (
 const (
 	// sampledHits is how many hits of an unreduced bug each device stores; the rest are counted.
 	sampledHits = 3
-	// promiseHalfLife is how fast the extra time that a new bug earns its family fades.
-	promiseHalfLife = 3 * time.Minute
-	maxPromise      = 3
+	// boostHalfLife is how fast the extra time that a new bug earns its family fades.
+	boostHalfLife = 3 * time.Minute
+	maxBoost      = 3
+	maxRemembered = 64
 )
 
 // A family holds what the campaign knows of one compiler's bugs.
 type family struct {
-	name  string
-	lanes []*lane
+	name    string
+	devices []*device
 	// steering is shared by the versions of a compiler, which mostly share their bugs.
 	steering steering
 
@@ -33,9 +36,12 @@ type family struct {
 	mu   sync.Mutex
 	bugs []store.Bug
 	// hits counts this campaign's hits.
-	hits     map[hitKey]int
-	credit   float64
-	creditAt time.Time
+	hits map[hitKey]int
+	// confirmed is by the id of a stored hit.
+	confirmed       map[string]diagnose.Trial
+	suppressedCures []string
+	credit          float64
+	creditAt        time.Time
 
 	// The scheduler's lock guards the rest.
 	choreTime time.Duration
@@ -51,7 +57,7 @@ type family struct {
 type hitKey struct{ bug, device string }
 
 func newFamily(name string) *family {
-	return &family{name: name, hits: map[hitKey]int{}, sorting: map[string]bool{}}
+	return &family{name: name, hits: map[hitKey]int{}, confirmed: map[string]diagnose.Trial{}, sorting: map[string]bool{}}
 }
 
 func (f *family) unsortedID() string { return store.BugID(f.name, triage.Unsorted) }
@@ -76,31 +82,57 @@ func (f *family) known() []store.Bug {
 }
 
 // sampled returns the bug with a signature, if the device has stored enough hits of it.
-func (f *family) sampled(signature string, l *lane) (bugID string, ok bool) {
+func (f *family) sampled(signature string, d *device) (bugID string, ok bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, bug := range f.bugs {
 		if slices.Contains(bug.Signatures, signature) {
-			return bug.ID, f.hits[hitKey{bug.ID, l.info.ID}] >= l.sample(bug)
+			return bug.ID, f.hits[hitKey{bug.ID, d.info.ID}] >= d.sample(bug)
 		}
 	}
 	return "", false
 }
 
-func (f *family) hasReduced(signature string) bool {
-	return slices.ContainsFunc(f.known(), func(b store.Bug) bool { return b.Reduced && slices.Contains(b.Signatures, signature) })
-}
-
-func (f *family) hit(bugID string, l *lane) {
+// remember keeps the trial that confirmed a stored hit, so that reducing it need not begin by confirming it again.
+func (f *family) remember(hitID string, t diagnose.Trial) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.hits[hitKey{bugID, l.info.ID}]++
+	if len(f.confirmed) >= maxRemembered {
+		clear(f.confirmed)
+	}
+	f.confirmed[hitID] = t
+}
+
+func (f *family) recall(hitID string) (diagnose.Trial, bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	t, ok := f.confirmed[hitID]
+	delete(f.confirmed, hitID)
+	return t, ok
+}
+
+// noteSuppressed keeps the cure of a bug that the store will not, so that its further hits need no reduction.
+func (f *family) noteSuppressed(suppressed finding.Finding) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	cure := suppressed.Evidence.Cure
+	if suppressed.Kind() == corpus.WrongCode && cure != "" && !suppressed.CureAll && !slices.Contains(f.suppressedCures, cure) {
+		f.suppressedCures = append(f.suppressedCures, cure)
+	}
+}
+
+func (f *family) hit(bugID string, d *device) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.hits[hitKey{bugID, d.info.ID}]++
 }
 
 // cures lists those of the wrong-code bugs that have one of their own.
 func (f *family) cures() []string {
-	var cures []string
-	for _, b := range f.known() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	cures := slices.Clone(f.suppressedCures)
+	for _, b := range f.bugs {
 		if b.Kind == corpus.WrongCode && b.Cure != "" && !b.CureAll {
 			cures = append(cures, b.Cure)
 		}
@@ -108,14 +140,14 @@ func (f *family) cures() []string {
 	return cures
 }
 
-// obstacles lists the cures of the bugs that the device has shown in this
+// shownCures lists the cures of the bugs that the device has shown in this
 // campaign. A bug that it has not shown is hiding nothing, and may be fixed.
-func (f *family) obstacles(l *lane) []string {
+func (f *family) shownCures(d *device) []string {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	var cures []string
+	cures := slices.Clone(f.suppressedCures)
 	for _, b := range f.bugs {
-		if b.Cure != "" && !b.CureAll && f.hits[hitKey{b.ID, l.info.ID}] > 0 && !slices.Contains(cures, b.Cure) {
+		if b.Cure != "" && !b.CureAll && f.hits[hitKey{b.ID, d.info.ID}] > 0 && !slices.Contains(cures, b.Cure) {
 			cures = append(cures, b.Cure)
 		}
 	}
@@ -125,16 +157,16 @@ func (f *family) obstacles(l *lane) []string {
 func (f *family) reward() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.credit, f.creditAt = min(f.fadedCredit()+0.5, maxPromise-1), time.Now()
+	f.credit, f.creditAt = min(f.fadedCredit()+0.5, maxBoost-1), time.Now()
 }
 
-// promise is 1 for a family that has given no new bug lately, and at most maxPromise.
-func (f *family) promise() float64 {
+// boost is 1 for a family that has given no new bug lately, and at most maxBoost.
+func (f *family) boost() float64 {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return 1 + f.fadedCredit()
 }
 
 func (f *family) fadedCredit() float64 {
-	return f.credit * math.Exp2(-time.Since(f.creditAt).Seconds()/promiseHalfLife.Seconds())
+	return f.credit * math.Exp2(-time.Since(f.creditAt).Seconds()/boostHalfLife.Seconds())
 }

@@ -2,14 +2,13 @@ package campaign
 
 import (
 	"context"
-	"slices"
-	"strings"
+	"errors"
 	"time"
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/generator"
 	"github.com/clfuzz/clfuzz/internal/diagnose"
-	"github.com/clfuzz/clfuzz/internal/tracker/store"
+	"github.com/clfuzz/clfuzz/internal/finding"
 )
 
 const (
@@ -31,48 +30,45 @@ type pause struct {
 // isPaused is called with the scheduler's lock held.
 func (s *scheduler) isPaused(id string, now time.Time) bool { return now.Before(s.paused[id].until) }
 
-// reduce shrinks and describes a confirmed failure, which is of the bug or the
-// waiting hit id. The dossier is nil if that was given up, or is to go on later,
-// and lacks what only a report needs if the bug has been reduced before.
-func (c *Campaign) reduce(ctx context.Context, l *lane, id string, t diagnose.Trial) (d *diagnose.Dossier, later bool, err error) {
-	spared, lab := ctx, c.lab
-	if l.info.GPU && !c.conf.ReduceGPUFaults {
+// reduce gives a confirmed failure, which repeats a stored hit, a turn at being
+// diagnosed. id is that of the hit's bug or, if the hit is unsorted, its own.
+// Unless the failure has been filed, later says whether it will get another turn.
+func (c *Campaign) reduce(ctx context.Context, d *device, id string, t diagnose.Trial, stored finding.Finding) (filed, later bool, err error) {
+	limited, lab := ctx, c.lab
+	if d.info.GPU && !c.conf.ReduceGPUFaults {
 		var stop context.CancelFunc
-		spared, lab, stop = c.lab.Sparing(ctx, choreFaults)
+		limited, lab, stop = c.lab.WithFaultLimit(ctx, choreFaults)
 		defer stop()
 	}
 	var p pause
 	c.sched.locked(func() { p = c.sched.paused[id]; delete(c.sched.paused, id) })
-	p.turn = max(2*p.turn, firstTurn)
+	p.turn = max(2*p.turn, c.firstTurn)
 	limit, last := c.turnLimit(p, t)
-	bounded, cancel := context.WithTimeout(spared, limit)
-	defer cancel()
 	var strays []diagnose.Trial
-	r, err := lab.Reduce(bounded, t, diagnose.ReduceOptions{From: p.best, Stray: func(s diagnose.Trial) { strays = append(strays, s) }})
-	if err == nil && r.Finished {
-		d, err = lab.Identify(spared, t, r)
+	diagnosis, err := lab.Diagnose(limited, t, diagnose.Options{
+		Filer: c.filer, Stored: &stored, ReduceFor: max(limit, 1), Resume: p.best,
+		Stray: func(s diagnose.Trial) { strays = append(strays, s) },
+	})
+	if errors.As(err, &diagnose.StoreError{}) {
+		return false, false, err
+	} else if err != nil {
+		return false, false, deviceError{err}
 	}
-	if d != nil && !l.family.hasReduced(d.Identity.Signature) {
-		lab.Complete(spared, d)
+	if filed = diagnosis.Filed != (diagnose.Filed{}); filed {
+		err = c.noteFiled(ctx, failure{device: d, features: featuresOf(t.Case)}, diagnosis.Finding, diagnosis.Filed)
 	}
-	if err != nil {
-		return nil, false, deviceError{err}
+	if err == nil {
+		err = c.noteStrays(ctx, d, strays)
 	}
-	if err := c.noteStrays(ctx, l, strays); err != nil {
-		return nil, false, err
+	if limited.Err() != nil && ctx.Err() == nil {
+		d.noteFault(t.Case, featuresOf(t.Case))
 	}
-	switch {
-	case spared.Err() != nil:
-		if ctx.Err() == nil {
-			l.noteFault(t.Case, featuresOf(t.Case))
-		}
-		return nil, false, nil
-	case d != nil || last:
-		return d, false, nil
+	if err != nil || limited.Err() != nil || diagnosis.Reduced || last {
+		return filed, false, err
 	}
-	p.best, p.spent, p.until = r.Case, p.spent+p.turn, time.Now().Add(pauseFactor*p.turn)
+	p.best, p.spent, p.until = diagnosis.Case, p.spent+p.turn, time.Now().Add(pauseFactor*p.turn)
 	c.sched.locked(func() { c.sched.paused[id] = p })
-	return nil, true, nil
+	return false, true, nil
 }
 
 // turnLimit bounds a reduction's turn, and says whether it is the last.
@@ -88,10 +84,10 @@ func (c *Campaign) turnLimit(p pause, t diagnose.Trial) (limit time.Duration, la
 	return p.turn, false
 }
 
-func (c *Campaign) noteStrays(ctx context.Context, l *lane, strays []diagnose.Trial) error {
+func (c *Campaign) noteStrays(ctx context.Context, d *device, strays []diagnose.Trial) error {
 	for _, stray := range strays {
 		if stray.Judgement.Verdict == corpus.OK {
-			if _, err := c.suspect(ctx, suspicion{lane: l, trial: stray}); err != nil {
+			if _, err := c.handleFailure(ctx, failure{device: d, trial: stray}); err != nil {
 				return err
 			}
 		}
@@ -106,20 +102,4 @@ func featuresOf(c *corpus.Case) []generator.Feature {
 		return nil
 	}
 	return made.Features
-}
-
-func (c *Campaign) attach(ctx context.Context, l *lane, d *diagnose.Dossier, bugID string) error {
-	keep := context.WithoutCancel(ctx)
-	if err := l.family.refresh(keep, c.conf.Store); err != nil {
-		return err
-	}
-	if slices.ContainsFunc(l.family.known(), func(b store.Bug) bool { return b.ID == bugID && b.Reduced }) {
-		return nil
-	}
-	if err := d.Attach(keep, c.conf.Store, bugID); err != nil {
-		return err
-	}
-	lines := strings.Count(strings.TrimSpace(d.Case.Body()), "\n") + 1
-	c.announce(Event{BugID: bugID, Title: d.Identity.Title, Device: l.info.ID, Kind: d.Result.Verdict, Lines: lines})
-	return l.family.refresh(keep, c.conf.Store)
 }

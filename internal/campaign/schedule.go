@@ -22,7 +22,7 @@ const (
 
 // A task is a stretch of one worker's time on one device.
 type task struct {
-	lane *lane
+	device *device
 	// activity is "fuzzing", or the kind of chore.
 	activity string
 	start    time.Time
@@ -71,7 +71,7 @@ func (c *Campaign) work(ctx context.Context) error {
 		}
 		err := t.run(ctx)
 		c.sched.finish(t, err)
-		c.conf.Log.Info(t.activity, "device", t.lane.info.ID, "took", time.Since(t.start), "error", err)
+		c.conf.Log.Info(t.activity, "device", t.device.info.ID, "took", time.Since(t.start), "error", err)
 		if err := fatal(ctx, err); err != nil {
 			return err
 		}
@@ -92,58 +92,58 @@ func (c *Campaign) nextTask() (t *task, finished bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	now := time.Now()
-	l, more := c.nextLane(now)
-	if l == nil || c.choresDue(now) {
+	d, more := c.nextDevice(now)
+	if d == nil || c.choresDue(now) {
 		t = c.nextChore(now, more)
 	}
-	if t == nil && l != nil {
-		t = c.nextBatch(l)
+	if t == nil && d != nil {
+		t = c.nextBatch(d)
 	}
 	if t == nil {
 		return nil, !more && s.pending == 0
 	}
 	t.start = now
-	t.lane.running = append(t.lane.running, t)
+	t.device.running = append(t.device.running, t)
 	s.pending++
 	return t, false
 }
 
-// nextLane picks the free device that is owed the most time, and says whether any has cases left.
-func (c *Campaign) nextLane(now time.Time) (best *lane, more bool) {
+// nextDevice picks the free device that is owed the most time, and says whether any has cases left.
+func (c *Campaign) nextDevice(now time.Time) (best *device, more bool) {
 	var least time.Duration
-	for _, l := range c.lanes {
+	for _, d := range c.devices {
 		// A fixed campaign does not wait for a sick device, and no campaign for one that returns too late.
-		if state := l.device.State(); l.exhausted || state.Sick && (c.conf.Cases != 0 || !c.end.IsZero() && state.Retry.After(c.end)) {
+		if state := d.watched.State(); d.exhausted || state.Sick && (c.conf.Cases != 0 || !c.end.IsZero() && state.Retry.After(c.end)) {
 			continue
 		}
 		more = true
-		spent := l.spent
-		for _, t := range l.running {
-			spent += time.Duration(float64(now.Sub(t.start)+idleWait) / l.share())
+		spent := d.spent
+		for _, t := range d.running {
+			spent += time.Duration(float64(now.Sub(t.start)+idleWait) / d.share())
 		}
-		if l.free(now) && (best == nil || spent < least) {
-			best, least = l, spent
+		if d.free(now) && (best == nil || spent < least) {
+			best, least = d, spent
 		}
 	}
 	// A device that was set aside does not come back with all that time to claim.
-	for _, l := range c.lanes {
-		if best != nil && l.device.State().Sick {
-			l.spent = max(l.spent, best.spent)
+	for _, d := range c.devices {
+		if best != nil && d.watched.State().Sick {
+			d.spent = max(d.spent, best.spent)
 		}
 	}
 	return best, more
 }
 
-func (l *lane) free(now time.Time) bool {
-	limit := l.device.Workers()
-	return !l.device.State().Sick && !now.Before(l.restUntil) && (limit == 0 || len(l.running) < limit)
+func (d *device) free(now time.Time) bool {
+	limit := d.watched.Workers()
+	return !d.watched.State().Sick && !now.Before(d.restUntil) && (limit == 0 || len(d.running) < limit)
 }
 
 func (c *Campaign) choresDue(now time.Time) bool {
 	fuzzTime, choreTime := c.sched.fuzzTime, c.sched.choreTime
 	busy := 0
-	for _, l := range c.lanes {
-		for _, t := range l.running {
+	for _, d := range c.devices {
+		for _, t := range d.running {
 			switch t.activity {
 			case fuzzing:
 				fuzzTime += now.Sub(t.start)
@@ -164,28 +164,28 @@ func (c *Campaign) choresDue(now time.Time) bool {
 func (s *scheduler) finish(t *task, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	l, took := t.lane, time.Since(t.start)
-	l.running = slices.DeleteFunc(l.running, func(other *task) bool { return other == t })
+	d, took := t.device, time.Since(t.start)
+	d.running = slices.DeleteFunc(d.running, func(other *task) bool { return other == t })
 	s.pending--
 	if t.activity == fuzzing {
 		s.fuzzTime += took
-		l.spent += time.Duration(float64(took) / l.share())
+		d.spent += time.Duration(float64(took) / d.share())
 	} else {
 		s.choreTime += took
-		l.family.choreTime += took
+		d.family.choreTime += took
 	}
 	if errors.As(err, &deviceError{}) && !errors.Is(err, health.ErrSuspect) {
-		l.restUntil = time.Now().Add(restAfterError)
+		d.restUntil = time.Now().Add(restAfterError)
 	}
 }
 
-func (s *scheduler) activity(l *lane) string {
+func (s *scheduler) activity(d *device) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(l.running) == 0 {
+	if len(d.running) == 0 {
 		return ""
 	}
-	return l.running[0].activity
+	return d.running[0].activity
 }
 
 // locked runs a change to what the scheduler's lock guards.

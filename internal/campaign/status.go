@@ -101,12 +101,12 @@ func (c *Campaign) observe() {
 		return
 	}
 	status := Status{Summary: c.tally.summary()}
-	for _, l := range c.lanes {
-		d := DeviceStatus{Info: l.info, Activity: c.sched.activity(l), Runs: int(l.runs.Load()), Failures: int(l.failures.Load())}
-		if health, reason := l.health(); health != store.Healthy {
-			d.Trouble = string(health) + ": " + reason
+	for _, d := range c.devices {
+		line := DeviceStatus{Info: d.info, Activity: c.sched.activity(d), Runs: int(d.runs.Load()), Failures: int(d.failures.Load())}
+		if health, reason := d.health(); health != store.Healthy {
+			line.Trouble = string(health) + ": " + reason
 		}
-		status.Devices = append(status.Devices, d)
+		status.Devices = append(status.Devices, line)
 	}
 	c.talk.Lock()
 	defer c.talk.Unlock()

@@ -7,42 +7,57 @@ import (
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
+	"github.com/clfuzz/clfuzz/internal/finding"
 )
 
 const (
 	fullPatience = time.Minute
-	// flakyAttempts is how often a failure is tried before it is given up.
-	flakyAttempts = 5
+	// firstTries is how often a failure whose rate is unknown is tried before it is given up.
+	firstTries = 5
 )
 
-// Confirm repeats a failure in fresh processes until it comes back. If it never
-// does, Repeats is 0 and the trial returned is the last attempt, which does not
-// blame the compiler. A hang gets one attempt, with all of the lab's patience.
-func (l *Lab) Confirm(ctx context.Context, t Trial) (Trial, error) {
-	last := t
-	for attempt := 1; attempt <= flakyAttempts; attempt++ {
-		again, err := l.rerun(ctx, t, t.Judgement, l.freshJob(t, t.Case))
-		if err != nil {
+// repeat is the one rule for flaky failures. It calls run until a trial is
+// what it seeks, at most so many times, and returns the last trial with the rate.
+func repeat(tries int, run func() (Trial, error), sought func(Trial) bool) (Trial, error) {
+	for attempt := 1; ; attempt++ {
+		t, err := run()
+		t.Rate = finding.Rate{Attempts: attempt}
+		if err == nil && sought(t) {
+			t.Repeats = 1
+		}
+		if err != nil || t.Repeats > 0 || attempt >= tries {
 			return t, err
 		}
-		again.Attempts = attempt
+	}
+}
+
+// repeatAfresh seeks a failure like t's in c, with a new process for each try.
+// A hang gets one try, with all of the lab's patience.
+func (l *Lab) repeatAfresh(ctx context.Context, t Trial, c *corpus.Case, j corpus.Judgement, tries int, sought func(Trial) bool) (Trial, error) {
+	if t.Result.Verdict == corpus.Hang {
+		tries = 1
+	}
+	return repeat(tries, func() (Trial, error) { return l.rerun(ctx, t, j, l.freshJob(t, c)) }, sought)
+}
+
+// Confirm repeats a failure in fresh processes until it comes back. If it never
+// does, Repeats is 0 and the trial returned does not blame the compiler.
+func (l *Lab) Confirm(ctx context.Context, t Trial) (Trial, error) {
+	for range firstTries {
+		again, err := l.repeatAfresh(ctx, t, t.Case, t.Judgement, firstTries, Trial.Failed)
 		switch {
-		case sameFailure(t, again):
-			again.Repeats = 1
-			return l.excuse(ctx, again)
-		case again.Failed():
-			// A warm process may fail in another way than a fresh one: go on with this.
-			t = again
-		case t.Result.Verdict == corpus.Hang:
+		case err != nil:
+			return t, err
+		case !again.Failed():
 			return again, nil
+		case sameFailure(t, again):
+			return l.ruleOutFalseAlarm(ctx, again)
 		}
-		last = again
+		// A warm process may fail in another way than a fresh one: go on with this.
+		t = again
 	}
-	if last.Failed() {
-		last.Result.Verdict = corpus.Unsupported
-		last.Result.Message = "it failed, but never twice in the same way: " + last.Result.Title
-	}
-	return last, nil
+	t.acquit(corpus.Unsupported, "it failed, but never twice in the same way: "+t.Result.Title)
+	return t, nil
 }
 
 // freshJob is the job that decides whether c fails as t did.

@@ -26,8 +26,8 @@ type Exam struct {
 // A Row is one device's part of an Exam.
 type Row struct {
 	Trial
-	// Flipped is a failure tried again with -cl-opt-disable toggled, once Flip has been called.
-	Flipped *Trial
+	// OptDisable is a failure's verdict with -cl-opt-disable toggled, once TryOptDisable has been called.
+	OptDisable corpus.Verdict
 	// Err says why the device could not try the case.
 	Err error
 }
@@ -141,27 +141,6 @@ func (l *Lab) settle(ctx context.Context, row *Row) {
 	if row.Failed() {
 		row.Result.Disputed = disputed
 	}
-}
-
-// Flip asks, of each failure in an exam, whether the optimiser has a part in it.
-func (l *Lab) Flip(ctx context.Context, e *Exam) {
-	l.each(len(e.Rows), func(i int) {
-		if row := &e.Rows[i]; row.Failed() {
-			row.Flipped = l.flip(ctx, row.Trial)
-		}
-	})
-}
-
-// flip tries a failure with -cl-opt-disable toggled; nil if that tells nothing.
-func (l *Lab) flip(ctx context.Context, t Trial) *Trial {
-	if !t.Device.Info().TakesOptions() {
-		return nil
-	}
-	flipped, err := l.rerun(ctx, t, t.Judgement, drivers.Job{Case: toggleOptimiser(t.Case), Timeout: quickLimit(t)})
-	if err != nil {
-		return nil
-	}
-	return &flipped
 }
 
 func (e *Exam) conclude() {

@@ -1,6 +1,6 @@
 // Package diagnose takes one case to real devices: it runs it, confirms a
-// failure, reduces it, finds its workaround and stores the result. It serves
-// check, reduce, recheck and the campaign.
+// failure, reduces it, analyses it and files the finding. Every command reaches
+// the store through its Filer.
 package diagnose
 
 import (
@@ -11,9 +11,9 @@ import (
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
+	"github.com/clfuzz/clfuzz/internal/finding"
 	"github.com/clfuzz/clfuzz/internal/oracle/inputs"
 	"github.com/clfuzz/clfuzz/internal/oracle/reference"
-	"github.com/clfuzz/clfuzz/internal/tracker/store"
 	"github.com/clfuzz/clfuzz/triage"
 )
 
@@ -35,17 +35,17 @@ type Lab struct {
 	faulted func()
 }
 
-// Sparing returns a lab and a context that ends once that lab has faulted a GPU so many times.
-func (l *Lab) Sparing(ctx context.Context, faults int64) (context.Context, *Lab, context.CancelFunc) {
+// WithFaultLimit returns a lab and a context that ends once that lab has faulted a GPU so many times.
+func (l *Lab) WithFaultLimit(ctx context.Context, faults int64) (context.Context, *Lab, context.CancelFunc) {
 	ctx, stop := context.WithCancel(ctx)
 	var seen atomic.Int64
-	sparing := *l
-	sparing.faulted = func() {
+	limited := *l
+	limited.faulted = func() {
 		if seen.Add(1) >= faults {
 			stop()
 		}
 	}
-	return ctx, &sparing, stop
+	return ctx, &limited, stop
 }
 
 // A Trial is one case on one device.
@@ -55,8 +55,8 @@ type Trial struct {
 	Judgement corpus.Judgement
 	Outcome   drivers.Outcome
 	Result    triage.Result
-	// The failure came back in Repeats of Attempts fresh processes.
-	Repeats, Attempts int
+	// Rate counts fresh processes.
+	finding.Rate
 	// voters are the devices whose vote the verdict rests on, if it does.
 	voters []drivers.Device
 }
@@ -69,14 +69,22 @@ func (t Trial) Run() triage.Run {
 	return triage.Run{Case: t.Case, Judgement: t.Judgement, Device: t.Device.Info(), Outcome: t.Outcome}
 }
 
-// Hit is a failed trial as the store keeps it.
-func (t Trial) Hit() store.Hit {
-	return store.Hit{
+// Finding is a failed trial, or an ordinary compile error, before any analysis.
+func (t Trial) Finding() finding.Finding {
+	f := finding.Finding{
 		Device: t.Device.Info(), Identity: t.Result.Identity, Evidence: t.Run().Evidence(t.Result.Verdict),
-		Case: t.Case, Mismatches: t.Result.Mismatches,
+		Case: t.Case, Origin: t.Case.Hash(), Mismatches: t.Result.Mismatches,
 		Reference: t.Judgement.Verdict, ReferenceMessage: t.Judgement.Message,
-		Voted: t.Result.Voted, Disputed: t.Result.Disputed, Repeats: t.Repeats, Attempts: t.Attempts,
+		Voted: t.Result.Voted, Disputed: t.Result.Disputed, Rate: t.Rate,
 	}
+	if !t.Failed() {
+		f.Evidence.Kind, f.Identity.Title = corpus.CompileError, t.Result.Message
+	}
+	if t.Judgement.Verdict == corpus.OK && t.Judgement.Outputs != nil {
+		f.Case = t.Case.Clone()
+		reference.FillWant(f.Case, t.Judgement)
+	}
+	return f
 }
 
 // Judge asks the reference about c, and does not hold guessed buffers against the kernel.
@@ -133,13 +141,4 @@ func (l *Lab) rerun(ctx context.Context, t Trial, j corpus.Judgement, job driver
 	}
 	again.Result, again.voters = l.Triage.Compare(runs)[0], t.voters
 	return again, nil
-}
-
-// toggleOptimiser returns c with -cl-opt-disable added, or taken away if it had it.
-func toggleOptimiser(c *corpus.Case) *corpus.Case {
-	toggled := *c
-	if toggled.Options = corpus.WithoutOption(c.Options, corpus.OptDisable); len(toggled.Options) == len(c.Options) {
-		toggled.Options = corpus.WithOption(c.Options, corpus.OptDisable)
-	}
-	return &toggled
 }

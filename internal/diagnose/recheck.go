@@ -4,27 +4,25 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"math"
 	"slices"
 	"time"
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
+	"github.com/clfuzz/clfuzz/internal/finding"
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
 
-// maxRechecks bounds the runs of a flaky reproducer.
-const maxRechecks = 20
-
 // Recheck runs a bug's reproducer on a device, and stores nothing.
-func (l *Lab) Recheck(ctx context.Context, d drivers.Device, bug store.Bug, r store.Reduction) (store.Trial, error) {
+func (l *Lab) Recheck(ctx context.Context, d drivers.Device, bug store.Bug, r finding.Finding) (finding.Retest, error) {
 	return (&recheck{lab: l, device: d, bug: bug, stored: r}).run(ctx)
 }
 
 // TryUnseen runs, and records, the stored reproducers that a device's build has
 // not met. Nobody asked for them and they may come from another machine, so
 // they must be sealed, and are only built unless the reference finds them defined.
-func (l *Lab) TryUnseen(ctx context.Context, st *store.Store, d drivers.Device) error {
+func (l *Lab) TryUnseen(ctx context.Context, filer *Filer, d drivers.Device) error {
+	st := filer.Store
 	bugs, err := st.Untried(ctx, d.Info())
 	if err != nil {
 		return err
@@ -37,9 +35,12 @@ func (l *Lab) TryUnseen(ctx context.Context, st *store.Store, d drivers.Device) 
 		if err != nil {
 			return err
 		}
-		trial, err := (&recheck{lab: l, device: d, bug: bug, stored: r, unattended: true}).run(ctx)
+		if filer.Suppresses(r) {
+			continue
+		}
+		retest, err := (&recheck{lab: l, device: d, bug: bug, stored: r, unattended: true}).run(ctx)
 		if err == nil {
-			err = st.RecordTrial(ctx, bug.ID, trial)
+			err = filer.FileRetest(ctx, bug.ID, retest)
 		} else if ctx.Err() == nil {
 			continue // the device cannot take it now, so it stays untried
 		}
@@ -54,32 +55,28 @@ type recheck struct {
 	lab        *Lab
 	device     drivers.Device
 	bug        store.Bug
-	stored     store.Reduction
+	stored     finding.Finding
 	unattended bool
 }
 
-func (r *recheck) run(ctx context.Context) (store.Trial, error) {
-	result := store.Trial{Device: r.device.Info(), Result: store.Skipped}
+func (r *recheck) run(ctx context.Context) (finding.Retest, error) {
+	result := finding.Retest{Device: r.device.Info(), Result: finding.Skipped}
 	if err := r.admit(); err != nil {
 		result.Detail = err.Error()
 		return result, nil //nolint:nilerr // a case that cannot be tried is a result
 	}
 	j := Judge(ctx, r.stored.Case, result.Device.Target).Judgement
-	for result.Attempts < r.attempts() {
-		t, err := r.try(ctx, j)
-		if err != nil {
-			return result, err
-		}
-		result.Attempts += 1 + t.Attempts
-		if r.shows(t) {
-			result.Repeats += 1 + t.Repeats
-		} else if result.Repeats > 0 {
-			continue
-		}
-		result.Result, result.Verdict, result.Detail = r.result(t), t.Result.Verdict, cmp.Or(t.Result.Title, t.Result.Message)
-		if result.Result == store.Skipped {
-			break
-		}
+	t, err := repeat(r.stored.Tries(), func() (Trial, error) { return r.try(ctx, j) },
+		func(t Trial) bool { return r.result(t) == finding.Fails || r.result(t) == finding.Skipped })
+	if err == nil && r.needsConfirming(t) {
+		t, err = r.confirm(ctx, t)
+	}
+	if err != nil {
+		return result, err
+	}
+	result.Result, result.Verdict, result.Detail = r.result(t), t.Result.Verdict, cmp.Or(t.Result.Title, t.Result.Message)
+	if result.Attempts = t.Attempts; result.Result == finding.Fails {
+		result.Repeats = t.Repeats
 	}
 	return result, ctx.Err()
 }
@@ -100,42 +97,42 @@ func (r *recheck) admit() error {
 	return cmp.Or(corpus.CheckOptions(c.Options), c.Requires.Admits(info.Target, info.Platform, info.Name))
 }
 
-// attempts is how many passes in a row leave one chance in a hundred that the bug is still there.
-func (r *recheck) attempts() int {
-	seen, of := r.stored.Repeats, r.stored.Attempts
-	if seen <= 0 || seen >= of {
-		return 1
-	}
-	return min(int(math.Ceil(math.Log(0.01)/math.Log(1-float64(seen)/float64(of)))), maxRechecks)
-}
+func (r *recheck) buildsOnly(j corpus.Judgement) bool { return r.unattended && j.Verdict != corpus.OK }
 
-// try runs the reproducer once, and confirms a failure.
+// try runs the reproducer once.
 func (r *recheck) try(ctx context.Context, j corpus.Judgement) (Trial, error) {
-	l, job := r.lab, drivers.Job{Case: r.stored.Case, BuildOnly: r.unattended && j.Verdict != corpus.OK}
+	l, job := r.lab, drivers.Job{Case: r.stored.Case, BuildOnly: r.buildsOnly(j)}
 	if r.bug.Kind == corpus.Hang {
 		// The hang is expected, so its one run gets all the patience at once.
 		job.Fresh, job.Timeout = true, max(cmp.Or(l.Patience, fullPatience), l.Timeout)
 	}
 	t, err := l.Run(ctx, r.device, j, job)
-	switch {
-	case err != nil || job.Fresh && t.Result.Verdict == corpus.Hang:
-		return t, err
-	case r.stored.Voted && j.Verdict == corpus.Unsupported && t.Outcome.Status == drivers.Ran:
+	if err == nil && r.stored.Voted && j.Verdict == corpus.Unsupported && t.Outcome.Status == drivers.Ran {
 		// The reference cannot judge it, and the case holds the values that won the vote.
-		t.Judgement = corpus.Judgement{Verdict: corpus.OK}
+		voted := t.Run()
+		voted.Judgement = corpus.Judgement{Verdict: corpus.OK}
 		for _, test := range t.Case.Tests {
-			t.Judgement.Outputs = append(t.Judgement.Outputs, test.Want)
+			voted.Judgement.Outputs = append(voted.Judgement.Outputs, test.Want)
 		}
-		t.Result = l.Triage.Judge(t.Run())
-		return t, nil
-	case !t.Failed() || job.BuildOnly:
-		return t, nil
+		t.Result = l.Triage.Judge(voted)
+		t.Result.Voted = true
 	}
-	again, err := l.Confirm(ctx, t)
+	return t, err
+}
+
+func (r *recheck) needsConfirming(t Trial) bool {
+	hadFullPatience := r.bug.Kind == corpus.Hang && t.Result.Verdict == corpus.Hang
+	return t.Failed() && !t.Result.Voted && !hadFullPatience && !r.buildsOnly(t.Judgement)
+}
+
+// confirm returns the trial that counts, with the rate over all the runs.
+func (r *recheck) confirm(ctx context.Context, t Trial) (Trial, error) {
+	again, err := r.lab.Confirm(ctx, t)
+	rate := t.Plus(again.Rate)
 	if again.Repeats == 0 && t.Result.Verdict != corpus.Hang && r.shows(t) {
-		t.Attempts = again.Attempts // rare, but it is the known bug and no accident
-		return t, err
+		again = t // rare, but it is the known bug and no accident
 	}
+	again.Rate = rate
 	return again, err
 }
 
@@ -155,16 +152,16 @@ func (r *recheck) shows(t Trial) bool {
 	return slices.Contains(known, t.Result.Signature) || slices.Contains(known, r.lab.Triage.Sign(evidence).Signature)
 }
 
-func (r *recheck) result(t Trial) store.Result {
+func (r *recheck) result(t Trial) finding.RetestResult {
 	switch {
 	case r.shows(t):
-		return store.Fails
+		return finding.Fails
 	case t.Failed():
-		return store.Differs
+		return finding.Differs
 	case r.cleared(t):
-		return store.Passes
+		return finding.Passes
 	}
-	return store.Skipped
+	return finding.Skipped
 }
 
 // cleared reports whether a trial that did not fail went far enough to show that the bug is gone.
@@ -181,19 +178,19 @@ func (r *recheck) cleared(t Trial) bool {
 // A Rechecked is one bug on one device.
 type Rechecked struct {
 	Bug     store.Bug
-	Trial   store.Trial
+	Trial   finding.Retest
 	Elapsed time.Duration
 }
 
 // RecheckOn runs a bug's reproducer on several devices, Jobs at a time, and
 // stores nothing. A device that cannot take the job has skipped it.
-func (l *Lab) RecheckOn(ctx context.Context, devices []drivers.Device, bug store.Bug, r store.Reduction) ([]Rechecked, error) {
+func (l *Lab) RecheckOn(ctx context.Context, devices []drivers.Device, bug store.Bug, r finding.Finding) ([]Rechecked, error) {
 	all := make([]Rechecked, len(devices))
 	l.each(len(devices), func(i int) {
 		start := time.Now()
 		trial, err := l.Recheck(ctx, devices[i], bug, r)
 		if err != nil {
-			trial = store.Trial{Device: devices[i].Info(), Result: store.Skipped, Detail: err.Error()}
+			trial = finding.Retest{Device: devices[i].Info(), Result: finding.Skipped, Detail: err.Error()}
 		}
 		all[i] = Rechecked{bug, trial, time.Since(start)}
 	})

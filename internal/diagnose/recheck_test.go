@@ -7,6 +7,7 @@ import (
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
+	"github.com/clfuzz/clfuzz/internal/finding"
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
 	"github.com/clfuzz/clfuzz/triage"
 )
@@ -47,11 +48,11 @@ func TestRecheck(t *testing.T) {
 		{"flaky and still there", "....B.", "-w", 2, "fails 1/10"},
 		{"an option that loads a library", "B", "-fplugin=x.so", 1, "skipped 0/0"},
 	} {
-		stored := store.Reduction{Hit: store.Hit{
+		stored := finding.Finding{
 			Case:     &corpus.Case{Source: "kernel void k(void) {}", Options: []string{test.option}},
 			Evidence: triage.Evidence{Kind: corpus.Crash, Family: "cc", Outcome: scriptedOutcomes['B']},
-			Repeats:  1, Attempts: test.attempts,
-		}}
+			Rate:     finding.Rate{Repeats: 1, Attempts: test.attempts},
+		}
 		trial, err := new(Lab).Recheck(t.Context(), &scripted{test.script}, store.Bug{Kind: corpus.Crash}, stored)
 		if got := fmt.Sprintf("%s %d/%d", trial.Result, trial.Repeats, trial.Attempts); got != test.want || err != nil {
 			t.Errorf("%s: got %s, %v; want %s", test.name, got, err, test.want)

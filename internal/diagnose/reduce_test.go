@@ -25,20 +25,20 @@ var (
 	aborted = drivers.Outcome{Status: drivers.Died, Phase: drivers.PhaseBuild, Signal: "SIGABRT", Log: "LLVM ERROR: out of ideas\n"}
 )
 
-func reduceOn(t *testing.T, device puppet) *Reduction {
+func reduceOn(t *testing.T, device puppet) *Diagnosis {
 	t.Helper()
 	c, err := corpus.Parse("k.cl", []byte("/*!\n[config]\nkernel_name: k\n[test]\narg_in: 0 buffer int[4] 1 2 3 4\n!*/\n"+
 		"kernel void k(global int *o) { o[0] = clz(o[1]); o[1] = rotate(o[2], o[3]); o[2] = popcount(o[0]) + hadd(o[1], 5); }\n"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	ctx, lab, stop := (&Lab{Devices: []drivers.Device{device}}).Sparing(t.Context(), 2)
+	ctx, lab, stop := (&Lab{Devices: []drivers.Device{device}}).WithFaultLimit(t.Context(), 2)
 	defer stop()
 	trial, err := lab.Try(t.Context(), device, c)
 	if err != nil || !trial.Failed() {
 		t.Fatalf("the input gives %+v, %v", trial.Result, err)
 	}
-	r, err := lab.Reduce(ctx, trial, ReduceOptions{})
+	r, err := lab.Diagnose(ctx, trial, Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -52,8 +52,8 @@ func TestAFailureThatAWarmWorkerFeignsIsStillReduced(t *testing.T) {
 		}
 		return built
 	})
-	if source := r.Case.Source; !r.Finished || !strings.Contains(source, "rotate") || strings.Contains(source, "clz") || strings.Contains(source, "hadd") {
-		t.Errorf("finished: %v, with\n%s", r.Finished, source)
+	if source := r.Case.Source; !r.Reduced || !strings.Contains(source, "rotate") || strings.Contains(source, "clz") || strings.Contains(source, "hadd") {
+		t.Errorf("finished: %v, with\n%s", r.Reduced, source)
 	}
 }
 
@@ -66,7 +66,7 @@ func TestAReductionSparesTheGPUFurtherFaults(t *testing.T) {
 		faults++
 		return drivers.Outcome{Status: drivers.Refused, Phase: drivers.PhaseRun, Code: -36, Fault: true}
 	})
-	if r.Finished || faults != 2 {
-		t.Errorf("finished: %v, after %d faults", r.Finished, faults)
+	if r.Reduced || faults != 2 {
+		t.Errorf("finished: %v, after %d faults", r.Reduced, faults)
 	}
 }

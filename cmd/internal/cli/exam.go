@@ -63,15 +63,15 @@ func Details(row diagnose.Row, reference corpus.Verdict) []string {
 	case len(lines) < len(result.Mismatches):
 		lines = append(lines, "and more")
 	}
-	if row.Attempts > row.Repeats {
+	if row.Flaky() {
 		lines = append(lines, fmt.Sprintf("flaky: it came back in %d of %d tries", row.Repeats, row.Attempts))
 	}
-	if row.Flipped != nil {
+	if row.OptDisable != "" {
 		with := "with"
 		if slices.Contains(row.Case.Options, corpus.OptDisable) {
 			with = "without"
 		}
-		lines = append(lines, fmt.Sprintf("%s %s: %s", with, corpus.OptDisable, row.Flipped.Result.Verdict))
+		lines = append(lines, fmt.Sprintf("%s %s: %s", with, corpus.OptDisable, row.OptDisable))
 	}
 	return lines
 }

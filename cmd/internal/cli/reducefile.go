@@ -21,9 +21,8 @@ import (
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
 	"github.com/clfuzz/clfuzz/internal/diagnose"
-	"github.com/clfuzz/clfuzz/internal/tracker/store"
-	"github.com/clfuzz/clfuzz/internal/workaround"
-	"github.com/clfuzz/clfuzz/triage"
+	"github.com/clfuzz/clfuzz/internal/finding"
+	"github.com/clfuzz/clfuzz/internal/tracker/report"
 )
 
 // shrinkShare is the part of --for after which shrinking stops, to leave time for the report.
@@ -39,7 +38,7 @@ type fileRun struct {
 	start   time.Time
 	pattern *regexp.Regexp // of --match; may be nil
 	lab     *diagnose.Lab
-	store   *store.Store // nil if the default one could not be opened
+	filer   *diagnose.Filer // nil if the default store could not be opened
 	failure diagnose.Trial
 
 	output, report string
@@ -185,47 +184,46 @@ func (r *fileRun) explainNothing(exam *diagnose.Exam) int {
 }
 
 func (r *fileRun) reduce(ctx context.Context) error {
-	var err error
-	if r.store, err = r.OpenStore(context.WithoutCancel(ctx)); err == nil {
-		defer r.store.Close()
-	} else if r.DB != "" {
+	st, err := r.OpenStore(context.WithoutCancel(ctx))
+	if err == nil {
+		defer st.Close()
+		r.filer, err = r.Filer(st)
+	}
+	if err != nil && r.DB != "" {
 		return err
-	} else {
+	} else if err != nil {
 		fmt.Fprintln(r.out, "warning: nothing will be stored:", Plain(err.Error()))
 	}
-	reduction, err := r.shrink(ctx)
-	if err != nil {
+	d, err := r.diagnose(ctx)
+	if d == nil {
 		return err
 	}
-	dossier, err := r.lab.Describe(ctx, r.failure, reduction)
-	if err != nil {
-		return err
-	}
-	r.result.Device, r.result.Signature = r.failure.Device.Info().ID, dossier.Identity.Signature
-	r.save(ctx, dossier)
-	if dossier.Failed() && ctx.Err() == nil {
-		if err := r.findWorkaround(ctx, dossier); err != nil {
+	r.result.Device, r.result.Signature, r.result.Bug = d.Device.ID, d.Identity.Signature, r.printFiled(d, err)
+	if d.Kind().BlamesCompiler() && ctx.Err() == nil {
+		if err := r.findWorkaround(ctx, d); err != nil {
 			return err
 		}
 	}
-	bug := dossier.Report()
-	bug.ID = r.result.Bug
-	if err := replaceFile(r.report, []byte(bug.Markdown())); err != nil {
+	page := report.Report{Finding: d.Finding, BugID: r.result.Bug}
+	if err := replaceFile(r.report, []byte(page.Markdown())); err != nil {
 		return err
 	}
 	r.result.Report = r.report
 	fmt.Fprintf(r.out, "\nKernel: %s\nReport: %s\n", Plain(r.output), Plain(r.report))
-	if !reduction.Finished {
+	if !d.Reduced {
 		fmt.Fprintln(r.out, goesOn)
 	}
 	return nil
 }
 
-// shrink reduces the failure, with the best so far always on disk.
-func (r *fileRun) shrink(whole context.Context) (*diagnose.Reduction, error) {
-	ctx, cancel := r.within(whole, r.start, shrinkShare)
+// diagnose keeps the best case so far on disk while it is being reduced.
+func (r *fileRun) diagnose(whole context.Context) (*diagnose.Diagnosis, error) {
+	ctx, cancel := context.WithCancel(whole)
 	defer cancel()
-	options := diagnose.ReduceOptions{Match: r.pattern, KeepNames: r.keepNames, From: r.earlierResult()}
+	options := diagnose.Options{Filer: r.filer, ForReport: true, Match: r.pattern, KeepNames: r.keepNames, Resume: r.earlierResult()}
+	if end, bounded := ctx.Deadline(); bounded {
+		options.ReduceFor = max(time.Duration(shrinkShare*float64(end.Sub(r.start)))-time.Since(r.start), 1)
+	}
 	progress := newShrinkProgress(r.out, r.result.BytesBefore)
 	var written *corpus.Case
 	var unsaved error
@@ -238,27 +236,31 @@ func (r *fileRun) shrink(whole context.Context) (*diagnose.Reduction, error) {
 		progress.update(r.result.BytesAfter, tests)
 	}
 	var strays sync.WaitGroup
-	options.Stray = func(t diagnose.Trial) { strays.Go(func() { r.saveStray(whole, progress, t) }) }
-	reduction, err := r.lab.Reduce(ctx, r.failure, options)
-	strays.Wait()
-	progress.stop()
-	if err = errors.Join(unsaved, err); err != nil {
-		return nil, err
+	options.Stray = func(t diagnose.Trial) { strays.Go(func() { r.fileStray(whole, progress, t) }) }
+	endProgress := sync.OnceFunc(func() { strays.Wait(); progress.stop() })
+	defer endProgress()
+	options.AfterReduction = func(d *diagnose.Diagnosis) error {
+		endProgress()
+		if err := cmp.Or(unsaved, r.write(d.Case, d.Reduced)); err != nil {
+			return err
+		}
+		r.result.Tests, r.result.Finished = d.Tests, d.Reduced
+		r.printReduced(d.Finding, progress.summary(r.result.BytesAfter, d.Tests))
+		return nil
 	}
-	if err := r.write(reduction.Case, reduction.Finished); err != nil {
-		return nil, err
-	}
-	r.result.Tests, r.result.Finished = reduction.Tests, reduction.Finished
-	if body := reduction.Case.Body(); len(body) <= shownBytes {
+	return r.lab.Diagnose(ctx, r.failure, options)
+}
+
+func (r *fileRun) printReduced(f finding.Finding, summary string) {
+	if body := f.Case.Body(); len(body) <= shownBytes {
 		fmt.Fprintf(r.out, "\n%s\n", Plain(body))
 	}
-	fmt.Fprintf(r.out, "Reduced from %s.\n", progress.summary(r.result.BytesAfter, reduction.Tests))
-	if reduction.Result.Voted {
+	fmt.Fprintf(r.out, "Reduced from %s.\n", summary)
+	if f.Voted {
 		fmt.Fprintln(r.out, "The reference cannot judge this kernel, so the verdict rests on a vote among devices.")
-	} else if verdict := reduction.Judgement.Verdict; verdict.BlamesKernel() && reduction.Failed() {
-		fmt.Fprintf(r.out, "The kernel is %s, which does not excuse the compiler: %s\n", verdict, Cell(reduction.Judgement.Message))
+	} else if f.Reference.BlamesKernel() && f.Kind().BlamesCompiler() {
+		fmt.Fprintf(r.out, "The kernel is %s, which does not excuse the compiler: %s\n", f.Reference, Cell(f.ReferenceMessage))
 	}
-	return reduction, nil
 }
 
 // origin identifies the failure that a result was reduced from.
@@ -288,68 +290,67 @@ func (r *fileRun) write(c *corpus.Case, finished bool) error {
 	return replaceFile(r.output, data)
 }
 
-// saveStray stores another crash that a candidate met, if it comes back in a fresh process.
-func (r *fileRun) saveStray(ctx context.Context, out io.Writer, t diagnose.Trial) {
-	if r.store == nil {
+// fileStray stores another crash that a candidate met, if it comes back in a fresh process.
+func (r *fileRun) fileStray(ctx context.Context, out io.Writer, t diagnose.Trial) {
+	if r.filer == nil {
 		return
 	}
 	t, err := r.lab.Confirm(ctx, t)
 	if err != nil || !t.Failed() || t.Result.Signature == r.failure.Result.Signature {
 		return
 	}
-	if recorded, err := r.store.Record(context.WithoutCancel(ctx), t.Hit()); err != nil {
+	if filed, err := r.filer.File(ctx, t.Finding(), nil); err != nil {
 		fmt.Fprintln(out, "warning: another crash could not be stored:", Plain(err.Error()))
-	} else {
-		fmt.Fprintf(out, "Met another crash on the way, and stored it as %s: %s\n", recorded.Bug, Cell(t.Result.Title))
+	} else if !filed.Suppressed {
+		fmt.Fprintf(out, "Met another crash on the way, and stored it as %s: %s\n", filed.Bug, Cell(filed.Title))
 	}
 }
 
-func (r *fileRun) save(ctx context.Context, d *diagnose.Dossier) {
-	if r.store == nil || !d.Failed() || !d.Finished {
-		return
-	}
-	recorded, err := d.Save(context.WithoutCancel(ctx), r.store)
+// printFiled says what the store made of the finding, and returns the bug's id if it has one.
+func (r *fileRun) printFiled(d *diagnose.Diagnosis, err error) string {
 	switch {
 	case err != nil:
 		fmt.Fprintln(r.out, "warning: the bug could not be stored:", Plain(err.Error()))
-		return
-	case d.Identity.Signature == triage.Unsorted:
-		return
-	case recorded.New:
-		fmt.Fprintf(r.out, "This is a new bug, stored as %s.\n", recorded.Bug)
+		return ""
+	case d.Filed.Suppressed:
+		fmt.Fprintln(r.out, "This bug is suppressed by the configuration, so it was not stored.")
+	case d.Filed.Bug == "" || d.Unsorted():
+		return ""
+	case d.Filed.New:
+		fmt.Fprintf(r.out, "This is a new bug, stored as %s.\n", d.Filed.Bug)
 	default:
-		fmt.Fprintf(r.out, "This bug is already known, as %s.\n", recorded.Bug)
+		fmt.Fprintf(r.out, "This bug is already known, as %s.\n", d.Filed.Bug)
 	}
-	r.result.Bug = recorded.Bug
+	return d.Filed.Bug
 }
 
-// findWorkaround searches the user's own file, and puts what it finds in the dossier.
-func (r *fileRun) findWorkaround(ctx context.Context, d *diagnose.Dossier) error {
-	fix, err := r.lab.Workaround(ctx, r.failure, d.Fix)
+// findWorkaround searches the user's own file. What it finds there replaces the reduced kernel's workaround in the report.
+func (r *fileRun) findWorkaround(ctx context.Context, d *diagnose.Diagnosis) error {
+	own, err := d.WorkAroundOriginal(ctx)
 	if err != nil && ctx.Err() == nil {
 		return err
 	}
 	switch {
-	case fix != nil:
-		r.printWorkaround(fix)
+	case own.Summary != "":
+		r.printWorkaround(own)
+		d.Workaround = own
 	case ctx.Err() != nil:
 		fmt.Fprintln(r.out, "\nThe search for a workaround was cut short.")
-	case d.Fix != nil:
-		fmt.Fprintf(r.out, "\nNo workaround was found for your file. This one cures the reduced kernel: %s\n", Plain(d.Fix.Description))
+	case d.Workaround.Summary != "":
+		fmt.Fprintf(r.out, "\nNo workaround was found for your file. This one cures the reduced kernel: %s\n", Plain(d.Workaround.Summary))
 	default:
 		fmt.Fprintln(r.out, "\nNo workaround was found.")
 	}
-	d.Fix = fix
 	return nil
 }
 
-func (r *fileRun) printWorkaround(fix *workaround.Fix) {
-	r.result.Workaround, r.result.WorkaroundChecked = cmp.Or(fix.Diff, fix.Description), fix.Checked
+func (r *fileRun) printWorkaround(w finding.Workaround) {
+	r.result.Workaround, r.result.WorkaroundChecked = cmp.Or(w.Diff, w.Summary), w.Checked
 	state := "unchecked, since the reference cannot compare the outputs"
-	if fix.Checked {
+	if w.Checked {
 		state = "checked by the reference and on the device"
 	}
-	fmt.Fprintf(r.out, "\nWorkaround (%s): %s\n%s", state, Plain(fix.Description), plainDiff(fix.Diff))
+	fmt.Fprintf(r.out, "\nWorkaround (%s): %s\n%s", state, Plain(w.Summary), plainDiff(w.Diff))
 }
 
 // plainDiff is Plain but for the ends of lines, which patch needs as the file has them.

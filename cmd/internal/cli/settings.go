@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clfuzz/clfuzz/cmd/internal/config"
+	"github.com/clfuzz/clfuzz/internal/diagnose"
 	"github.com/clfuzz/clfuzz/internal/oracle/inputs"
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
@@ -103,4 +104,13 @@ func (s *Settings) OpenExistingStore(ctx context.Context) (*store.Store, error) 
 		return nil, err
 	}
 	return store.OpenExisting(ctx, path)
+}
+
+// Filer is the way into a store under the configuration's suppressions.
+func (s *Settings) Filer(st *store.Store) (*diagnose.Filer, error) {
+	conf, err := s.Config()
+	if err != nil {
+		return nil, err
+	}
+	return &diagnose.Filer{Store: st, Rules: conf.Triage}, nil
 }

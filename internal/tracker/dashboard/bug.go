@@ -3,7 +3,6 @@ package dashboard
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"mime"
 	"net/http"
 	"regexp"
@@ -11,15 +10,17 @@ import (
 	"strings"
 
 	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/finding"
+	"github.com/clfuzz/clfuzz/internal/tracker/report"
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
 
-func (s *site) bug(r *http.Request) (*store.Document, error) {
+func (s *site) bug(r *http.Request) (*report.Document, error) {
 	d, err := s.store.Detail(r.Context(), r.PathValue("id"))
 	if err != nil {
 		return nil, err
 	}
-	return d.Document(), nil
+	return report.NewDocument(d), nil
 }
 
 var launchLine = regexp.MustCompile(`(?m)^(kernel_name|global_size|local_size|global_offset|arg_in): .*`)
@@ -49,14 +50,14 @@ func (s *site) download(w http.ResponseWriter, r *http.Request) {
 		s.fail(w, r, err)
 		return
 	}
-	i := slices.IndexFunc(p.Files, func(f store.File) bool { return f.Name == r.PathValue("file") })
+	i := slices.IndexFunc(p.Files, func(f finding.Attachment) bool { return f.Name == r.PathValue("file") })
 	if i < 0 {
 		s.fail(w, r, errNoPage)
 		return
 	}
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": p.Files[i].Name}))
-	_, _ = io.WriteString(w, p.Files[i].Text) // the client has gone
+	_, _ = w.Write(p.Files[i].Data) // the client has gone
 }
 
 // submit takes one of the forms on a bug's page.

@@ -16,7 +16,7 @@ import (
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
-	"github.com/clfuzz/clfuzz/internal/tracker/report"
+	"github.com/clfuzz/clfuzz/internal/finding"
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
 	"github.com/clfuzz/clfuzz/triage"
 )
@@ -40,8 +40,8 @@ func emptyStore(t *testing.T) *store.Store {
 	return st
 }
 
-func hit(d drivers.Info, kind corpus.Verdict, text string) store.Hit {
-	return store.Hit{
+func hit(d drivers.Info, kind corpus.Verdict, text string) finding.Finding {
+	return finding.Finding{
 		Device: d, Case: &corpus.Case{Source: "kernel void k(global int *o) { *o = 1; } // " + text + "\n"},
 		Identity:   triage.Identity{Signature: string(kind) + ": " + text, Title: text, Advice: text, Link: text},
 		Evidence:   triage.Evidence{Kind: kind, Outcome: drivers.Outcome{Log: text, Backtrace: []drivers.Frame{{Module: text, Symbol: text}}}},
@@ -66,7 +66,7 @@ func filledStore(t *testing.T, plain int) (*store.Store, string) {
 	c.SetHealth(d, store.Sick, hostile)
 	check(errors.Join(
 		c.Flush(ctx),
-		st.Attach(ctx, id, store.Reduction{Hit: h, Workaround: report.Workaround{Summary: hostile, Diff: "+" + hostile}}),
+		st.Attach(ctx, id, withWorkaround(h, hostile)),
 		st.RecordTrial(ctx, id, store.Trial{Device: pocl, Result: store.Passes, Detail: hostile}),
 		st.HearAgent(ctx, store.Agent{Name: hostile, Host: hostile, Version: hostile, Devices: []string{hostile}, Heard: time.Now()}),
 		st.AddSuspect(ctx, store.Suspect{Key: hostile, Device: d, Reason: hostile, Time: time.Now()}),
@@ -260,4 +260,9 @@ func TestHighlightingKeepsTheText(t *testing.T) {
 			t.Errorf("%q became %q, with the classes %q", source, text.String(), got)
 		}
 	}
+}
+
+func withWorkaround(f finding.Finding, text string) finding.Finding {
+	f.Workaround = finding.Workaround{Summary: text, Diff: "+" + text}
+	return f
 }

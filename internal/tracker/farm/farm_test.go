@@ -21,6 +21,7 @@ import (
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
+	"github.com/clfuzz/clfuzz/internal/finding"
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
 	"github.com/clfuzz/clfuzz/triage"
 )
@@ -107,7 +108,7 @@ func join(t *testing.T, s Settings, name string) *Agent {
 
 // find records a crash, as a campaign would.
 func (a *Agent) find(t *testing.T, message string) string {
-	hit := store.Hit{
+	hit := finding.Finding{
 		Device:   drivers.Info{ID: "d", Family: "f", Vendor: "v", Build: "b"},
 		Identity: triage.Identity{Signature: "crash: " + message, Title: message},
 		Evidence: triage.Evidence{Kind: corpus.Crash, Family: "f"},

@@ -32,21 +32,21 @@ type hostData struct {
 // HostProgram returns a C program that shows the bug on a runtime. It exits 0
 // on a pass, 1 on a wrong result or an error, and 2 if the device is not there.
 // It is empty for an offline compiler, and if there is no case.
-func (b *Bug) HostProgram() string {
+func (b *Report) HostProgram() string {
 	if b.Case == nil || b.Device.Kind == drivers.Offline {
 		return ""
 	}
 	return b.hostProgram(true)
 }
 
-func (b *Bug) hostProgram(inline bool) string {
+func (b *Report) hostProgram(inline bool) string {
 	body := b.Case.Body()
 	data := hostData{
 		Room:       2*len(body) + 1,
 		Platform:   cString(b.Device.Platform),
 		Device:     cString(b.Device.Name),
 		Options:    cString(corpus.JoinOptions(corpus.WithDefaultStd(b.Case.Options))),
-		MustReject: b.Kind == corpus.AcceptsInvalid,
+		MustReject: b.Kind() == corpus.AcceptsInvalid,
 	}
 	if inline {
 		for line := range strings.Lines(strings.TrimSuffix(body, "\n") + "\n") {
@@ -57,7 +57,7 @@ func (b *Bug) hostProgram(inline bool) string {
 	for i, t := range b.Case.Tests {
 		w := launchWriter{test: t, data: &data}
 		w.launch()
-		if b.Kind == corpus.WrongCode {
+		if b.Kind() == corpus.WrongCode {
 			w.check(slices.DeleteFunc(slices.Clone(wrong), func(m corpus.Mismatch) bool { return m.Test != i }), len(wrong) == 0)
 		}
 		data.Launches = append(data.Launches, w.lines)

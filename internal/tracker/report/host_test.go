@@ -12,6 +12,8 @@ import (
 	"github.com/clfuzz/clfuzz/drivers"
 	"github.com/clfuzz/clfuzz/drivers/pool"
 	"github.com/clfuzz/clfuzz/internal/dev/devicetest"
+	"github.com/clfuzz/clfuzz/internal/finding"
+	"github.com/clfuzz/clfuzz/triage"
 )
 
 func TestMain(m *testing.M) {
@@ -20,17 +22,17 @@ func TestMain(m *testing.M) {
 }
 
 // observe runs a case as clfuzz would.
-func observe(t *testing.T, d drivers.Device, kind corpus.Verdict, c *corpus.Case) *Bug {
+func observe(t *testing.T, d drivers.Device, kind corpus.Verdict, c *corpus.Case) *Report {
 	t.Helper()
 	o, err := d.Run(t.Context(), drivers.Job{Case: c})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &Bug{Kind: kind, Device: d.Info(), Case: c, Outcome: o}
+	return &Report{Finding: finding.Finding{Device: d.Info(), Case: c, Evidence: triage.Evidence{Kind: kind, Outcome: o}}}
 }
 
 // follow does what the report says under "To reproduce", and returns the output and the exit status.
-func follow(t *testing.T, b *Bug) (string, int) {
+func follow(t *testing.T, b *Report) (string, int) {
 	t.Helper()
 	if _, err := os.Stat("/usr/include/CL/cl.h"); err != nil {
 		t.Skip("the OpenCL headers are not installed")
@@ -68,7 +70,7 @@ func TestHostProgramShowsWrongCode(t *testing.T) {
 
 func TestHostProgramShowsACrash(t *testing.T) {
 	b := observe(t, devicetest.Open(t, "oclgrind"), corpus.Crash, load(t, "rotate-shift-pair"))
-	if b.Outcome.Status != drivers.Died {
+	if b.Evidence.Outcome.Status != drivers.Died {
 		t.Skip("this Oclgrind does not have the bug")
 	}
 	b.Case.Source += "/*" + strings.Repeat(" too long to repeat\n", maxInline/10) + "*/"
@@ -118,7 +120,7 @@ func TestHostProgramPassesEveryKindOfArgument(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	b := &Bug{Kind: corpus.WrongCode, Device: devicetest.Open(t, "oclgrind").Info(), Case: c}
+	b := &Report{Finding: finding.Finding{Device: devicetest.Open(t, "oclgrind").Info(), Case: c, Evidence: triage.Evidence{Kind: corpus.WrongCode}}}
 	if out, status := follow(t, b); status != 0 || !strings.Contains(out, "passed") {
 		t.Errorf("status %d:\n%s\n%s", status, out, b.HostProgram())
 	}

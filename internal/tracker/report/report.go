@@ -13,43 +13,14 @@ import (
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
+	"github.com/clfuzz/clfuzz/internal/finding"
 )
 
-// A Bug is everything that a report says. Whatever is left zero is left out.
-type Bug struct {
-	ID, Title               string
-	Kind                    corpus.Verdict
-	Signature, Advice, Pass string
-	Device                  drivers.Info
-	// Case is the reproducer, with the failing options and with Want filled. It is nil for an imported log.
-	Case    *corpus.Case
-	Outcome drivers.Outcome
-	// Mismatches, if nil, are worked out from the case's Want and the outcome's buffers.
-	Mismatches []corpus.Mismatch
-	// Reference is what the reference said of Case.
-	Reference                  corpus.Verdict
-	ReferenceMessage           string
-	Unreduced, Voted, Disputed bool
-	// OptDisable is the verdict with -cl-opt-disable added, or taken away if the case has it.
-	OptDisable      corpus.Verdict
-	Others          []Other
-	Tries, Failures int
-	Workaround      Workaround
-}
-
-// Other is how the reproducer fared on another device or build.
-type Other struct {
-	Device, Version string
-	Verdict         corpus.Verdict
-}
-
-// A Workaround is a change to the user's file that makes the failure go away.
-type Workaround struct {
-	Searched bool
-	// Summary is empty if none was found.
-	Summary, Diff string
-	// Checked is set if the reference found that the change keeps the kernel's meaning.
-	Checked bool
+// A Report is a finding as a maintainer reads it. Whatever is zero in the finding is left out.
+type Report struct {
+	finding.Finding
+	// BugID is empty if the finding is in no store.
+	BugID string
 }
 
 const (
@@ -96,9 +67,9 @@ func table(heading []string, rows [][]string) string {
 }
 
 // Markdown returns the report.
-func (b *Bug) Markdown() string {
+func (b *Report) Markdown() string {
 	var p page
-	p.add("# "+Escape(cmp.Or(b.Title, string(b.Kind))), b.summary())
+	p.add("# "+Escape(cmp.Or(b.Identity.Title, string(b.Kind()))), b.summary())
 	if b.Case != nil {
 		p.section("Kernel", block("c", b.Case.Body()), b.launches())
 	}
@@ -106,7 +77,7 @@ func (b *Bug) Markdown() string {
 	p.section("Log", b.log())
 	p.section("Backtrace", b.backtrace())
 	p.section("Where", b.environment())
-	p.section("What is known", b.findings(), b.others())
+	p.section("What is known", b.facts(), b.others())
 	p.section("Workaround", b.workaround()...)
 	p.section("To reproduce", b.instructions()...)
 	return strings.TrimSuffix(p.String(), "\n")
@@ -120,24 +91,24 @@ var symptoms = map[corpus.Verdict]string{
 	corpus.AcceptsInvalid: "%s accepts this invalid kernel, for which the specification demands an error.",
 }
 
-func (b *Bug) summary() string {
+func (b *Report) summary() string {
 	who := Escape(cmp.Or(b.Device.ID, b.Device.Family, "The compiler"))
 	switch {
 	case b.Case == nil:
 		return fmt.Sprintf("Known only from a log of %s; there is no kernel to show it.", who)
-	case symptoms[b.Kind] == "":
+	case symptoms[b.Kind()] == "":
 		return who + " gives an error for this kernel."
-	case b.Unreduced:
-		return fmt.Sprintf(symptoms[b.Kind], who) + " It has not been reduced yet."
+	case !b.Reduced:
+		return fmt.Sprintf(symptoms[b.Kind()], who) + " It has not been reduced yet."
 	}
-	return fmt.Sprintf(symptoms[b.Kind], who)
+	return fmt.Sprintf(symptoms[b.Kind()], who)
 }
 
 func sizes(s [3]int, dims int) string {
 	return strings.ReplaceAll(strings.Trim(fmt.Sprint(s[:min(max(dims, 1), 3)]), "[]"), " ", " x ")
 }
 
-func (b *Bug) launches() string {
+func (b *Report) launches() string {
 	if b.Device.Kind == drivers.Offline {
 		return ""
 	}
@@ -187,12 +158,12 @@ func describeArg(a corpus.Arg) string {
 	return code(shape) + " = " + code(strings.Join(words, " "))
 }
 
-func (b *Bug) mismatches() []corpus.Mismatch {
-	if b.Mismatches != nil || b.Case == nil || b.Kind != corpus.WrongCode {
+func (b *Report) mismatches() []corpus.Mismatch {
+	if b.Mismatches != nil || b.Case == nil || b.Kind() != corpus.WrongCode {
 		return b.Mismatches
 	}
 	var all []corpus.Mismatch
-	for i, buffers := range b.Outcome.Buffers[:min(len(b.Outcome.Buffers), len(b.Case.Tests))] {
+	for i, buffers := range b.Evidence.Outcome.Buffers[:min(len(b.Evidence.Outcome.Buffers), len(b.Case.Tests))] {
 		for _, want := range b.Case.Tests[i].Want {
 			if want.Arg >= len(buffers) || buffers[want.Arg] == nil {
 				continue
@@ -206,7 +177,7 @@ func (b *Bug) mismatches() []corpus.Mismatch {
 	return all
 }
 
-func (b *Bug) values() string {
+func (b *Report) values() string {
 	all := b.mismatches()
 	var rows [][]string
 	for _, m := range all[:min(len(all), maxRows)] {
@@ -226,9 +197,9 @@ func (b *Bug) values() string {
 	return text
 }
 
-func (b *Bug) log() string {
-	o := b.Outcome
-	if b.Kind == corpus.WrongCode {
+func (b *Report) log() string {
+	o := b.Evidence.Outcome
+	if b.Kind() == corpus.WrongCode {
 		return ""
 	}
 	var parts []string
@@ -259,9 +230,9 @@ func describeEnding(o drivers.Outcome) string {
 	return ""
 }
 
-func (b *Bug) backtrace() string {
-	frames := b.Outcome.Backtrace
-	if len(frames) == 0 || strings.Contains(b.Outcome.Log, "#0 0x") {
+func (b *Report) backtrace() string {
+	frames := b.Evidence.Outcome.Backtrace
+	if len(frames) == 0 || strings.Contains(b.Evidence.Outcome.Log, "#0 0x") {
 		return ""
 	}
 	var lines []string
@@ -275,36 +246,36 @@ func (b *Bug) backtrace() string {
 	return block("text", clip(strings.Join(lines, "\n"), maxFrames, maxLogWidth))
 }
 
-func (b *Bug) environment() string {
+func (b *Report) environment() string {
 	d, options := b.Device, ""
 	if b.Case != nil && d.TakesOptions() {
 		options = corpus.JoinOptions(corpus.WithDefaultStd(b.Case.Options))
 	}
 	rows := [][]string{
 		{"vendor", d.Vendor}, {"platform", d.Platform}, {"device", cmp.Or(d.Name, d.ID)}, {"driver version", d.Version}, {"label", d.Label},
-		{"build options", options}, {"LLVM pass", b.Pass}, {"signature", b.Signature}, {"clfuzz id", b.ID},
+		{"build options", options}, {"LLVM pass", b.Identity.Pass}, {"signature", b.Identity.Signature}, {"clfuzz id", b.BugID},
 	}
 	return table([]string{"what", "value"}, slices.DeleteFunc(rows, func(row []string) bool { return row[1] == "" }))
 }
 
-func (b *Bug) findings() string {
+func (b *Report) facts() string {
 	var lines []string
-	for _, finding := range []string{b.referenceFinding(), b.voteFinding(), b.optimiserFinding(), b.rateFinding()} {
-		if finding != "" {
-			lines = append(lines, "- "+finding)
+	for _, fact := range []string{b.referenceFact(), b.voteFact(), b.optimiserFact(), b.rateFact()} {
+		if fact != "" {
+			lines = append(lines, "- "+fact)
 		}
 	}
 	return strings.Join(lines, "\n")
 }
 
-func (b *Bug) referenceFinding() string {
+func (b *Report) referenceFact() string {
 	reason, _, _ := strings.Cut(b.ReferenceMessage, "\n")
 	if reason != "" {
 		reason = ": " + Escape(reason)
 	}
 	reason = strings.TrimSuffix(reason, ".") + "."
 	excuse := ""
-	if b.Kind == corpus.Crash || b.Kind == corpus.Hang {
+	if b.Kind() == corpus.Crash || b.Kind() == corpus.Hang {
 		excuse = " A compiler should survive it all the same."
 	}
 	switch {
@@ -322,7 +293,7 @@ func (b *Bug) referenceFinding() string {
 	return ""
 }
 
-func (b *Bug) voteFinding() string {
+func (b *Report) voteFact() string {
 	switch {
 	case b.Disputed:
 		return "Disputed: three or more compilers agree on the actual value, and none on the expected one. Check the specification before filing."
@@ -332,7 +303,7 @@ func (b *Bug) voteFinding() string {
 	return ""
 }
 
-func (b *Bug) optimiserFinding() string {
+func (b *Report) optimiserFact() string {
 	change := "With"
 	if b.Case != nil && slices.Contains(b.Case.Options, corpus.OptDisable) {
 		change = "Without"
@@ -341,7 +312,7 @@ func (b *Bug) optimiserFinding() string {
 	switch b.OptDisable {
 	case "":
 		return ""
-	case b.Kind:
+	case b.Kind():
 		return change + " it fails too."
 	case corpus.OK:
 		return change + " it passes."
@@ -349,32 +320,35 @@ func (b *Bug) optimiserFinding() string {
 	return fmt.Sprintf("%s the verdict is %s.", change, code(string(b.OptDisable)))
 }
 
-func (b *Bug) rateFinding() string {
-	if b.Tries == 0 {
+func (b *Report) rateFact() string {
+	if b.Attempts == 0 {
 		return ""
 	}
-	return fmt.Sprintf("It failed in %d of %d runs, each in a fresh process.", b.Failures, b.Tries)
+	return fmt.Sprintf("It failed in %d of %d runs, each in a fresh process.", b.Repeats, b.Attempts)
 }
 
-func (b *Bug) others() string {
+func (b *Report) others() string {
 	var rows [][]string
-	for _, o := range b.Others {
-		result := string(o.Verdict)
-		if o.Verdict == corpus.OK {
+	for _, retest := range b.Elsewhere {
+		result := string(cmp.Or(retest.Verdict, b.Kind()))
+		switch retest.Result {
+		case finding.Skipped:
+			continue
+		case finding.Passes:
 			result = "passes"
 		}
-		rows = append(rows, []string{o.Device, o.Version, result})
+		rows = append(rows, []string{retest.Device.ID, retest.Device.Version, result})
 	}
 	return table([]string{"other device", "version", "result"}, rows)
 }
 
-func (b *Bug) workaround() []string {
+func (b *Report) workaround() []string {
 	w := b.Workaround
 	switch {
 	case w.Summary == "" && w.Searched:
-		return []string{"None was found.", Escape(b.Advice)}
+		return []string{"None was found.", Escape(b.Identity.Advice)}
 	case w.Summary == "":
-		return []string{Escape(b.Advice)}
+		return []string{Escape(b.Identity.Advice)}
 	}
 	note := "This is **unchecked**: it makes the failure go away, but the reference could not confirm that it keeps the kernel's meaning."
 	if w.Checked {
@@ -387,7 +361,7 @@ func (b *Bug) workaround() []string {
 	return []string{Escape(w.Summary), diff, note}
 }
 
-func (b *Bug) instructions() []string {
+func (b *Report) instructions() []string {
 	switch {
 	case b.Case == nil:
 		return nil
@@ -404,7 +378,7 @@ func (b *Bug) instructions() []string {
 }
 
 // CommandLine returns the shell command with which an offline compiler fails on repro.cl. It is empty for a runtime.
-func (b *Bug) CommandLine() string {
+func (b *Report) CommandLine() string {
 	if len(b.Device.Command) == 0 || b.Case == nil {
 		return ""
 	}

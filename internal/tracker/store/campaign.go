@@ -12,6 +12,7 @@ import (
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
+	"github.com/clfuzz/clfuzz/internal/finding"
 )
 
 // A Plan is what makes a campaign again.
@@ -238,7 +239,7 @@ func (c *Campaign) writeProgress(t *tx, cases, runs int, ended bool) error {
 }
 
 // Record stores a hit, and counts it.
-func (c *Campaign) Record(ctx context.Context, h Hit) (r Recorded, err error) {
+func (c *Campaign) Record(ctx context.Context, h finding.Finding) (r Recorded, err error) {
 	err = c.store.write(ctx, func(t *tx) error {
 		r, err = c.record(t, h, 1)
 		return err
@@ -246,11 +247,11 @@ func (c *Campaign) Record(ctx context.Context, h Hit) (r Recorded, err error) {
 	return r, err
 }
 
-func (c *Campaign) record(t *tx, h Hit, count int) (Recorded, error) {
-	if h.ID = h.name(); h.unsorted() {
+func (c *Campaign) record(t *tx, h finding.Finding, count int) (Recorded, error) {
+	if h.ID = hitID(h); h.Unsorted() {
 		h.ID = digest(16, c.id, h.ID) // a case that was sorted last night must wait again
 	}
-	if err := c.addHits(t, h.bug(), count, 0); err != nil {
+	if err := c.addHits(t, bugOf(h), count, 0); err != nil {
 		return Recorded{}, err
 	}
 	return t.record(h)
@@ -258,9 +259,9 @@ func (c *Campaign) record(t *tx, h Hit, count int) (Recorded, error) {
 
 // Sort moves a hit that waits in an unsorted row to the bug that h names.
 // If it waits no longer, it is not counted again.
-func (c *Campaign) Sort(ctx context.Context, hitID string, h Hit) (r Recorded, err error) {
+func (c *Campaign) Sort(ctx context.Context, waiting string, h finding.Finding) (r Recorded, err error) {
 	err = c.store.write(ctx, func(t *tx) error {
-		moved, err := c.release(t, hitID)
+		moved, err := c.release(t, waiting)
 		if err == nil {
 			r, err = c.record(t, h, moved)
 		}
@@ -270,21 +271,21 @@ func (c *Campaign) Sort(ctx context.Context, hitID string, h Hit) (r Recorded, e
 }
 
 // Dismiss takes a hit that turned out to be nothing from its unsorted row.
-func (c *Campaign) Dismiss(ctx context.Context, hitID string) error {
+func (c *Campaign) Dismiss(ctx context.Context, waiting string) error {
 	return c.store.write(ctx, func(t *tx) error {
-		_, err := c.release(t, hitID)
+		_, err := c.release(t, waiting)
 		return err
 	})
 }
 
 // release takes a hit from its unsorted row, and returns 1 if it was there.
-func (c *Campaign) release(t *tx, hitID string) (int, error) {
+func (c *Campaign) release(t *tx, waiting string) (int, error) {
 	var row string
-	err := t.scan("SELECT bug FROM hits JOIN bugs ON bugs.id = bug WHERE hits.id = ? AND +class = 'unsorted'", args{hitID}, &row)
+	err := t.scan("SELECT bug FROM hits JOIN bugs ON bugs.id = bug WHERE hits.id = ? AND +class = 'unsorted'", args{waiting}, &row)
 	if err != nil || row == "" {
 		return 0, err
 	}
-	if err := t.put(sorted.fact(row, hitID, stamp(t.now))); err != nil {
+	if err := t.put(sorted.fact(row, waiting, stamp(t.now))); err != nil {
 		return 0, err
 	}
 	return 1, c.addHits(t, row, 0, 1)

@@ -1,12 +1,10 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
-	"github.com/clfuzz/clfuzz/corpus"
-	"github.com/clfuzz/clfuzz/internal/tracker/report"
+	"github.com/clfuzz/clfuzz/internal/finding"
 )
 
 // maxLinked bounds the other vendors' bugs in a Detail.
@@ -18,9 +16,9 @@ type Detail struct {
 	Titles []string `json:"titles"`
 	// Example is its smallest reduction or, unless Reduced, its smallest hit.
 	// It is zero if the bug was inherited without either.
-	Example Reduction `json:"example,omitzero"`
-	Trials  []Trial   `json:"builds"`  // one for each build, by family and then oldest first
-	History []Event   `json:"history"` // oldest first
+	Example finding.Finding `json:"example,omitzero"`
+	Trials  []Trial         `json:"builds"`  // one for each build, by family and then oldest first
+	History []Event         `json:"history"` // oldest first
 	// Duplicates are those that a person named; Linked are the same LLVM bug in other families.
 	Duplicates []Bug `json:"duplicates"`
 	Linked     []Bug `json:"linked"`
@@ -90,89 +88,4 @@ func (s *Store) Results(ctx context.Context, bugs []Bug) (map[string]map[string]
 				return nil
 			})
 	})
-}
-
-// Report returns a bug as it is to be reported.
-func (s *Store) Report(ctx context.Context, id string) (*report.Bug, error) {
-	d, err := s.Detail(ctx, id)
-	if err != nil {
-		return nil, err
-	}
-	return d.Report(), nil
-}
-
-// Report returns the bug as it is to be reported.
-func (d *Detail) Report() *report.Bug {
-	x := d.Example
-	r := &report.Bug{
-		ID: d.ID, Title: d.Title, Kind: d.Kind, Signature: d.Signature, Advice: d.Advice, Pass: x.Identity.Pass,
-		Device: x.Device, Case: x.Case, Outcome: x.Evidence.Outcome, Mismatches: x.Mismatches,
-		Reference: x.Reference, ReferenceMessage: x.ReferenceMessage,
-		Unreduced: !d.Reduced, Voted: x.Voted, Disputed: d.Disputed,
-		OptDisable: x.OptDisable, Tries: x.Attempts, Failures: x.Repeats, Workaround: x.Workaround,
-	}
-	r.Device.Vendor, r.Device.Family = d.Vendor, d.Family
-	// One row may hold several messages, and the heading must agree with the log below it.
-	if d.Kind != corpus.WrongCode {
-		r.Title = cmp.Or(x.Identity.Title, d.Title)
-	}
-	for _, trial := range d.Trials {
-		switch own := trial.Device.Family == d.Family && trial.Device.Build == x.Device.Build; {
-		case own && trial.Attempts > 0:
-			r.Tries, r.Failures = trial.Attempts, trial.Repeats
-		case !own && trial.Result != Skipped:
-			r.Others = append(r.Others, report.Other{Device: trial.Device.ID, Version: trial.Device.Version, Verdict: d.verdict(trial)})
-		}
-	}
-	return r
-}
-
-func (d *Detail) verdict(trial Trial) corpus.Verdict {
-	switch {
-	case trial.Verdict != "":
-		return trial.Verdict
-	case trial.Result == Passes:
-		return corpus.OK
-	}
-	return d.Kind
-}
-
-// A Document is a Detail together with the files that are made from it.
-type Document struct {
-	*Detail
-	// Reproducer is the reduced case's file, or "" if there is none.
-	Reproducer string `json:"reproducer"`
-	Markdown   string `json:"report"`
-	// Command shows the bug on an offline compiler.
-	Command string `json:"command,omitempty"`
-	Files   []File `json:"-"`
-	// Lacks names the files that other bugs have, and this one has not.
-	Lacks []string `json:"-"`
-}
-
-// A File is one of the files that go with a report.
-type File struct{ Name, Text string }
-
-// Document makes the bug's report and files.
-func (d *Detail) Document() *Document {
-	b := d.Report()
-	doc := &Document{Detail: d, Markdown: b.Markdown(), Command: b.CommandLine()}
-	var source string
-	if b.Case != nil {
-		source = string(b.Case.Marshal())
-	}
-	if d.Reduced {
-		doc.Reproducer = source
-	}
-	for _, f := range []File{
-		{"report.md", doc.Markdown}, {"repro.cl", source}, {"repro.c", b.HostProgram()},
-		{"log.txt", b.Outcome.Log}, {"workaround.diff", b.Workaround.Diff},
-	} {
-		if f.Text == "" {
-			doc.Lacks = append(doc.Lacks, f.Name)
-		} else {
-			doc.Files = append(doc.Files, f)
-		}
-	}
-	return doc
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
+	"github.com/clfuzz/clfuzz/internal/finding"
 )
 
 // A Suspect is a case that was in flight when a machine died or a card wedged.
@@ -21,7 +22,7 @@ type Suspect struct {
 
 // AddSuspect stores a suspect, unless an earlier one has its key.
 func (s *Store) AddSuspect(ctx context.Context, x Suspect) error {
-	source, evidence, err := packHit(Reduction{Hit: Hit{Device: x.Device, Case: x.Case}})
+	source, evidence, err := packHit(finding.Finding{Device: x.Device, Case: x.Case})
 	if err != nil {
 		return err
 	}
@@ -43,7 +44,7 @@ func (s *Store) Suspects(ctx context.Context, limit int) ([]Suspect, error) {
 		all := []Suspect{}
 		err := t.each("SELECT id, at, reason, source, evidence FROM suspects ORDER BY at DESC, id LIMIT +?", args{orAll(limit)},
 			args{&x.Key, moment{&x.Time}, &x.Reason, &source, &evidence}, func() error {
-				r, err := load[Reduction](t, evidence)
+				r, err := load[finding.Finding](t, evidence)
 				if err != nil {
 					return err
 				}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
+	"github.com/clfuzz/clfuzz/internal/finding"
 	"github.com/clfuzz/clfuzz/triage"
 )
 
@@ -63,16 +64,16 @@ func kernel(statements int) *corpus.Case {
 	return &corpus.Case{Source: "kernel void k(global int *o) {" + strings.Repeat(" o[0]++;", statements) + " }\n", Options: []string{corpus.DefaultStd}}
 }
 
-func crash(d drivers.Info, message string, statements int) Hit {
-	return Hit{
+func crash(d drivers.Info, message string, statements int) finding.Finding {
+	return finding.Finding{
 		Device: d, Case: kernel(statements), Identity: triage.Identity{Signature: "crash: " + message, Title: message},
 		Evidence: triage.Evidence{Kind: corpus.Crash, Family: d.Family, Outcome: drivers.Outcome{Log: "LLVM ERROR: " + message}},
 	}
 }
 
-func wrongCode(d drivers.Info, cure string, statements int) Hit {
+func wrongCode(d drivers.Info, cure string, statements int) finding.Finding {
 	e := triage.Evidence{Kind: corpus.WrongCode, Family: d.Family, Cure: cure}
-	return Hit{Device: d, Case: kernel(statements), Evidence: e, Identity: (*triage.Rules)(nil).Sign(e)}
+	return finding.Finding{Device: d, Case: kernel(statements), Evidence: e, Identity: (*triage.Rules)(nil).Sign(e)}
 }
 
 // dump is every fact, blob and summary, but nothing that belongs to one file alone.

@@ -1,13 +1,13 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
 
 	"github.com/clfuzz/clfuzz/corpus"
-	"github.com/clfuzz/clfuzz/drivers"
-	"github.com/clfuzz/clfuzz/internal/tracker/report"
+	"github.com/clfuzz/clfuzz/internal/finding"
 	"github.com/clfuzz/clfuzz/triage"
 )
 
@@ -18,49 +18,10 @@ const (
 	maxTitles  = 16
 )
 
-// A Hit is one failure.
-type Hit struct {
-	Device drivers.Info `json:"device"`
-	// Identity names the bug. With the signature triage.Unsorted, the hit waits
-	// in its family's unsorted row.
-	Identity triage.Identity `json:"identity"`
-	Evidence triage.Evidence `json:"evidence"`
-	// Case has the failing options. It is nil for an imported log.
-	Case       *corpus.Case      `json:"-"`
-	Mismatches []corpus.Mismatch `json:"mismatches,omitempty"`
-	// Reference is what the reference said of Case, or "" if it was not asked.
-	Reference        corpus.Verdict `json:"reference,omitempty"`
-	ReferenceMessage string         `json:"reference_message,omitempty"`
-	Voted            bool           `json:"voted,omitempty"`
-	Disputed         bool           `json:"disputed,omitempty"`
-	// It failed alike in Repeats of Attempts runs; both are 0 if that is unknown.
-	Repeats  int `json:"repeats,omitempty"`
-	Attempts int `json:"attempts,omitempty"`
-
-	// ID and At are set by the store.
-	ID string    `json:"-"`
-	At time.Time `json:"-"`
-}
-
-// A Reduction is the hit of a reduced case, confirmed afresh.
-type Reduction struct {
-	Hit
-	// CureAll is set if Evidence.Cure says little about the cause.
-	CureAll bool `json:"cure_all,omitempty"`
-	// OptDisable is the verdict with -cl-opt-disable toggled, or "" if that was not tried.
-	OptDisable corpus.Verdict    `json:"opt_disable,omitempty"`
-	Workaround report.Workaround `json:"workaround,omitzero"`
-}
-
 // Recorded says where a hit went.
 type Recorded struct {
 	Bug, Hit string
 	New      bool // the store did not know the bug; never set for an unsorted row
-}
-
-// A Recorder is a Store or a Campaign.
-type Recorder interface {
-	Record(context.Context, Hit) (Recorded, error)
 }
 
 // BugID is the id that a signature has in every store.
@@ -68,30 +29,29 @@ func BugID(family, signature string) string {
 	return digest(10, clip(family, maxText), clip(signature, maxText))
 }
 
-func (h *Hit) bug() string    { return BugID(h.Device.Family, h.Identity.Signature) }
-func (h *Hit) unsorted() bool { return h.Identity.Signature == triage.Unsorted }
+func bugOf(f finding.Finding) string { return BugID(f.Device.Family, f.Identity.Signature) }
 
-// name is the same for one case, or one log, on one build.
-func (h *Hit) name() string {
-	if h.Case == nil {
-		return digest(16, h.bug(), h.Evidence.Outcome.Log)
+// hitID is the same for one case, or one log, on one build.
+func hitID(f finding.Finding) string {
+	if f.Case == nil {
+		return digest(16, bugOf(f), f.Evidence.Outcome.Log)
 	}
-	return digest(16, h.bug(), h.Device.Build, h.Case.Hash())
+	return digest(16, bugOf(f), f.Device.Build, cmp.Or(f.Origin, f.Case.Hash()))
 }
 
-// size orders a bug's hits. A log comes after every case, since it cannot be run.
-func (h *Hit) size() int {
-	if h.Case == nil {
+// sizeOf orders a bug's hits. A log comes after every case, since it cannot be run.
+func sizeOf(f finding.Finding) int {
+	if f.Case == nil {
 		return maxBlob
 	}
-	return len(h.Case.Body())
+	return len(f.Case.Body())
 }
 
 // Record stores a hit that no campaign found. The same case on the same build counts once.
-func (s *Store) Record(ctx context.Context, h Hit) (r Recorded, err error) {
-	h.ID = h.name()
+func (s *Store) Record(ctx context.Context, h finding.Finding) (r Recorded, err error) {
+	h.ID = hitID(h)
 	err = s.write(ctx, func(t *tx) error {
-		if err := t.put(counts.fact(h.bug(), h.ID, "1", "0", stamp(t.now))); err != nil {
+		if err := t.put(counts.fact(bugOf(h), h.ID, "1", "0", stamp(t.now))); err != nil {
 			return err
 		}
 		r, err = t.record(h)
@@ -101,13 +61,13 @@ func (s *Store) Record(ctx context.Context, h Hit) (r Recorded, err error) {
 }
 
 // record stores all of a hit but its count.
-func (t *tx) record(h Hit) (Recorded, error) {
+func (t *tx) record(h finding.Finding) (Recorded, error) {
 	r := Recorded{Hit: h.ID}
-	if err := t.scan("SELECT owner FROM bugs WHERE id = ?", args{h.bug()}, &r.Bug); err != nil {
+	if err := t.scan("SELECT owner FROM bugs WHERE id = ?", args{bugOf(h)}, &r.Bug); err != nil {
 		return r, err
 	}
 	if r.Bug == "" {
-		r.Bug, r.New = h.bug(), !h.unsorted()
+		r.Bug, r.New = bugOf(h), !h.Unsorted()
 	}
 	if err := t.introduce(h, triage.Version); err != nil {
 		return r, err
@@ -115,16 +75,16 @@ func (t *tx) record(h Hit) (Recorded, error) {
 	if keep, err := t.worthKeeping(h); err != nil || !keep {
 		return r, err
 	}
-	source, evidence, err := packHit(Reduction{Hit: h})
+	source, evidence, err := packHit(h)
 	if err != nil {
 		return r, err
 	}
-	return r, t.put(hits.fact(h.bug(), h.ID, num(h.size()), stamp(t.now), source.id, evidence.id).with(source, evidence))
+	return r, t.put(hits.fact(bugOf(h), h.ID, num(sizeOf(h)), stamp(t.now), source.id, evidence.id).with(source, evidence))
 }
 
 // introduce stores a hit's signature and title, and that its build has the bug.
-func (t *tx) introduce(h Hit, version int) error {
-	id, bug := h.Identity, h.bug()
+func (t *tx) introduce(h finding.Finding, version int) error {
+	id, bug := h.Identity, bugOf(h)
 	if id.Signature == "" {
 		return fmt.Errorf("%w: a hit needs a signature", ErrBadValue)
 	}
@@ -141,16 +101,16 @@ func (t *tx) introduce(h Hit, version int) error {
 }
 
 // worthKeeping spares packing a hit that would not stay in the sample.
-func (t *tx) worthKeeping(h Hit) (keep bool, err error) {
-	if h.unsorted() {
-		err = t.scan("SELECT count(*) < ? FROM hits WHERE bug = ?", args{maxWaiting, h.bug()}, &keep)
+func (t *tx) worthKeeping(h finding.Finding) (keep bool, err error) {
+	if h.Unsorted() {
+		err = t.scan("SELECT count(*) < ? FROM hits WHERE bug = ?", args{maxWaiting, bugOf(h)}, &keep)
 	} else {
-		err = t.scan("SELECT count(*) < ? FROM hits WHERE bug = ? AND (size, id) < (?, ?)", args{sampleSize, h.bug(), h.size(), h.ID}, &keep)
+		err = t.scan("SELECT count(*) < ? FROM hits WHERE bug = ? AND (size, id) < (?, ?)", args{sampleSize, bugOf(h), sizeOf(h), h.ID}, &keep)
 	}
 	return keep, err
 }
 
-func packHit(r Reduction) (source, evidence blob, err error) {
+func packHit(r finding.Finding) (source, evidence blob, err error) {
 	if r.Evidence.Kind != corpus.WrongCode {
 		r.Evidence.Outcome.Buffers = nil
 	}
@@ -164,10 +124,10 @@ func packHit(r Reduction) (source, evidence blob, err error) {
 	return source, evidence, err
 }
 
-// Attach stores a reduction of a bug, and counts no hit. If the reduction has
-// another signature than the bug, the two become one row.
-func (s *Store) Attach(ctx context.Context, bugID string, r Reduction) error {
-	if r.Case == nil || r.unsorted() {
+// Attach offers a reduced finding as a bug's reproducer, stores its retests, and
+// counts no hit. If it has another signature than the bug, the two become one bug.
+func (s *Store) Attach(ctx context.Context, bugID string, r finding.Finding) error {
+	if r.Case == nil || r.Unsorted() {
 		return fmt.Errorf("%w: a reproducer needs a case, and a signature that has been sorted", ErrBadValue)
 	}
 	source, evidence, err := packHit(r)
@@ -179,33 +139,48 @@ func (s *Store) Attach(ctx context.Context, bugID string, r Reduction) error {
 		if err != nil {
 			return err
 		}
-		if err := t.introduce(r.Hit, triage.Version); err != nil {
+		if err := t.introduce(r, triage.Version); err != nil {
 			return err
 		}
-		trial := Trial{Device: r.Device, Result: Fails, Verdict: r.Evidence.Kind, Repeats: r.Repeats, Attempts: r.Attempts}
-		reproducer := reproducers.fact(r.bug(), r.name(), stamp(t.now), num(r.size()), r.Evidence.Cure, flag(r.CureAll), source.id, evidence.id)
-		if err := t.put(append(t.trial(r.bug(), trial), reproducer.with(source, evidence))...); err != nil {
+		own := Trial{Device: r.Device, Result: Fails, Verdict: r.Kind(), Repeats: r.Repeats, Attempts: r.Attempts}
+		facts := t.trial(bugOf(r), own)
+		for _, retest := range r.Elsewhere {
+			facts = append(facts, t.trial(bug.ID, retest)...)
+		}
+		has, err := t.hasReproducer(r)
+		if err != nil {
 			return err
 		}
-		return t.alias(r.bug(), bug.ID)
+		if !has {
+			reproducer := reproducers.fact(bugOf(r), hitID(r), stamp(t.now), num(sizeOf(r)), r.Evidence.Cure, flag(r.CureAll), source.id, evidence.id)
+			facts = append(facts, reproducer.with(source, evidence))
+		}
+		if err := t.put(facts...); err != nil {
+			return err
+		}
+		return t.alias(bugOf(r), bug.ID)
 	})
+}
+
+// HasReproducer reports whether a finding's bug has a reproducer that is as small as the finding's case.
+func (s *Store) HasReproducer(ctx context.Context, f finding.Finding) (bool, error) {
+	return view(ctx, s, func(t *tx) (bool, error) { return t.hasReproducer(f) })
+}
+
+func (t *tx) hasReproducer(f finding.Finding) (has bool, err error) {
+	err = t.scan(`SELECT count(*) > 0 FROM reproducers WHERE size <= ?2 AND bug IN (
+		SELECT id FROM bugs WHERE owner = (SELECT owner FROM bugs WHERE id = ?1))`, args{bugOf(f), sizeOf(f)}, &has)
+	return has, err
 }
 
 // Hits returns the smallest of the hits kept of a bug. Those of an unsorted
 // row are the ones that wait; there are none if the family has no such row.
-func (s *Store) Hits(ctx context.Context, bugID string, limit int) ([]Hit, error) {
-	return view(ctx, s, func(t *tx) ([]Hit, error) {
-		stored, err := t.examples("hits", bugID, limit)
-		all := make([]Hit, len(stored))
-		for i, r := range stored {
-			all[i] = r.Hit
-		}
-		return all, err
-	})
+func (s *Store) Hits(ctx context.Context, bugID string, limit int) ([]finding.Finding, error) {
+	return view(ctx, s, func(t *tx) ([]finding.Finding, error) { return t.examples(hits, bugID, limit) })
 }
 
 // Reproducer returns a bug's smallest reduction or, failing that, its smallest hit.
-func (s *Store) Reproducer(ctx context.Context, bugID string) (r Reduction, reduced bool, err error) {
+func (s *Store) Reproducer(ctx context.Context, bugID string) (r finding.Finding, reduced bool, err error) {
 	err = s.read(ctx, func(t *tx) error {
 		bug, err := t.bug(bugID)
 		if err == nil {
@@ -216,9 +191,9 @@ func (s *Store) Reproducer(ctx context.Context, bugID string) (r Reduction, redu
 	return r, reduced, err
 }
 
-func (t *tx) reproducer(id string) (r Reduction, reduced bool, err error) {
+func (t *tx) reproducer(id string) (r finding.Finding, reduced bool, err error) {
 	for _, table := range []*table{reproducers, hits} {
-		found, err := t.examples(table.name, id, 1)
+		found, err := t.examples(table, id, 1)
 		if err != nil {
 			return r, false, err
 		}
@@ -235,26 +210,26 @@ const members = `(SELECT id FROM bugs WHERE owner = ?1 UNION
 	SELECT id FROM bugs WHERE root = ?1 AND +family = (SELECT family FROM bugs WHERE id = ?1))`
 
 // examples reads a bug's smallest hits or reproducers; all of them if limit is not positive.
-func (t *tx) examples(table, bugID string, limit int) ([]Reduction, error) {
+func (t *tx) examples(from *table, bugID string, limit int) ([]finding.Finding, error) {
 	type row struct {
 		id, source, evidence string
 		at                   time.Time
 	}
 	rows, err := collect(t, func(r *row) args { return args{&r.id, &r.source, &r.evidence, moment{&r.at}} },
-		"SELECT id, source, evidence, at FROM "+table+" WHERE bug IN "+members+" ORDER BY size, id LIMIT +?2", bugID, orAll(limit))
+		"SELECT id, source, evidence, at FROM "+from.name+" WHERE bug IN "+members+" ORDER BY size, id LIMIT +?2", bugID, orAll(limit))
 	if err != nil {
 		return nil, err
 	}
-	all := make([]Reduction, len(rows))
+	all := make([]finding.Finding, len(rows))
 	for i, row := range rows {
-		r, err := load[Reduction](t, row.evidence)
+		r, err := load[finding.Finding](t, row.evidence)
 		if err != nil {
 			return nil, err
 		}
 		if r.Case, err = load[corpus.Case](t, row.source); err != nil {
 			return nil, err
 		}
-		r.ID, r.At = row.id, row.at
+		r.ID, r.At, r.Reduced = row.id, row.at, from == reproducers
 		all[i] = *r
 	}
 	return all, nil

@@ -92,8 +92,10 @@ func TestAReductionJoinsTwoRows(t *testing.T) {
 	s := newStore(t)
 	old := must(s.Record(ctx, crash(pocl, "old", 9))).Bug
 	young := must(s.Record(ctx, crash(pocl, "young", 8))).Bug
-	check(s.Attach(ctx, young, Reduction{Hit: crash(pocl, "old", 2)}))
-	check(s.Attach(ctx, young, Reduction{Hit: crash(pocl, "third", 1), OptDisable: corpus.OK}))
+	check(s.Attach(ctx, young, crash(pocl, "old", 2)))
+	third := crash(pocl, "third", 1)
+	third.OptDisable = corpus.OK
+	check(s.Attach(ctx, young, third))
 
 	known := must(s.Known(ctx, "pocl"))
 	equal(t, "rows", len(known), 1)
@@ -102,9 +104,9 @@ func TestAReductionJoinsTwoRows(t *testing.T) {
 	equal(t, "signatures", strings.Join(known[0].Signatures, ","), "crash: old,crash: young,crash: third")
 	d := must(s.Detail(ctx, young))
 	equal(t, "titles", strings.Join(d.Titles, ","), "old,third,young")
-	equal(t, "the row's title and the report's", d.Title+","+d.Report().Title, "old,third")
+	equal(t, "the bug's title and its example's", d.Title+","+d.Example.Identity.Title, "old,third")
 	equal(t, "reproducer", d.Example.Case.Body(), kernel(1).Source)
-	equal(t, "report", d.Report().OptDisable, corpus.OK)
+	equal(t, "example", d.Example.OptDisable, corpus.OK)
 	equal(t, "a later hit", must(s.Record(ctx, crash(pocl, "young", 7))).Bug, old)
 	equal(t, "found by an alias's title", len(must(s.Bugs(ctx, Query{Text: "YOUNG"}))), 1)
 
@@ -118,14 +120,13 @@ func TestUntried(t *testing.T) {
 	id := must(s.Record(ctx, crash(pocl, "boom", 9))).Bug
 	mesa, newer := device("mesa", "22"), device("pocl", "7.1")
 	equal(t, "with no reproducer", len(must(s.Untried(ctx, mesa))), 0)
-	check(s.Attach(ctx, id, Reduction{Hit: crash(pocl, "boom", 1)}))
+	check(s.Attach(ctx, id, crash(pocl, "boom", 1)))
 	equal(t, "on its own build", len(must(s.Untried(ctx, pocl))), 0)
 	equal(t, "on a new build", len(must(s.Untried(ctx, newer))), 1)
 	equal(t, "on another family", len(must(s.Untried(ctx, mesa))), 1)
 	check(s.RecordTrial(ctx, id, Trial{Device: mesa, Result: Passes}))
 	equal(t, "once tried", len(must(s.Untried(ctx, mesa))), 0)
 	equal(t, "status after another family's pass", must(s.Bug(ctx, id)).Status, New)
-	equal(t, "others in the report", must(s.Report(ctx, id)).Others[0].Verdict, corpus.OK)
 }
 
 func TestDisputedUntilSomeoneHasLooked(t *testing.T) {
@@ -217,7 +218,7 @@ func TestPrune(t *testing.T) {
 	for size := 5; size < 9; size++ {
 		id = must(s.Record(ctx, crash(pocl, "boom", size))).Bug
 	}
-	check(s.Attach(ctx, id, Reduction{Hit: crash(pocl, "boom", 1)}))
+	check(s.Attach(ctx, id, crash(pocl, "boom", 1)))
 	*clock = clock.AddDate(1, 0, 0)
 	must(s.Record(ctx, crash(pocl, "boom", 20)))
 

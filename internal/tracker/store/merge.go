@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/finding"
 )
 
 // A Scope is the part of a store that is passed on.
@@ -158,7 +159,7 @@ func (f *fact) takeBlobs(room *int) error {
 		if limit := min(*room, maxBlob); column == "source" {
 			b, err = unpack(data, limit, new(corpus.Case))
 		} else {
-			b, err = unpack(data, limit, new(Reduction))
+			b, err = unpack(data, limit, new(finding.Finding))
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", column, err)

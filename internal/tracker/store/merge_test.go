@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/finding"
 	"github.com/clfuzz/clfuzz/triage"
 )
 
@@ -28,7 +29,7 @@ func scramble(s *Store, r *mathrand.Rand) {
 		var err error
 		switch r.IntN(9) {
 		case 0:
-			err = s.Attach(ctx, id, Reduction{Hit: crash(d, fmt.Sprint(r.IntN(5)), r.IntN(4))})
+			err = s.Attach(ctx, id, crash(d, fmt.Sprint(r.IntN(5)), r.IntN(4)))
 		case 1:
 			err = s.RecordTrial(ctx, id, Trial{Device: device(d.Family, fmt.Sprint(r.IntN(5), ".0")), Result: telling[r.IntN(len(telling))]})
 		case 2:
@@ -125,7 +126,7 @@ func TestOpposedDuplicatesLeaveOneRow(t *testing.T) {
 func TestInheritedHitsAreNotCountedAgain(t *testing.T) {
 	night := newStore(t)
 	id := must(must(night.Begin(ctx, Plan{})).Record(ctx, crash(pocl, "boom", 9))).Bug
-	check(night.Attach(ctx, id, Reduction{Hit: crash(pocl, "boom", 1)}))
+	check(night.Attach(ctx, id, crash(pocl, "boom", 1)))
 	check(night.AddSuspect(ctx, Suspect{Key: "k", Case: kernel(2), Device: pocl, Time: now()}))
 	for range 2 {
 		shard := newStore(t)
@@ -194,7 +195,7 @@ func TestBadDeltasChangeNothing(t *testing.T) {
 	s := newStore(t)
 	before := dump(s)
 	packed := func(value string) string { return base64.StdEncoding.EncodeToString(must(pack(&value)).data) }
-	evidence := base64.StdEncoding.EncodeToString(must(pack(&Reduction{})).data)
+	evidence := base64.StdEncoding.EncodeToString(must(pack(&finding.Finding{})).data)
 	for name, row := range map[string]record{
 		"no table":       {"sqlite_schema", "x"},
 		"empty":          {},

@@ -36,7 +36,7 @@ func TestReleasedStoresAndCasesStillOpen(t *testing.T) {
 		want := c.Tests[0].Want[0]
 		equal(t, "the stored answer is right", want.Matches(d.Example.Evidence.Outcome.Buffers[0][want.Arg]), false)
 
-		must(must(old.Begin(ctx, Plan{})).Record(ctx, d.Example.Hit))
+		must(must(old.Begin(ctx, Plan{})).Record(ctx, d.Example))
 		equal(t, "hits", must(old.Bug(ctx, bug.ID)).Hits, bug.Hits+1)
 	}
 }

@@ -44,7 +44,7 @@ func TestSalvage(t *testing.T) {
 			t.Errorf("%s: only %d bugs were saved", name, len(saved))
 		}
 		for _, b := range saved {
-			must(into.Detail(ctx, b.ID)).Document()
+			must(into.Detail(ctx, b.ID))
 		}
 	}
 }

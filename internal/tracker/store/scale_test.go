@@ -56,7 +56,7 @@ func fill(b *testing.B, bugs, hits int) history {
 			recorded, err := c.Record(ctx, hit)
 			fatal(err)
 			if ids = append(ids, recorded.Bug); len(ids)%2 == 1 {
-				fatal(s.Attach(ctx, recorded.Bug, store.Reduction{Hit: hit}))
+				fatal(s.Attach(ctx, recorded.Bug, hit))
 			}
 		}
 		for range (hits - bugs) / nights {

@@ -9,38 +9,24 @@ import (
 	"strings"
 	"time"
 
-	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
+	"github.com/clfuzz/clfuzz/internal/finding"
 )
 
-// A Result is what a build did with a bug.
-type Result string
+// Trial and Result are the store's names for a retest and its result.
+type (
+	Trial  = finding.Retest
+	Result = finding.RetestResult
+)
 
 // The results.
 const (
-	Met     Result = "met" // some case hit the bug there
-	Fails   Result = "fails"
-	Passes  Result = "passes"
-	Differs Result = "differs" // the reproducer fails in another way
-	Skipped Result = "skipped" // the reproducer cannot be judged there
+	Met     = finding.Met
+	Fails   = finding.Fails
+	Passes  = finding.Passes
+	Differs = finding.Differs
+	Skipped = finding.Skipped
 )
-
-// HasBug reports whether a result shows the bug.
-func (r Result) HasBug() bool { return r == Met || r == Fails }
-
-// A Trial is a run of a bug's reproducer on one build.
-type Trial struct {
-	Device  drivers.Info   `json:"device"`
-	Result  Result         `json:"result"`
-	Verdict corpus.Verdict `json:"verdict,omitempty"`
-	Detail  string         `json:"detail,omitempty"`
-	// The bug showed in Repeats of Attempts runs.
-	Repeats  int `json:"repeats"`
-	Attempts int `json:"attempts"`
-	// First and At are when the build first and last gave this result. The store sets them.
-	First time.Time `json:"first,omitzero"`
-	At    time.Time `json:"at,omitzero"`
-}
 
 // RecordTrial stores a result on any device. A pass on a build of the bug's own
 // family that is newer than all that have the bug makes it fixed.

@@ -73,13 +73,13 @@ func (t *tx) resign(id string, version int, sign func(triage.Evidence) triage.Id
 	if err := t.exec("UPDATE signatures SET version = ? WHERE bug = ?", version, id); err != nil || r.ID == "" || bug.Unsorted {
 		return false, err
 	}
-	h := r.Hit
-	if h.Identity = sign(h.Evidence); h.unsorted() || h.Identity.Signature == "" || h.bug() == id {
+	h := r
+	if h.Identity = sign(h.Evidence); h.Unsorted() || h.Identity.Signature == "" || bugOf(h) == id {
 		return false, nil
 	}
 	h.Device.Build = "" // nothing was run
 	if err := t.introduce(h, version); err != nil {
 		return false, err
 	}
-	return true, t.alias(h.bug(), id)
+	return true, t.alias(bugOf(h), id)
 }

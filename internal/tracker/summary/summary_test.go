@@ -11,6 +11,7 @@ import (
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
+	"github.com/clfuzz/clfuzz/internal/finding"
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
 	"github.com/clfuzz/clfuzz/triage"
 )
@@ -30,7 +31,7 @@ func TestANight(t *testing.T) {
 		return drivers.Info{ID: "cc-" + version, Family: "cc", Vendor: "v", Version: version, Build: version}
 	}
 	hit := func(title, version string) string {
-		r, err := st.Record(ctx, store.Hit{
+		r, err := st.Record(ctx, finding.Finding{
 			Device: build(version), Case: &corpus.Case{Source: version}, Identity: triage.Identity{Signature: "crash: " + title, Title: title},
 			Evidence: triage.Evidence{Kind: corpus.Crash, Family: "cc"},
 		})

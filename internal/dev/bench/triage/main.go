@@ -22,11 +22,12 @@ import (
 	"github.com/clfuzz/clfuzz/drivers"
 	"github.com/clfuzz/clfuzz/drivers/pool"
 	"github.com/clfuzz/clfuzz/internal/diagnose"
+	"github.com/clfuzz/clfuzz/internal/finding"
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
 
-// A finding is what one hit came to. Problem says why it has no kernel.
-type finding struct {
+// A result is what one hit came to. Problem says why it has no kernel.
+type result struct {
 	Row       string `json:"row"`
 	Title     string `json:"title"`
 	Device    string `json:"device"`
@@ -87,7 +88,7 @@ func run(ctx context.Context, db string, o pool.Options, limit time.Duration) er
 			group.Go(func() error {
 				bounded, cancel := context.WithTimeout(ctx, limit)
 				defer cancel()
-				f := finding{Row: bug.ID, Title: bug.Title, Device: hit.Device.ID, Hit: hit.ID}
+				f := result{Row: bug.ID, Title: bug.Title, Device: hit.Device.ID, Hit: hit.ID}
 				if err := f.reduce(bounded, devices.Devices()[i], hit); err != nil {
 					f.Problem = err.Error()
 				}
@@ -100,27 +101,23 @@ func run(ctx context.Context, db string, o pool.Options, limit time.Duration) er
 	return group.Wait()
 }
 
-func (f *finding) reduce(ctx context.Context, d drivers.Device, hit store.Hit) error {
+func (f *result) reduce(ctx context.Context, d drivers.Device, hit finding.Finding) error {
 	if hit.Case == nil || hit.Evidence.Outcome.Fault || hit.Evidence.Kind == corpus.Hang {
 		return errors.New("logs, hangs and GPU faults are left out")
 	}
 	if err := hit.Case.CheckSealed(); err != nil {
 		return err
 	}
-	ctx, lab, stop := (&diagnose.Lab{Devices: []drivers.Device{d}, Jobs: 1}).Sparing(ctx, 1)
+	ctx, lab, stop := (&diagnose.Lab{Devices: []drivers.Device{d}, Jobs: 1}).WithFaultLimit(ctx, 1)
 	defer stop()
 	t, err := lab.Try(ctx, d, hit.Case)
 	if err != nil || !t.Failed() {
 		return errors.Join(err, errors.New("it did not fail again"))
 	}
-	r, err := lab.Reduce(ctx, t, diagnose.ReduceOptions{})
-	if err != nil || !r.Finished {
+	diagnosis, err := lab.Diagnose(ctx, t, diagnose.Options{})
+	if err != nil || !diagnosis.Reduced {
 		return errors.Join(err, errors.New("the reduction did not finish"))
 	}
-	dossier, err := lab.Identify(ctx, t, r)
-	if err != nil {
-		return err
-	}
-	f.Signature, f.Message, f.Kernel = dossier.Identity.Signature, r.Result.Message, string(r.Case.Marshal())
+	f.Signature, f.Message, f.Kernel = diagnosis.Identity.Signature, diagnosis.Identity.Title, string(diagnosis.Case.Marshal())
 	return nil
 }

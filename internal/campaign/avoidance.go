@@ -8,10 +8,10 @@ import (
 	"github.com/clfuzz/clfuzz/generator"
 )
 
-// shunning keeps a campaign away from what faults a GPU. A card can bear too few
+// faultAvoidance keeps a campaign away from what faults a GPU. A card can bear too few
 // faults for steering to learn from, so each one from the second on switches off
 // the feature that the faulting cases are least likely to have shared by chance.
-type shunning struct {
+type faultAvoidance struct {
 	mu    sync.Mutex
 	cases int
 	// seen counts the cases that had each feature, and faulted those of them that faulted.
@@ -19,11 +19,11 @@ type shunning struct {
 	off           []generator.Feature
 }
 
-func newShunning() *shunning {
-	return &shunning{seen: map[generator.Feature]int{}, faulted: map[generator.Feature]int{}}
+func newFaultAvoidance() *faultAvoidance {
+	return &faultAvoidance{seen: map[generator.Feature]int{}, faulted: map[generator.Feature]int{}}
 }
 
-func (s *shunning) see(features []generator.Feature) {
+func (s *faultAvoidance) see(features []generator.Feature) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.cases++
@@ -32,7 +32,7 @@ func (s *shunning) see(features []generator.Feature) {
 	}
 }
 
-func (s *shunning) fault(features []generator.Feature) {
+func (s *faultAvoidance) fault(features []generator.Feature) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	// A case that was made before its feature was switched off tells nothing new.
@@ -53,7 +53,7 @@ func (s *shunning) fault(features []generator.Feature) {
 	}
 }
 
-func (s *shunning) shunned() []generator.Feature {
+func (s *faultAvoidance) avoided() []generator.Feature {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clone(s.off)

@@ -21,16 +21,16 @@ var (
 	extensionName      = regexp.MustCompile(`\bcl_[a-z]+_\w+`)
 )
 
-// excuse clears a confirmed failure that one more run shows to be no compiler's bug.
-func (l *Lab) excuse(ctx context.Context, t Trial) (Trial, error) {
-	t, err := l.excuseMacros(ctx, t)
+// ruleOutFalseAlarm clears a confirmed failure that one more run shows to be no compiler's bug.
+func (l *Lab) ruleOutFalseAlarm(ctx context.Context, t Trial) (Trial, error) {
+	t, err := l.ruleOutMacros(ctx, t)
 	if err != nil {
 		return t, err
 	}
 	if t.Result.Verdict == corpus.RejectsValid {
-		return l.excuseSetUp(ctx, t)
+		return l.ruleOutSetUp(ctx, t)
 	}
-	return l.excuseContraction(ctx, t)
+	return l.ruleOutContraction(ctx, t)
 }
 
 // acquit replaces a failure by a verdict that blames no compiler.
@@ -40,10 +40,10 @@ func (t *Trial) acquit(verdict corpus.Verdict, why string) {
 
 const trivialKernel = "kernel void k(global int *o) { o[0] = 1; }\n"
 
-// excuseMacros clears a failure in a kernel that tests an extension's macro, if
+// ruleOutMacros clears a failure in a kernel that tests an extension's macro, if
 // the macro disagrees with what the device claims: the reference has then judged
 // other code than the compiler saw. Oclgrind defines cl_khr_fp16 and does not claim it.
-func (l *Lab) excuseMacros(ctx context.Context, t Trial) (Trial, error) {
+func (l *Lab) ruleOutMacros(ctx context.Context, t Trial) (Trial, error) {
 	if t.Result.Verdict == corpus.Crash {
 		return t, nil
 	}
@@ -67,8 +67,8 @@ func (l *Lab) excuseMacros(ctx context.Context, t Trial) (Trial, error) {
 	return t, err
 }
 
-// excuseSetUp clears a refusal that a trivial kernel gets too, as from a command that lacks a flag.
-func (l *Lab) excuseSetUp(ctx context.Context, t Trial) (Trial, error) {
+// ruleOutSetUp clears a refusal that a trivial kernel gets too, as from a command that lacks a flag.
+func (l *Lab) ruleOutSetUp(ctx context.Context, t Trial) (Trial, error) {
 	trivial := &corpus.Case{Source: trivialKernel, Options: t.Case.Options}
 	again, err := l.Try(ctx, t.Device, trivial)
 	if err == nil && again.Outcome.Status == drivers.Refused {
@@ -77,11 +77,11 @@ func (l *Lab) excuseSetUp(ctx context.Context, t Trial) (Trial, error) {
 	return t, err
 }
 
-// excuseContraction clears a wrong answer that goes away when contraction is
+// ruleOutContraction clears a wrong answer that goes away when contraction is
 // switched off. The reference, like C, lets a*b+c be fused within one
 // expression; NVIDIA's compiler, like GCC, fuses across statements too, and a
 // kernel that has not forbidden contraction has no quarrel with that.
-func (l *Lab) excuseContraction(ctx context.Context, t Trial) (Trial, error) {
+func (l *Lab) ruleOutContraction(ctx context.Context, t Trial) (Trial, error) {
 	source := t.Case.Source
 	if t.Result.Verdict != corpus.WrongCode || t.Judgement.Verdict != corpus.OK ||
 		!floatingPoint.MatchString(source) || decidesContraction.MatchString(source) {

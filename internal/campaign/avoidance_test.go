@@ -9,11 +9,11 @@ import (
 )
 
 // One in five of the cases that have two particular features faults.
-func TestShunningEndsTheFaultsAndKeepsMostFeatures(t *testing.T) {
-	s, faults, late := newShunning(), 0, 0
+func TestAvoidingEndsTheFaultsAndKeepsMostFeatures(t *testing.T) {
+	s, faults, late := newFaultAvoidance(), 0, 0
 	const cases = 1500
 	for seed := range uint64(cases) {
-		made, err := generator.Generate(seed, generator.Options{Off: s.shunned()})
+		made, err := generator.Generate(seed, generator.Options{Off: s.avoided()})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -28,7 +28,7 @@ func TestShunningEndsTheFaultsAndKeepsMostFeatures(t *testing.T) {
 		}
 	}
 	if faults < 2 || faults > 6 || late > 0 {
-		t.Errorf("%d faults, and %d late cases could still fault, with %q off", faults, late, s.shunned())
+		t.Errorf("%d faults, and %d late cases could still fault, with %q off", faults, late, s.avoided())
 	}
 }
 

@@ -23,9 +23,9 @@ const (
 	maxBacklog = 100
 )
 
-// A lane is one device's part of a campaign.
-type lane struct {
-	device         *health.Device
+// A device is one device's part of a campaign.
+type device struct {
+	watched        *health.Device
 	info           drivers.Info
 	family         *family
 	runs, failures atomic.Int64
@@ -33,9 +33,9 @@ type lane struct {
 	packer, unoptimisedPacker packer
 	// unoptimisedFaults counts the GPU faults of cases built with -cl-opt-disable.
 	unoptimisedFaults atomic.Int64
-	shunning          *shunning
-	// suspect says why this card, and not its compiler, seems to be at fault.
-	suspect atomic.Pointer[string]
+	avoidance         *faultAvoidance
+	// hardwareFault says why this card, and not its compiler, seems to be at fault.
+	hardwareFault atomic.Pointer[string]
 
 	// The scheduler's lock guards the rest.
 	cursor    uint64        // the next case of a fixed campaign
@@ -48,61 +48,61 @@ type lane struct {
 	cases, unoptimisedCases uint64
 }
 
-func newLane(device *health.Device, f *family) *lane {
-	l := &lane{device: device, info: device.Info(), family: f, shunning: newShunning()}
-	f.lanes = append(f.lanes, l)
-	return l
+func newDevice(watched *health.Device, f *family) *device {
+	d := &device{watched: watched, info: watched.Info(), family: f, avoidance: newFaultAvoidance()}
+	f.devices = append(f.devices, d)
+	return d
 }
 
-// share is the lane's claim on time: its family's, split among the family's
+// share is the device's claim on time: its family's, split among the family's
 // devices, and greater while the family gives new bugs. It needs the scheduler's lock.
-func (l *lane) share() float64 {
+func (d *device) share() float64 {
 	share := float64(runtimeShare)
 	switch {
-	case l.info.GPU:
+	case d.info.GPU:
 		share = gpuShare
-	case l.info.Kind == drivers.Offline:
+	case d.info.Kind == drivers.Offline:
 		share = offlineShare
 	}
-	if !l.info.GPU {
-		share /= 1 + float64(l.family.waiting)/backlog
+	if !d.info.GPU {
+		share /= 1 + float64(d.family.waiting)/backlog
 	}
-	return share * l.family.promise() / float64(len(l.family.lanes))
+	return share * d.family.boost() / float64(len(d.family.devices))
 }
 
 // noteFault learns from a case that has faulted the GPU, or whose variants have.
-func (l *lane) noteFault(c *corpus.Case, features []generator.Feature) {
+func (d *device) noteFault(c *corpus.Case, features []generator.Feature) {
 	if slices.Contains(c.Options, corpus.OptDisable) {
-		l.unoptimisedFaults.Add(1)
+		d.unoptimisedFaults.Add(1)
 	} else {
-		l.shunning.fault(features)
+		d.avoidance.fault(features)
 	}
 }
 
 // sample is how many hits of a bug the device confirms and stores. Confirming
 // costs a new process, for a hang a minute, and on a GPU perhaps a fault.
-func (l *lane) sample(bug store.Bug) int {
-	if bug.Reduced || l.info.GPU || bug.Kind == corpus.Hang {
+func (d *device) sample(bug store.Bug) int {
+	if bug.Reduced || d.info.GPU || bug.Kind == corpus.Hang {
 		return 1
 	}
 	return sampledHits
 }
 
-func (l *lane) health() (store.Health, string) {
-	if state := l.device.State(); state.Sick {
+func (d *device) health() (store.Health, string) {
+	if state := d.watched.State(); state.Sick {
 		return store.Sick, state.Reason
 	}
-	if reason := l.suspect.Load(); reason != nil {
+	if reason := d.hardwareFault.Load(); reason != nil {
 		return store.SuspectHardware, *reason
 	}
 	return store.Healthy, ""
 }
 
 // twin is another card of the same kind with the same driver, or nil.
-func (l *lane) twin() *lane {
-	for _, other := range l.family.lanes {
-		same := other.info.Build == l.info.Build && other.info.Name == l.info.Name
-		if l.info.GPU && same && other.info.Instance != l.info.Instance && !other.device.State().Sick {
+func (d *device) twin() *device {
+	for _, other := range d.family.devices {
+		same := other.info.Build == d.info.Build && other.info.Name == d.info.Name
+		if d.info.GPU && same && other.info.Instance != d.info.Instance && !other.watched.State().Sick {
 			return other
 		}
 	}

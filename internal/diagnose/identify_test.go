@@ -27,9 +27,8 @@ func TestOneCauseHasOneSignature(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		trial.Repeats, trial.Attempts = steadyAttempts, steadyAttempts
-		d, err := lab.Describe(t.Context(), trial, &Reduction{Trial: trial, Finished: true})
-		if err != nil {
+		d := &Diagnosis{Finding: trial.Finding(), lab: lab, original: trial, trial: trial}
+		if err := d.identify(t.Context()); err != nil {
 			t.Fatal(err)
 		}
 		if d.Identity.Signature != want {

@@ -1,0 +1,85 @@
+package diagnose
+
+import (
+	"context"
+
+	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/drivers"
+	"github.com/clfuzz/clfuzz/internal/finding"
+	"github.com/clfuzz/clfuzz/internal/workaround"
+)
+
+const (
+	// hangWorkaroundTests is small because each test that fails costs a time-out.
+	hangWorkaroundTests = 12
+	// unlikelyWorkaroundTests is for a file whose reduced kernel nothing cured.
+	unlikelyWorkaroundTests = 8
+)
+
+// identify finds the reduced case's workaround, and names the bug by what that blames.
+func (d *Diagnosis) identify(ctx context.Context) error {
+	t, target := d.trial, d.Device.Target
+	fix, err := d.lab.searchWorkaround(ctx, t, workaround.Options{})
+	cure := workaround.Identity(t.Case, target, fix)
+	if err == nil && d.Kind() == corpus.WrongCode {
+		cure, err = workaround.Origin(ctx, t.Case, target, cure, d.lab.gone(t))
+	}
+	if err != nil {
+		return err
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	d.Evidence.Cure, d.CureAll = cure.Key, cure.CureAll
+	d.Identity = d.lab.Triage.Sign(d.Evidence)
+	if d.Workaround.Searched = true; fix != nil {
+		d.Workaround, d.cure = workaroundOf(fix), fix.Cure
+	}
+	return nil
+}
+
+func workaroundOf(fix *workaround.Fix) finding.Workaround {
+	return finding.Workaround{Searched: true, Summary: fix.Description, Diff: fix.Diff, Checked: fix.Checked}
+}
+
+// WorkAroundOriginal searches for the smallest change to the text or options
+// that the failure came in, beginning with what cured the reduced case.
+func (d *Diagnosis) WorkAroundOriginal(ctx context.Context) (finding.Workaround, error) {
+	o := workaround.Options{Likely: d.cure}
+	if d.cure.Key == "" {
+		o.Budget = unlikelyWorkaroundTests
+	}
+	fix, err := d.lab.searchWorkaround(ctx, d.original, o)
+	if fix == nil {
+		return finding.Workaround{Searched: err == nil && ctx.Err() == nil}, err
+	}
+	return workaroundOf(fix), err
+}
+
+func (l *Lab) searchWorkaround(ctx context.Context, t Trial, o workaround.Options) (*workaround.Fix, error) {
+	if t.Result.Verdict == corpus.Hang && o.Budget == 0 {
+		o.Budget = hangWorkaroundTests
+	}
+	// A test that is not needed may cost a GPU a fault.
+	if !t.Outcome.Fault {
+		o.Jobs = l.Jobs
+	}
+	return workaround.Find(ctx, t.Case, t.Device.Info().Target, l.gone(t), o)
+}
+
+// gone tells whether a changed case is rid of t's failure.
+func (l *Lab) gone(t Trial) workaround.Gone {
+	return func(ctx context.Context, c *corpus.Case) (bool, error) {
+		j := Judge(ctx, c, t.Device.Info().Target).Judgement
+		again, err := repeat(t.Tries(),
+			func() (Trial, error) { return l.rerun(ctx, t, j, drivers.Job{Case: c, Timeout: quickLimit(t)}) },
+			func(again Trial) bool { return !passes(again, t) })
+		return err == nil && again.Repeats == 0, err
+	}
+}
+
+// passes reports whether t got cleanly past the point at which failure failed.
+func passes(t, failure Trial) bool {
+	status := t.Outcome.Status
+	return !t.Failed() && (status == drivers.Ran || status == drivers.Built && failure.Outcome.Phase == drivers.PhaseBuild)
+}

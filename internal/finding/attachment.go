@@ -1,0 +1,24 @@
+package finding
+
+import (
+	"regexp"
+	"slices"
+)
+
+// An Attachment is a file that goes with a finding.
+type Attachment struct {
+	Name string `json:"name"`
+	Data []byte `json:"data"`
+}
+
+var plainName = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,63}$`)
+
+// HasPlainName reports whether Name is safe as a file's name and in an address.
+// One that was read from somebody else's store may not be.
+func (a Attachment) HasPlainName() bool { return plainName.MatchString(a.Name) }
+
+// Attach adds a file, in place of any that has its name.
+func (f *Finding) Attach(name string, data []byte) {
+	others := slices.DeleteFunc(slices.Clone(f.Attachments), func(a Attachment) bool { return a.Name == name })
+	f.Attachments = append(others, Attachment{name, data})
+}
