@@ -55,7 +55,7 @@ const (
 // A manifest is what an agent must know of the hub.
 type manifest struct {
 	// Farm changes whenever the hub may have lost something: with its store, its
-	// streams, its version, or a reboot. The agents then send everything again.
+	// streams, its version, a reboot, or a failed write. The agents then send everything again.
 	Farm    string        `json:"farm"`
 	Version string        `json:"version"`
 	Lease   time.Duration `json:"lease"`

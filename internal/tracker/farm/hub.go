@@ -59,15 +59,7 @@ func OpenHub(ctx context.Context, o HubOptions) (_ *Hub, err error) {
 	if h.lock, err = o.lock(); err != nil {
 		return nil, err
 	}
-	if o.URL == "" {
-		err = h.startOwn(ctx)
-	} else {
-		err = h.joinOther(ctx)
-	}
-	if err == nil {
-		h.js, err = jetstream.New(h.conn, jetstream.WithDefaultTimeout(patience))
-	}
-	if err == nil {
+	if err = h.connect(ctx); err == nil {
 		err = h.setUp(ctx)
 	}
 	if err != nil {
@@ -110,13 +102,54 @@ func (h *Hub) setUp(ctx context.Context) (err error) {
 	}
 }
 
-func (h *Hub) startOwn(ctx context.Context) (err error) {
-	if h.server, err = startServer(h.o); err != nil {
+func (h *Hub) connect(ctx context.Context) (err error) {
+	if h.o.URL == "" {
+		err = h.startOwn(ctx)
+	} else {
+		err = h.joinOther(ctx)
+	}
+	if err == nil {
+		h.js, err = jetstream.New(h.conn, jetstream.WithDefaultTimeout(patience))
+	}
+	return err
+}
+
+func (h *Hub) startOwn(ctx context.Context) error {
+	own, err := startServer(h.o)
+	if err != nil {
 		return err
 	}
-	inner := Settings{Token: h.server.token, Log: h.o.Log}
-	h.conn, err = inner.connect(ctx, "clfuzz hub", nats.InProcessServer(h.server), nats.CustomInboxPrefix(hubInbox))
-	return err
+	inner := Settings{Token: own.token, Log: h.o.Log}
+	conn, err := inner.connect(ctx, "clfuzz hub", nats.InProcessServer(own), nats.CustomInboxPrefix(hubInbox))
+	if err != nil {
+		own.stop()
+		return err
+	}
+	// A restart must take the same port, even if the system chose it.
+	host, _, _ := net.SplitHostPort(h.o.Listen)
+	_, port, _ := net.SplitHostPort(own.Addr().String())
+	h.server, h.conn, h.o.Listen = own, conn, net.JoinHostPort(host, port)
+	return nil
+}
+
+// restartsCursor counts the restarts of the hub's own server. It is part of the farm's id,
+// so the agents send again whatever a broken stream may have lost.
+const restartsCursor = "restarts of the hub's server"
+
+// mend restarts the hub's own server if it has given up, once the store shows that the disk takes writes again.
+func (h *Hub) mend(ctx context.Context) error {
+	if h.serverHealth() == nil {
+		return nil
+	}
+	restarts, err := h.o.Store.Cursor(ctx, restartsCursor)
+	if err != nil {
+		return err
+	}
+	if err := h.o.Store.SetCursor(ctx, restartsCursor, restarts+1); err != nil {
+		return err
+	}
+	h.disconnect()
+	return h.connect(ctx)
 }
 
 func (h *Hub) joinOther(ctx context.Context) error {
@@ -158,17 +191,21 @@ func (h *Hub) URL() string {
 
 // Close ends the connection and the hub's own server.
 func (h *Hub) Close() {
+	h.disconnect()
+	_ = h.lock.Close()
+}
+
+func (h *Hub) disconnect() {
 	if h.conn != nil {
 		h.conn.Close()
 	}
 	if h.server != nil {
 		h.server.stop()
 	}
-	_ = h.lock.Close()
 }
 
 // Run serves the agents until ctx ends. It waits out a lost server, a full
-// disk and a locked store: what it cannot store stays in the stream.
+// disk and a locked store: what it cannot store stays in the stream, or on the agents.
 func (h *Hub) Run(ctx context.Context) error {
 	problems := trouble{log: h.o.Log, failing: "cannot serve the agents; their findings wait", ended: "serving the agents again"}
 	last := h.first
@@ -176,13 +213,16 @@ func (h *Hub) Run(ctx context.Context) error {
 		switch {
 		case ctx.Err() != nil:
 			return nil //nolint:nilerr // being stopped is how a hub ends
-		case h.conn.IsClosed():
+		case h.server == nil && h.conn.IsClosed():
 			return fmt.Errorf("the connection to NATS is closed: %w", classify(cmp.Or(h.conn.LastError(), err)))
 		case errors.Is(err, store.ErrDamaged):
 			return err
 		}
 		problems.note(err)
 		sleep(ctx, retryAfter)
+		if err = h.mend(ctx); err != nil {
+			continue
+		}
 		var s *session
 		if s, err = h.begin(ctx); err == nil {
 			// If only the store failed, the agents need not be told everything again.

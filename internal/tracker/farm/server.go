@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"crypto/subtle"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -92,7 +93,8 @@ func serverOptions(o HubOptions) (*server.Options, error) {
 	}
 	options := &server.Options{
 		Host: host, Port: int(port), NoSigs: true, MaxPayload: maxMessage, AuthTimeout: patience.Seconds(), TLSTimeout: patience.Seconds(),
-		JetStream: true, StoreDir: o.Dir,
+		// Left to itself, the server would keep for good to the space that was free when it started.
+		JetStream: true, StoreDir: o.Dir, JetStreamMaxStore: 1 << 50,
 	}
 	if port == 0 {
 		options.Port = server.RANDOM_PORT
@@ -111,6 +113,18 @@ func (s Settings) ServerTLS() (*tls.Config, error) {
 		return nil, fmt.Errorf("reading --cert and --key: %w", err)
 	}
 	return &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}, nil
+}
+
+// serverHealth returns an error if the hub's own server has given up a stream. It does
+// so at the first write that fails, and does not try again until it is restarted.
+func (h *Hub) serverHealth() error {
+	if h.server == nil {
+		return nil
+	}
+	if status := h.server.Healthz(nil); status.Error != "" {
+		return errors.New(status.Error)
+	}
+	return nil
 }
 
 func (e *embedded) stop() {

@@ -59,7 +59,11 @@ func (h *Hub) begin(ctx context.Context) (*session, error) {
 	if h.server != nil {
 		// The server does not wait for the disk, so a power cut can take findings that it had acknowledged.
 		boot, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
-		identity.Write(boot)
+		restarts, err := h.o.Store.Cursor(ctx, restartsCursor)
+		if err != nil {
+			return nil, err
+		}
+		fmt.Fprintln(identity, boot, restarts)
 	}
 	var findings jetstream.Stream
 	for i, into := range []*jetstream.Stream{&findings, &s.ranges, &s.knowledge} {
@@ -138,7 +142,7 @@ func (s *session) run(ctx context.Context, problems *trouble) error {
 	}
 	repeat(0, func(ctx context.Context) error {
 		stored, err := s.takeFindings(ctx)
-		if err == nil && stored > 0 {
+		if err == nil && stored > 0 && s.serverHealth() == nil {
 			problems.note(nil)
 		}
 		return err
@@ -152,6 +156,9 @@ func (s *session) run(ctx context.Context, problems *trouble) error {
 func (s *session) tend(ctx context.Context) error {
 	if s.conn.Stats().Reconnects != s.reconnects {
 		return errors.New("the NATS server went away")
+	}
+	if err := s.serverHealth(); err != nil {
+		return err
 	}
 	if time.Since(s.pruned) < pruneEvery {
 		return nil
