@@ -43,14 +43,14 @@ a title, signature, id or note. Duplicates and unsorted rows are left out unless
 }
 
 func (f *bugsFlags) run(cmd *cobra.Command) error {
-	listed := []listedBug{}
+	var listed []listedBug
 	err := withStore(cmd.Context(), &f.Settings, func(st *store.Store) (err error) {
 		listed, err = f.list(cmd.Context(), st, f.JSON)
 		return err
 	})
 	switch {
 	case errors.Is(err, store.ErrNoStore):
-		fmt.Fprintf(f.Out(cmd), "No bugs: %s. `clfuzz fuzz` or `clfuzz import` makes one.\n", line(err.Error()))
+		return fmt.Errorf("%w; `clfuzz fuzz` or `clfuzz import` makes one", err)
 	case err != nil:
 		return err
 	case len(listed) == 0:

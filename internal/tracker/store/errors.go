@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"syscall"
 
@@ -18,6 +19,7 @@ var (
 	ErrDamaged  = errors.New("the store is damaged")
 	ErrLocked   = errors.New("the store is locked by another process")
 	ErrFull     = errors.New("the disk is full")
+	ErrReadOnly = errors.New("the file system is mounted read-only")
 	ErrNoBug    = errors.New("no such bug")
 	ErrBadDelta = errors.New("malformed delta")
 	ErrBadValue = errors.New("invalid value")
@@ -35,14 +37,18 @@ func (s *Store) explain(err error) error {
 		}
 	case busy(err):
 		err = fmt.Errorf("%w; nothing was changed: try again when it has finished, or name another store with --db", ErrLocked)
-	case e.Code == sqlite3.ErrFull || slices.Contains([]syscall.Errno{syscall.ENOSPC, syscall.EDQUOT, syscall.EFBIG}, e.SystemErrno):
+	case unwritable(e) && mountedReadOnly(filepath.Dir(s.path)):
+		err = fmt.Errorf("%w; to change the store, mount it for writing or work on a copy", ErrReadOnly)
+	case e.Code == sqlite3.ErrFull || slices.Contains([]syscall.Errno{syscall.ENOSPC, syscall.EDQUOT, syscall.EFBIG}, e.SystemErrno) ||
+		unwritable(e) && full(filepath.Dir(s.path)):
 		err = fmt.Errorf("%w; what was stored before is safe: free some space and try again", ErrFull)
 	case e.Code == sqlite3.ErrCorrupt:
 		err = damaged(e)
 	case e.Code == sqlite3.ErrNotADB:
 		err = fmt.Errorf("%w, or one whose header is damaged; it was left as it is", ErrNotStore)
-	case e.Code == sqlite3.ErrReadonly || e.Code == sqlite3.ErrCantOpen:
-		err = fmt.Errorf("%w; check the permissions of the store and of its directory", e)
+	case unwritable(e):
+		// SQLite tries again without creating the file, so its errno is that of the second try.
+		err = fmt.Errorf("%w; check the permissions of the store and of its directory", e.Code)
 	}
 	return fmt.Errorf("%s: %w", s.path, err)
 }
@@ -54,6 +60,10 @@ func damaged(cause error) error {
 func busy(err error) bool {
 	var e sqlite3.Error
 	return errors.As(err, &e) && (e.Code == sqlite3.ErrBusy || e.Code == sqlite3.ErrLocked)
+}
+
+func unwritable(e sqlite3.Error) bool {
+	return e.Code == sqlite3.ErrReadonly || e.Code == sqlite3.ErrCantOpen
 }
 
 func readOnly(err error) bool {

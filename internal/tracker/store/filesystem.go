@@ -1,6 +1,7 @@
 package store
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -32,11 +33,31 @@ func journalMode(path string) string {
 	return "WAL"
 }
 
-// frozen reports whether a store that nobody has open lies in a directory that
-// we cannot write. SQLite could not make its log there, even to read.
+// frozen reports whether a store that has no changes under way lies where we
+// cannot write. SQLite could not make its log there, even to read.
 func frozen(path string) bool {
-	inUse := unix.Access(path+"-wal", unix.F_OK) == nil || unix.Access(path+"-journal", unix.F_OK) == nil
-	return !inUse && !writable(filepath.Dir(path))
+	log, err := os.Stat(path + "-wal")
+	switch dir := filepath.Dir(path); {
+	case unix.Access(path+"-journal", unix.F_OK) == nil:
+		return false
+	case err != nil:
+		return !writable(dir) || full(dir)
+	default: // an attempt to open it on a full disk leaves an empty log
+		return log.Size() == 0 && full(dir)
+	}
+}
+
+// logRoom is the space that SQLite needs for the index of its log.
+const logRoom = 32 << 10
+
+func full(dir string) bool {
+	var info unix.Statfs_t
+	return statfs(dir, &info) == nil && info.Blocks > 0 && info.Bavail*uint64(info.Bsize) < logRoom
+}
+
+func mountedReadOnly(dir string) bool {
+	var info unix.Statfs_t
+	return statfs(dir, &info) == nil && info.Flags&unix.ST_RDONLY != 0
 }
 
 // writable is replaced by tests, which may run as root.

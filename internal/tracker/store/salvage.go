@@ -38,17 +38,22 @@ func (s *Store) Salvage(ctx context.Context, path string) (incomplete []string, 
 	if _, err := source.schemaVersion(ctx, false); err != nil && !errors.Is(source.explain(err), ErrDamaged) {
 		return nil, source.explain(err)
 	}
+	// The copy gets today's tables, if it is sound enough for that.
+	if migrated, err := open(ctx, patched, false); err == nil {
+		_ = migrated.Close()
+	}
+	saved := 0
 	for _, table := range tables {
-		whole, err := s.salvage(ctx, source, table)
-		if err != nil {
+		rows, whole, err := s.salvage(ctx, source, table)
+		if saved += rows; err != nil {
 			return nil, err
 		}
 		if !whole {
 			incomplete = append(incomplete, table.name)
 		}
 	}
-	if len(incomplete) == len(tables) {
-		return nil, fmt.Errorf("%s: %w in every table; restore a backup", path, ErrDamaged)
+	if saved == 0 && incomplete != nil {
+		return nil, fmt.Errorf("%s: %w, and nothing could be saved; restore a backup", path, ErrDamaged)
 	}
 	return incomplete, nil
 }
@@ -81,13 +86,14 @@ func copyUnsized(to, from string) error {
 }
 
 // salvage reads a table up to its first bad page, and then backwards to its last.
-func (s *Store) salvage(ctx context.Context, source *Store, table *table) (whole bool, failure error) {
+func (s *Store) salvage(ctx context.Context, source *Store, table *table) (rows int, whole bool, failure error) {
 	var batch []fact
 	whole = true
 	for _, order := range []string{"ASC", "DESC"} {
 		err := source.read(ctx, func(t *tx) error {
 			return t.facts(table, "true ORDER BY "+table.columns[0]+" "+order, nil, func(_ int64, row fact) error {
 				sound := t.sound(row)
+				rows += len(sound)
 				if batch, whole = append(batch, sound...), whole && sound != nil; len(batch) == batchRows {
 					batch, failure = nil, s.join(ctx, Everything, batch)
 				}
@@ -95,14 +101,14 @@ func (s *Store) salvage(ctx context.Context, source *Store, table *table) (whole
 			})
 		})
 		if failure != nil {
-			return false, failure
+			return 0, false, failure
 		}
 		if err == nil {
 			break
 		}
 		whole = false
 	}
-	return whole, s.join(ctx, Everything, batch)
+	return rows, whole, s.join(ctx, Everything, batch)
 }
 
 // sound returns a row with its blobs, or nil if it or they are damaged.

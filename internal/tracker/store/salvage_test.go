@@ -48,3 +48,18 @@ func TestSalvage(t *testing.T) {
 		}
 	}
 }
+
+func TestSalvagingNothingIsAnError(t *testing.T) {
+	sound := must(os.ReadFile(closedStore(t, "SELECT 1")))
+	// The tables that held nothing can still be read.
+	for at := 4096; at < len(sound); at += 4096 {
+		if page := sound[at : at+4096]; bytes.Contains(page, []byte("pocl")) || bytes.Contains(page, []byte(BugID("pocl", "crash: boom"))) {
+			clear(page)
+		}
+	}
+	path := filepath.Join(t.TempDir(), "damaged.db")
+	check(os.WriteFile(path, sound, 0o600))
+	if _, err := newStore(t).Salvage(ctx, path); err == nil || !strings.Contains(err.Error(), "nothing could be saved") {
+		t.Errorf("got %v", err)
+	}
+}
