@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"maps"
 	"os"
-	"strconv"
 	"sync"
 	"time"
 
@@ -48,6 +47,7 @@ type Campaign struct {
 	id      string
 	plan    Plan
 	started time.Time
+	beacon  *os.File
 
 	flushing sync.Mutex
 	sampled  time.Time // when the last point of the curve was stored
@@ -88,7 +88,20 @@ func (s *Store) Begin(ctx context.Context, p Plan) (*Campaign, error) {
 		store: s, id: digest(16, rand.Text()), plan: p, started: now(),
 		devices: map[string]deviceState{}, pending: newPending(),
 	}
+	var stale []string
+	err := s.write(ctx, func(t *tx) (err error) {
+		stale, err = s.recordAbandoned(t)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, beacon := range stale {
+		_ = os.Remove(beacon) // it is empty, and no longer read
+	}
+	c.beacon = s.light(c.id)
 	if err := c.Flush(ctx); err != nil {
+		extinguish(c.beacon)
 		return nil, err
 	}
 	return c, nil
@@ -146,12 +159,18 @@ func after(t time.Time) time.Time { return time.UnixMicro(max(micros(now()), mic
 
 // Flush writes the counts, and shows that the campaign is alive. If it fails,
 // the next call writes them.
-func (c *Campaign) Flush(ctx context.Context) error { return c.flush(ctx, false) }
+func (c *Campaign) Flush(ctx context.Context) error { return c.flush(ctx, notEnded) }
 
 // End flushes, and marks the campaign as ended.
-func (c *Campaign) End(ctx context.Context) error { return c.flush(ctx, true) }
+func (c *Campaign) End(ctx context.Context) error {
+	err := c.flush(ctx, endedItself)
+	if err == nil {
+		extinguish(c.beacon)
+	}
+	return err
+}
 
-func (c *Campaign) flush(ctx context.Context, ended bool) error {
+func (c *Campaign) flush(ctx context.Context, end ending) error {
 	c.flushing.Lock()
 	defer c.flushing.Unlock()
 	c.mu.Lock()
@@ -163,7 +182,7 @@ func (c *Campaign) flush(ctx context.Context, ended bool) error {
 		if err := c.writeCounts(t, states, taken); err != nil {
 			return err
 		}
-		return c.writeProgress(t, cases, runs, ended)
+		return c.writeProgress(t, cases, runs, end)
 	})
 	if err != nil {
 		c.mu.Lock()
@@ -218,22 +237,20 @@ func (c *Campaign) addHits(t *tx, bug string, came, moved int) error {
 	return t.put(counts.fact(bug, c.id, num(oldHits+came), num(oldMoved+moved), stamp(t.now)))
 }
 
-func (c *Campaign) writeProgress(t *tx, cases, runs int, ended bool) error {
-	var bugs, fresh int
-	var heard time.Time
+func (c *Campaign) writeProgress(t *tx, cases, runs int, end ending) error {
+	r := Run{ID: c.id, Plan: c.plan, Started: c.started, Cases: int64(cases), Runs: int64(runs), ending: end}
 	err := t.scan(`SELECT count(*), count(*) FILTER (WHERE first >= ?2), (SELECT heard FROM campaigns WHERE id = ?1) FROM bugs
 		WHERE +class != 'unsorted' AND id IN (SELECT root FROM counts JOIN bugs ON id = bug WHERE campaign = ?1)`,
-		args{c.id, micros(c.started)}, &bugs, &fresh, moment{&heard})
+		args{c.id, micros(c.started)}, &r.Bugs, &r.NewBugs, moment{&r.Heard})
 	if err != nil {
 		return err
 	}
-	heard, p := after(heard), c.plan
-	facts := []fact{campaigns.fact(c.id, stamp(c.started), strconv.FormatUint(p.Seed, 10), num(p.Shard), num(p.Shards), p.Host, p.Generator,
-		stamp(heard), flag(ended), num(cases), num(runs), num(bugs), num(fresh))}
+	r.Heard = after(r.Heard)
+	facts := []fact{r.fact()}
 	// Points grow sparser with age: a night has about 140, and a year 280.
-	if ended || heard.Sub(c.sampled) >= max(heard.Sub(c.started)/20, 2*time.Second) {
-		c.sampled = heard
-		facts = append(facts, progress.fact(c.id, stamp(heard), num(cases), num(runs), num(bugs)))
+	if end != notEnded || r.Heard.Sub(c.sampled) >= max(r.Heard.Sub(c.started)/20, 2*time.Second) {
+		c.sampled = r.Heard
+		facts = append(facts, progress.fact(c.id, stamp(r.Heard), num(cases), num(runs), num(r.Bugs)))
 	}
 	return t.put(facts...)
 }

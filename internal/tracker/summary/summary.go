@@ -27,28 +27,26 @@ type Summary struct {
 	Disputed []store.Bug `json:"disputed"`
 	// Suspects are the cases that were running when a machine died.
 	Suspects []store.Suspect `json:"suspects"`
+	// Idle is set if no campaign has run, so that no news is not taken for good news.
+	Idle bool `json:"idle"`
 }
 
 // Since summarises a store.
 func Since(ctx context.Context, st *store.Store, since time.Time) (*Summary, error) {
-	bugs, err := st.Bugs(ctx, store.Query{Since: since, Sort: "oldest"})
+	s := &Summary{Since: since, Suspects: []store.Suspect{}}
+	for news, list := range map[store.News]*[]store.Bug{
+		store.NewsNew: &s.New, store.NewsFixed: &s.Fixed, store.NewsCameBack: &s.CameBack, store.NewsDisputed: &s.Disputed,
+	} {
+		var err error
+		if *list, err = st.Bugs(ctx, store.Query{Since: since, News: news, Sort: "oldest"}); err != nil {
+			return nil, err
+		}
+	}
+	stints, err := st.Stints(ctx, since)
 	if err != nil {
 		return nil, err
 	}
-	s := &Summary{since, []store.Bug{}, []store.Bug{}, []store.Bug{}, []store.Bug{}, []store.Suspect{}}
-	for _, b := range bugs {
-		switch {
-		case b.Status == store.Fixed:
-			s.Fixed = append(s.Fixed, b)
-		case b.Status == store.CameBack:
-			s.CameBack = append(s.CameBack, b)
-		case b.First.Before(since):
-		case b.Disputed:
-			s.Disputed = append(s.Disputed, b)
-		default:
-			s.New = append(s.New, b)
-		}
-	}
+	s.Idle = len(stints) == 0
 	suspects, err := st.Suspects(ctx, maxRows)
 	for _, x := range suspects {
 		if !x.Time.Before(since) {
@@ -93,7 +91,11 @@ func (s *Summary) sections() []section {
 }
 
 func (s *Summary) headline() string {
-	return fmt.Sprintf("clfuzz since %s: %d new, %d came back, %d fixed", s.Since.Format("2006-01-02 15:04 MST"), len(s.New), len(s.CameBack), len(s.Fixed))
+	text := fmt.Sprintf("clfuzz since %s: %d new, %d came back, %d fixed", s.Since.Format("2006-01-02 15:04 MST"), len(s.New), len(s.CameBack), len(s.Fixed))
+	if s.Idle {
+		text += "; no campaign ran"
+	}
+	return text
 }
 
 // Text returns the summary for a terminal or a mail.
