@@ -29,10 +29,7 @@ func (r *Rules) sign(e Evidence, t *trace) Identity {
 	case corpus.CompileError:
 		n = r.pastedRefusalName(t, e.Family)
 	case corpus.WrongCode:
-		n = name{key: "unsorted", title: "Wrong result, not yet reduced"}
-		if e.Cure != "" {
-			n = name{key: causeKey(e.Cure), title: "Wrong result " + cause.Of(e.Cure).Title()}
-		}
+		n = wrongCodeName(e)
 	case corpus.AcceptsInvalid:
 		n = acceptanceName(e)
 	case corpus.InvalidOutput:
@@ -55,8 +52,21 @@ func (r *Rules) sign(e Evidence, t *trace) Identity {
 	if n.llvm {
 		id.Link = id.Signature
 	}
-	id.Suppressed = r.suppresses(e.Family, id.Signature, id.Title, e.Outcome.Log)
+	id.Suppressed = r.suppresses(e.Family, id.Signature, id.Title, e.Outcome.Log) ||
+		e.Kind == corpus.WrongCode && r.suppresses(e.Family, string(e.Kind)+": "+causeKey(e.Cure))
 	return id
+}
+
+func wrongCodeName(e Evidence) name {
+	if e.Cure == "" {
+		return name{key: "unsorted", title: "Wrong result, not yet reduced"}
+	}
+	blamed := cause.Of(cmp.Or(e.Blamed, e.Cure))
+	n := name{key: oneLine(blamed.Joined().Key()), title: "Wrong result " + blamed.Title()}
+	if e.Wrong != nil {
+		n.title += fmt.Sprintf(": %s instead of %s", e.Wrong.Got, e.Wrong.Want)
+	}
+	return n
 }
 
 func causeKey(cure string) string { return oneLine(cause.Of(cure).Key()) }

@@ -64,6 +64,10 @@ func TestTitlesFromCures(t *testing.T) {
 	if a, b := sign("expand tanpi float"), sign("uses tanpi float"); a != want || b != want {
 		t.Errorf("two cures of one cause: %+v, %+v", a, b)
 	}
+	named := builtin.Sign(Evidence{Kind: corpus.WrongCode, Cure: "uses select", Blamed: "uses max integer", Wrong: &corpus.Mismatch{Want: "0", Got: "512"}})
+	if named.Title != "Wrong result from max (integer): 512 instead of 0" || named.Signature != sign("expand clamp integer").Signature {
+		t.Errorf("max shares a bug with clamp, and keeps its own title: %+v", named)
+	}
 	fault := drivers.Outcome{Status: drivers.Refused, Phase: drivers.PhaseRun, Code: -36, Fault: true, Log: "clFinish: CL_INVALID_COMMAND_QUEUE (-36)"}
 	if id := builtin.Sign(Evidence{Kind: corpus.Crash, Outcome: fault, Cure: "split initialiser"}); id.Title != "GPU fault in the compiled kernel, from an initialiser" {
 		t.Errorf("a GPU fault: %+v", id)

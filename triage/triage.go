@@ -47,6 +47,11 @@ type Evidence struct {
 	// Cure names the smallest rewrite that makes the failure go away. It
 	// identifies the bugs that leave no trace in a log or on a stack.
 	Cure string `json:"cure,omitempty"`
+	// Blamed, if set, is written like a cure and takes Cure's place in the name: the
+	// wrong value's data flow shows that the cure only works on something nearby.
+	Blamed string `json:"blamed,omitempty"`
+	// Wrong is the reduced kernel's first wrong value. Only the title uses it.
+	Wrong *corpus.Mismatch `json:"wrong,omitempty"`
 	// Reason is why the reference holds an accepted program to be invalid.
 	Reason string `json:"reason,omitempty"`
 }

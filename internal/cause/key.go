@@ -25,6 +25,9 @@ var (
 		"space": "to_global, to_local or to_private", "async": "an asynchronous copy",
 		"overflow": "__builtin_*_overflow", "convert": "conversion", "divergence": "a loop that work-items leave at different times", "fence": "a memory fence", "table": "a table in constant memory",
 		"convert_sat": "convert_type_sat", "convert_rounded": "convert_type with a rounding mode",
+		"byvalue": "a struct passed by value", "packed": "a packed struct", "signs": "signed and unsigned comparisons of one value",
+		"pointer": "a pointer chosen at run time", "indexing": "a private array indexed at run time",
+		"accumulation": "a floating-point sum in a loop", "extreme": "the lesser or greater of two integers",
 	}
 )
 

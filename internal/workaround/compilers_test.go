@@ -72,9 +72,13 @@ func readCases(t *testing.T) [][]string {
 	return rows[1:]
 }
 
+// mostRuns is the figure in docs/benchmarks.md.
+const mostRuns = 8
+
+// Every valid kernel has a checked workaround on the first installed compiler that fails it.
 func TestRealFailuresHaveWorkarounds(t *testing.T) {
 	runtimes := devicetest.Pool(t, pool.Options{Skip: []string{"clang", "ocloc"}}).Devices()
-	tried, cured := map[string]bool{}, map[string]bool{}
+	tried := map[string]bool{}
 	for _, row := range readCases(t) {
 		name, valid := row[0], row[3] == "yes"
 		if !*everyCompiler && (!valid || tried[name]) {
@@ -103,22 +107,21 @@ func TestRealFailuresHaveWorkarounds(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if valid {
+		first := valid && !tried[name]
+		if first {
 			tried[name] = true
 		}
-		if fix == nil {
+		if fix != nil {
+			t.Logf("%s on %s: %q in %d runs. %s\n%s", name, d.Info().ID, fix.Cure.Key, fix.Tests, fix.Description, fix.Diff)
+		} else {
 			t.Logf("%s on %s: no workaround", name, d.Info().ID)
-			continue
 		}
-		t.Logf("%s on %s: %q in %d runs. %s\n%s", name, d.Info().ID, fix.Cure.Key, fix.Tests, fix.Description, fix.Diff)
-		if valid && fix.Checked {
-			cured[name] = true
+		if first && (fix == nil || !fix.Checked || fix.Tests > mostRuns) {
+			t.Errorf("%s on %s has no checked workaround within %d runs", name, d.Info().ID, mostRuns)
 		}
 	}
 	if len(tried) == 0 {
 		t.Skip("no compiler that fails a case is installed")
 	}
-	if t.Logf("checked workarounds for %d of %d kernels", len(cured), len(tried)); 3*len(cured) < 2*len(tried) {
-		t.Error("that is less than two thirds")
-	}
+	t.Logf("tried %d valid kernels", len(tried))
 }

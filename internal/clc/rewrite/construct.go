@@ -163,9 +163,13 @@ func isNumber(t *types.Type) bool { return t != nil && t.IsNumeric() && t.LaneKi
 // words of the sites' keys. Operations on constants alone are left out, unless
 // there are no others: in a reduced kernel they only delay the folding of a value.
 func Constructs(file *syntax.File, addressBits int) []string {
+	return constructsAmong(file, addressBits, func(syntax.Node) bool { return true })
+}
+
+func constructsAmong(file *syntax.File, addressBits int, counts func(syntax.Node) bool) []string {
 	found, folded, passed := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	computes := false
-	f := &finder{file: file, rule: &Rule{find: func(f *finder, n syntax.Node) {
+	walkAll(file, func(f *finder, n syntax.Node) {
 		what := constructOf(n, addressBits)
 		switch n := n.(type) {
 		case *syntax.Func:
@@ -183,15 +187,13 @@ func Constructs(file *syntax.File, addressBits int) []string {
 			what += f.setting()
 		}
 		switch op, _ := operation(n, addressBits); {
+		case !counts(n):
 		case op != "" && isFixed(n, addressBits):
 			folded[what] = true
 		case what != "":
 			found[what], computes = true, computes || op != ""
 		}
-	}}}
-	for _, decl := range file.Decls {
-		f.walk(decl)
-	}
+	})
 	if !computes {
 		maps.Copy(found, folded)
 	}

@@ -1,0 +1,17 @@
+package cause
+
+// joinedKeys lists causes that compilers turn into one operation early on, so that one fault shows in all of them.
+var joinedKeys = map[string]string{
+	"min (integer)": extremes, "max (integer)": extremes, "clamp (integer)": extremes,
+	keyByConstruct["extreme"]: extremes,
+}
+
+const extremes = "min, max or clamp (integer)"
+
+// Joined returns the cause under which c's bugs are counted. Their titles stay c's own.
+func (c Cause) Joined() Cause {
+	if key, ok := joinedKeys[c.key]; ok {
+		return Cause{key}
+	}
+	return c
+}

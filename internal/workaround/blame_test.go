@@ -1,0 +1,50 @@
+package workaround_test
+
+import (
+	"cmp"
+	"testing"
+
+	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/cause"
+	"github.com/clfuzz/clfuzz/internal/workaround"
+)
+
+func TestTheWrongValuesFlowNamesTheCause(t *testing.T) {
+	const k = "kernel void k(global int *o, global float *f, int a, int b) "
+	for _, tc := range []struct {
+		cure, source string
+		arg          int
+		want         string
+	}{
+		{"uses comparison integer", k + "{ float s = 0; for (int i = 0; i < a; i++) s += f[i]; f[0] = s; }", 1, "a floating-point sum in a loop"},
+		{"nounroll loop", k + "{ float s = 0; for (int i = 0; i < a; i++) s = f[i] + s; f[0] = s; }", 1, "a floating-point sum in a loop"},
+		{"uses comparison integer", k + "{ float s = 0; for (int i = 0; i < a; i++) { s += f[i]; o[0] = i; } f[0] = s; }", 0, "a loop"},
+		{"nounroll loop", k + "{ for (int i = 0; i < a; i++) o[0] += i; }", 0, "an unrolled loop"},
+		{"split initialiser", "struct S { int m; }; int g(struct S s) { return s.m; } " + k + "{ struct S s = {a}; o[0] = g(s); }", 0, "a struct passed by value"},
+		{"split initialiser", "struct S { int m; }; " + k + "{ struct S s = {a}; o[0] = s.m; }", 0, "an initialiser"},
+		{"uses shift integer", "struct S { int m; }; int g(struct S s) { return s.m >> 3; } " + k + "{ struct S s = {a}; o[0] = g(s); }", 0, "shifting (integer)"},
+		{"uses struct", "struct __attribute__((packed)) S { char m; int n; }; " + k + "{ struct S s = *(global struct S *)f; o[0] = s.n; }", 0, "a packed struct"},
+		{"uses vstore", k + "{ int x = 0; if (!(b > 11u)) x = a % 5u; if (!(b > 11)) x = a % 15u; for (int i = x; i; i--) a = 0; vstore4(a, 0, o); }", 0,
+			"signed and unsigned comparisons of one value"},
+		{"uses vstore", k + "{ vstore4(a / b, 0, o); }", 0, "division (integer)"},
+		{"uses vstore", k + "{ vstore4(a, b * 2, o); }", 0, "vstore"},
+		{"expand vstore", k + "{ vstore4(a / b, 0, o); }", 0, "vstore"},
+		{"uses division integer", k + "{ o[b % 3] = a << 9; }", 0, "shifting (integer)"},
+		{"uses division integer", k + "{ o[b % 3] = a; }", 0, "division (integer)"},
+		{"uses division integer", "void g(global int *p, int v) { *p = v / 3; } " + k + "{ g(o + 1, a << 1); }", 0, "division (integer)"},
+		{"uses negation integer", k + "{ o[0] = (char)-a >> 7; }", 0, "negation (integer)"},
+		{"uses select", k + "{ o[0] = select((short)0, (short)512, min((short)a, (short)0)); }", 0, "min, max or clamp (integer)"},
+		{"uses comparison integer", k + "{ o[0] = (short)a < (short)b ? (short)a : (short)b; }", 0, "min, max or clamp (integer)"},
+		{"expand max integer", k + "{ o[0] = max(a, b); }", 0, "min, max or clamp (integer)"},
+		{"uses comparison integer", k + "{ int x = a < 0 ? 0 : a > 0 ? 1 : a; if (x == 1) x = 0; o[0] = x; }", 0, "comparison (integer)"},
+		{"uses branch", k + "{ int x = 1, z, *y[2], *p = &z; y[1] = &x; if (b) p = y[a]; *p = 0; o[0] = x; }", 0, "a pointer chosen at run time"},
+		{"uses logical integer", k + "{ int x[4]; x[a] = 1; x[!get_global_id(0)] = 0; o[0] = x[0]; }", 0, "a private array indexed at run time"},
+		{"uses barrier in a loop", k + "{ while (a--) barrier(0); o[0] = b * 3; }", 0, "around a barrier in a loop"},
+	} {
+		c := &corpus.Case{Source: tc.source, Tests: []corpus.Test{{Kernel: "k"}}}
+		blamed := workaround.Blame(c, target, tc.cure, corpus.Mismatch{Arg: tc.arg})
+		if got := cause.Of(cmp.Or(blamed, tc.cure)).Joined().Key(); got != tc.want {
+			t.Errorf("%s, cured by %q: the cause is %q, want %q", tc.source, tc.cure, got, tc.want)
+		}
+	}
+}
