@@ -47,8 +47,9 @@ type life struct {
 	proven  bool // fixedIn passed
 
 	newestFailing int
-	passing       []int
-	events        []Event // the changes of status that builds caused
+	// passing holds the newer builds that pass, and overruled those that a person has seen and not gone by.
+	passing, overruled []int
+	events             []Event // the changes of status that builds caused
 }
 
 func replay(born time.Time, builds []Build, trials []Trial, decided []Event) *life {
@@ -76,8 +77,13 @@ func (l *life) decide(d Event) {
 	if status == l.status {
 		return
 	}
-	// The passes so far are what the person has seen and overruled.
-	l.before, l.status, l.changed, l.passing, l.proven = l.status, status, d.At, nil, false
+	l.before, l.status, l.changed, l.proven = l.status, status, d.At, false
+	l.passing, l.overruled = nil, slices.DeleteFunc(append(l.overruled, l.passing...), l.superseded)
+	if status == Fixed && len(l.overruled) > 0 {
+		l.passing, l.overruled = l.overruled, nil
+		l.fixedIn, l.proven = slices.Min(l.passing), true
+		return
+	}
 	l.fixedIn = l.newestFailing
 	for rank, b := range l.builds {
 		if !b.First.After(d.At) {
@@ -86,6 +92,9 @@ func (l *life) decide(d Event) {
 	}
 }
 
+// superseded reports whether a build's pass no longer shows a fix.
+func (l *life) superseded(rank int) bool { return rank <= l.newestFailing }
+
 func (l *life) observe(rank int, x Trial) {
 	switch {
 	case x.Result.HasBug():
@@ -93,7 +102,7 @@ func (l *life) observe(rank int, x Trial) {
 	case x.Result == Passes:
 		l.passing = append(l.passing, rank)
 	}
-	l.passing = slices.DeleteFunc(l.passing, func(rank int) bool { return rank <= l.newestFailing })
+	l.passing = slices.DeleteFunc(l.passing, l.superseded)
 	switch {
 	case l.status == WontFix || l.newestFailing < 0:
 	case len(l.passing) > 0:

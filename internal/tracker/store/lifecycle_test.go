@@ -28,6 +28,8 @@ func TestLifeCycle(t *testing.T) {
 		{"called fixed, and then shown to be", "!15.0 fixed +22.0", "fixed 22.0"},
 		{"reopened by a person", "!15.0 +19.1 confirmed !13.0 +19.1", "confirmed"},
 		{"reported after it came back", "!15.0 +19.1 !22.0 reported !23.0", "reported"},
+		{"reopened, and called fixed again", "!15.0 +19.1 reported fixed", "fixed 19.1"},
+		{"reopened, rightly", "!15.0 +19.1 reported !22.0 fixed", "fixed"},
 		{"won't fix", "!15.0 wont-fix +19.1 !22.0", "wont-fix"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
