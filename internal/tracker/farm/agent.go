@@ -85,6 +85,7 @@ func (a *Agent) Close(ctx context.Context) {
 	defer link.Close()
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewell)
 	defer cancel()
+	a.o.Self.State = store.Stopped
 	if err := a.exchange(ctx); err != nil {
 		a.o.Log.Warn("some findings have not reached the hub; they go when the agent next starts", "error", err)
 		return

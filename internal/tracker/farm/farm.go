@@ -24,7 +24,7 @@ import (
 )
 
 // protocol changes with the meaning of any stream or message.
-const protocol = 1
+const protocol = 2
 
 // What the farm keeps in JetStream.
 const (

@@ -149,6 +149,11 @@ func TestFindingsGoUpAndKnowledgeComesDown(t *testing.T) {
 	if agents := must(h.o.Store.Agents(ctx)); len(agents) != 2 {
 		t.Errorf("the hub has heard of %v", agents)
 	}
+	eventually(t, "the hub knows which agent has stopped", func() bool {
+		a.Close(ctx)
+		agents := must(h.o.Store.Agents(ctx))
+		return agents[0].State == store.Stopped && agents[1].State == store.Running
+	})
 }
 
 func TestAnAgentWorksOnAndCatchesUp(t *testing.T) {

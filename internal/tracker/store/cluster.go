@@ -46,7 +46,7 @@ func (t *tx) cluster(id string) (*cluster, error) {
 		g.nodes[n.ID], ids = n, append(ids, n.ID)
 	}
 	g.decided, err = collect(t, func(e *Event) args { return args{moment{&e.At}, &e.Bug, &e.Field, &e.Value} },
-		"SELECT at, bug, field, value FROM decisions WHERE bug IN "+among+" ORDER BY at, bug, field, value", set(ids))
+		"SELECT at, bug, field, value FROM "+standingDecisions+" WHERE bug IN "+among+" ORDER BY at, bug, field, value", set(ids))
 	g.tie()
 	return g, err
 }

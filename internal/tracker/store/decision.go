@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"slices"
@@ -20,6 +21,8 @@ const (
 	FieldDuplicate Field = "duplicate" // the id of the original, or "" for a bug that stands alone
 	// FieldAlias is a duplicate that clfuzz found by itself. It gives way to FieldDuplicate.
 	FieldAlias Field = "alias"
+	// fieldUndo takes back what was decided of the same bug at the same time. No history shows either.
+	fieldUndo Field = "undo"
 )
 
 // An Event is one step in a bug's history.
@@ -41,40 +44,44 @@ type Change struct {
 	DuplicateOf *string `json:"duplicate_of"`
 }
 
+// A FieldError is an ErrBadValue that one field of a Change is to blame for.
+type FieldError struct {
+	Field  Field
+	Reason string
+}
+
+func (e *FieldError) Error() string { return fmt.Sprintf("%v: %s", ErrBadValue, e.Reason) }
+func (e *FieldError) Unwrap() error { return ErrBadValue }
+
 func checkDecision(field Field, value string) error {
+	var reason string
 	switch {
 	case len(value) > maxProse:
-		return fmt.Errorf("%w: a %s may have %d bytes at most", ErrBadValue, field, maxProse)
+		reason = fmt.Sprintf("a %s may have %d bytes at most", field, maxProse)
 	case field == FieldStatus && !slices.Contains(Choices(), Status(value)):
-		return fmt.Errorf("%w: the status %.40q is none of %s", ErrBadValue, value, strings.Join(oneOf(Choices()...).values, ", "))
+		reason = fmt.Sprintf("the status %.40q is none of %s", value, strings.Join(oneOf(Choices()...).values, ", "))
 	case field == FieldNote && strings.TrimSpace(value) == "":
-		return fmt.Errorf("%w: the note is empty", ErrBadValue)
-	case field == FieldURL && value != "":
-		if u, err := url.Parse(value); err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http" {
-			return fmt.Errorf("%w: the link %.80q is not an http or https address", ErrBadValue, value)
-		}
+		reason = "the note is empty"
+	case field == FieldURL && value != "" && !isWebAddress(value):
+		reason = fmt.Sprintf("the link %.80q is not an http or https address", value)
+	default:
+		return nil
 	}
-	return nil
+	return &FieldError{field, reason}
+}
+
+func isWebAddress(text string) bool {
+	u, err := url.Parse(text)
+	return err == nil && u.Host != "" && (u.Scheme == "https" || u.Scheme == "http")
 }
 
 // Update makes all of a change, or none of it, and returns the bug as it then
 // stands. Giving a duplicate a status parts it from its original.
-func (s *Store) Update(ctx context.Context, bugID string, c Change) (bug Bug, err error) {
-	err = s.write(ctx, func(t *tx) error {
-		id, err := t.resolve(bugID)
-		if err != nil {
-			return err
-		}
-		if err := t.update(id, c); err != nil {
-			return err
-		}
-		if err := t.settle(); err != nil {
-			return err
-		}
-		bug, err = t.bug(id)
-		return err
-	})
-	return bug, err
+func (s *Store) Update(ctx context.Context, bugID string, c Change) (Bug, error) {
+	if _, err := s.UpdateAll(ctx, []string{bugID}, c); err != nil {
+		return Bug{}, err
+	}
+	return s.Bug(ctx, bugID)
 }
 
 func (t *tx) update(id string, c Change) error {
@@ -103,18 +110,35 @@ func (t *tx) update(id string, c Change) error {
 }
 
 func (t *tx) duplicate(id, ofID string) error {
-	of, err := t.bug(ofID)
+	of, err := t.original(id, ofID)
 	if err != nil {
 		return err
+	}
+	return t.decide(id, FieldDuplicate, of.ID)
+}
+
+// Original returns the bug that ofID names, if the bug with the whole id can become its duplicate.
+func (s *Store) Original(ctx context.Context, id, ofID string) (*Bug, error) {
+	of, err := view(ctx, s, func(t *tx) (*Bug, error) { return t.original(id, ofID) })
+	if errors.Is(err, ErrNoBug) {
+		return nil, &FieldError{FieldDuplicate, err.Error()}
+	}
+	return of, err
+}
+
+func (t *tx) original(id, ofID string) (*Bug, error) {
+	of, err := t.bug(ofID)
+	if err != nil {
+		return nil, err
 	}
 	g, err := t.cluster(id)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if of.Unsorted || slices.Contains(g.chain(of.ID), id) {
-		return fmt.Errorf("%w: %s cannot be a duplicate of %s, which is itself, a duplicate of it, or unsorted", ErrBadValue, id, of.ID)
+		return nil, &FieldError{FieldDuplicate, fmt.Sprintf("%s cannot be a duplicate of %s, which is itself, a duplicate of it, or unsorted", id, of.ID)}
 	}
-	return t.decide(id, FieldDuplicate, of.ID)
+	return &of, nil
 }
 
 // decide stores a decision, after every earlier one even if another machine's clock runs ahead.

@@ -64,12 +64,14 @@ type Agent struct {
 	Version string    `json:"version"`
 	Devices []string  `json:"devices"`
 	Heard   time.Time `json:"heard"`
+	// State is Stopped in an agent's last word. Otherwise the store works it out.
+	State State `json:"state"`
 }
 
 // HearAgent notes an agent's latest word.
 func (s *Store) HearAgent(ctx context.Context, a Agent) error {
 	return s.write(ctx, func(t *tx) error {
-		return t.put(agents.fact(a.Name, stamp(a.Heard), a.Host, a.Version, strings.Join(a.Devices, "\n")))
+		return t.put(agents.fact(a.Name, stamp(a.Heard), a.Host, a.Version, strings.Join(a.Devices, "\n"), flag(a.State == Stopped)))
 	})
 }
 
@@ -78,9 +80,13 @@ func (s *Store) Agents(ctx context.Context) ([]Agent, error) {
 	return view(ctx, s, func(t *tx) ([]Agent, error) {
 		var a Agent
 		var lines string
+		var stopped bool
 		all := []Agent{}
-		err := t.each("SELECT name, heard, host, version, devices FROM agents ORDER BY name", nil,
-			args{&a.Name, moment{&a.Heard}, &a.Host, &a.Version, &lines}, func() error {
+		err := t.each("SELECT name, heard, host, version, devices, stopped FROM agents ORDER BY name", nil,
+			args{&a.Name, moment{&a.Heard}, &a.Host, &a.Version, &lines, &stopped}, func() error {
+				if a.State = stateWhenHeard(a.Heard); stopped {
+					a.State = Stopped
+				}
 				a.Devices = strings.FieldsFunc(lines, func(r rune) bool { return r == '\n' })
 				all = append(all, a)
 				return nil

@@ -56,7 +56,7 @@ func (s *Store) absorb(ctx context.Context, path string, scope Scope) (err error
 	if s.IsAt(path) {
 		return nil
 	}
-	source, err := OpenExisting(ctx, path)
+	source, err := open(ctx, path, sparing)
 	if err != nil {
 		return err
 	}

@@ -39,7 +39,7 @@ func (s *Store) Salvage(ctx context.Context, path string) (incomplete []string, 
 		return nil, source.explain(err)
 	}
 	// The copy gets today's tables, if it is sound enough for that.
-	if migrated, err := open(ctx, patched, false); err == nil {
+	if migrated, err := open(ctx, patched, existing); err == nil {
 		_ = migrated.Close()
 	}
 	saved := 0

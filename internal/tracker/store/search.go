@@ -34,7 +34,7 @@ func fragments(text string) []string {
 // holdsFragment is the condition that a row's titles, signatures or notes hold a text.
 const holdsFragment = `+id IN (SELECT json_each.value FROM (
 		SELECT bug, title AS text FROM titles UNION ALL SELECT bug, signature FROM signatures UNION ALL
-		SELECT bug, value FROM decisions WHERE field = 'note')
+		SELECT bug, value FROM ` + standingDecisions + ` WHERE field = 'note')
 	CROSS JOIN bugs AS member ON member.id = bug CROSS JOIN json_each(json_array(member.owner, member.root)) WHERE instr(text, ?))`
 
 // tags are words that stand for the whole values of a bug's fields, and start no id.

@@ -25,7 +25,6 @@ import (
 	"time"
 
 	"github.com/mattn/go-sqlite3"
-	"github.com/pressly/goose/v3"
 )
 
 //go:embed migrations/*.sql
@@ -40,6 +39,7 @@ type Store struct {
 	writer   *sql.DB // one connection, whose transactions take the write lock at once
 	reader   *sql.DB
 	patience time.Duration // with another process's lock
+	scratch  string        // the directory of the copy that is read in place of the file, if any
 }
 
 // DefaultPath is where the store lies unless the user names another.
@@ -60,18 +60,28 @@ func Open(ctx context.Context, path string) (*Store, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
 		return nil, fmt.Errorf("making the store's directory: %w", err)
 	}
-	return open(ctx, path, true)
+	return open(ctx, path, creating)
 }
 
 // OpenExisting opens a store that must be there already.
-func OpenExisting(ctx context.Context, path string) (*Store, error) {
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+func OpenExisting(ctx context.Context, path string) (*Store, error) { return open(ctx, path, existing) }
+
+// A purpose is what opening may do to a file.
+type purpose int
+
+const (
+	creating purpose = iota
+	// existing upgrades an older store, or a copy of it if it cannot be written.
+	existing
+	// sparing upgrades only a copy.
+	sparing
+)
+
+func open(ctx context.Context, path string, p purpose) (*Store, error) {
+	create := p == creating
+	if _, err := os.Stat(path); !create && errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s: %w", path, ErrNoStore)
 	}
-	return open(ctx, path, false)
-}
-
-func open(ctx context.Context, path string, create bool) (*Store, error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s: %w: it is not a regular file", path, ErrNotStore)
 	}
@@ -90,7 +100,7 @@ func open(ctx context.Context, path string, create bool) (*Store, error) {
 		// A connection to a frozen file would never see what its owner writes later.
 		s.reader.SetMaxIdleConns(0)
 	}
-	if err := s.retry(ctx, func() error { return s.prepare(ctx, create) }); err != nil {
+	if err := s.retry(ctx, func() error { return s.prepare(ctx, p) }); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
@@ -118,45 +128,28 @@ func (c connector) Connect(context.Context) (driver.Conn, error) {
 
 // prepare brings the file up to date. It writes nothing to one that is not
 // ours, or that a newer clfuzz has written.
-func (s *Store) prepare(ctx context.Context, create bool) error {
-	version, err := s.schemaVersion(ctx, create)
+func (s *Store) prepare(ctx context.Context, p purpose) error {
+	version, err := s.schemaVersion(ctx, p == creating)
 	if err != nil {
 		return err
 	}
-	files, err := fs.Sub(migrations, "migrations")
-	if err != nil {
-		return err
+	if version > latestSchema {
+		return fmt.Errorf("%w (its schema is %d, and this clfuzz knows %d); upgrade clfuzz, or name another store with --db", ErrNewer, version, latestSchema)
 	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, s.writer, files)
-	if err != nil {
-		return err
-	}
-	latest := len(provider.ListSources())
-	if version > latest {
-		return fmt.Errorf("%w (its schema is %d, and this clfuzz knows %d); upgrade clfuzz, or name another store with --db", ErrNewer, version, latest)
-	}
-	if create {
+	if p == creating {
 		if _, err := s.writer.ExecContext(ctx, "PRAGMA journal_mode = "+journalMode(s.path)); err != nil && !readOnly(err) {
 			return err
 		}
 	}
-	if version < latest {
-		if err := s.migrate(ctx, provider, latest); err != nil {
-			return err
-		}
+	if p == sparing && version < latestSchema {
+		err = s.useCopy(ctx)
+	} else if err = s.upgrade(ctx, version); p == existing && readOnly(err) {
+		err = s.useCopy(ctx)
 	}
-	return s.writer.QueryRowContext(ctx, "SELECT id FROM self").Scan(&s.id)
-}
-
-func (s *Store) migrate(ctx context.Context, provider *goose.Provider, latest int) error {
-	if _, err := s.writer.ExecContext(ctx, fmt.Sprint("PRAGMA application_id = ", applicationID)); err != nil {
+	if err != nil {
 		return err
 	}
-	_, err := provider.Up(ctx)
-	if version, _ := s.schemaVersion(ctx, true); version == latest {
-		return nil // if Up failed, another process was quicker
-	}
-	return err
+	return s.writer.QueryRowContext(ctx, "SELECT id FROM self").Scan(&s.id)
 }
 
 // schemaVersion is 0 for an empty file, which is a store only if one may be created.
@@ -180,7 +173,9 @@ func (s *Store) schemaVersion(ctx context.Context, create bool) (int, error) {
 }
 
 // Close closes the store.
-func (s *Store) Close() error { return errors.Join(s.reader.Close(), s.writer.Close()) }
+func (s *Store) Close() error {
+	return errors.Join(s.reader.Close(), s.writer.Close(), os.RemoveAll(s.scratch))
+}
 
 // Path is the store's file, as it was given.
 func (s *Store) Path() string { return s.path }

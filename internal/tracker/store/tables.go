@@ -37,7 +37,7 @@ var (
 		greatest("at", "vendor", "family", "version", "instance", "health", "reason"))
 	tallies = define("tallies", Everything, key("campaign", "device", "day", "what", "vendor", "family", "build"),
 		greatest("n"))
-	agents = define("agents", Everything, key("name"), greatest("heard", "host", "version", "devices"))
+	agents = define("agents", Everything, key("name"), greatest("heard", "host", "version", "devices", "stopped:number"))
 
 	tables = []*table{
 		builds, signatures, titles, decisions, reproducers, trials, suspects,
@@ -64,7 +64,7 @@ type domain struct {
 var domains = func() map[string]domain {
 	d := map[string]domain{
 		"kind":   oneOf(Kinds()...),
-		"field":  oneOf(FieldStatus, FieldURL, FieldNote, FieldDuplicate, FieldAlias),
+		"field":  oneOf(FieldStatus, FieldURL, FieldNote, FieldDuplicate, FieldAlias, fieldUndo),
 		"result": oneOf(Met, Fails, Passes, Differs, Skipped),
 		"health": oneOf(Healthy, Sick, SuspectHardware),
 		"value":  {limit: maxProse}, "advice": {limit: maxProse}, "devices": {limit: maxProse},
