@@ -91,7 +91,8 @@ func (im *importer) importFile(ctx context.Context, path string) error {
 	switch {
 	case err != nil:
 		return err
-	case strings.ContainsRune(text, 0):
+	// A log may hold the NUL that ends a C string, but no other such byte.
+	case strings.ContainsRune(text, 0) && strings.ContainsAny(text, "\x01\x02\x03\x04"):
 		return fmt.Errorf("%s is not text; import takes kernels and logs, and merge takes stores", path)
 	case strings.TrimSpace(text) == "":
 		return fmt.Errorf("%s is empty", path)
@@ -102,8 +103,12 @@ func (im *importer) importFile(ctx context.Context, path string) error {
 }
 
 func (im *importer) importLog(ctx context.Context, path, text string) error {
+	found := im.filer.Rules.ParseLog(text)
+	if len(found) == 0 {
+		im.say(path, "no failure found")
+	}
 	var bugs []diagnose.Filed
-	for _, f := range im.filer.Rules.ParseLog(text) {
+	for _, f := range found {
 		device := drivers.Info{Vendor: f.Vendor, Family: f.Family}
 		if vendor := given(im.cmd, "vendor"); vendor != nil && !strings.EqualFold(*vendor, f.Vendor) {
 			device = drivers.Info{Vendor: *vendor, Family: strings.ToLower(*vendor)}

@@ -1,12 +1,15 @@
 package cause
 
-// joinedKeys lists causes that compilers turn into one operation early on, so that one fault shows in all of them.
+// joinedKeys lists causes that compilers handle with one piece of code, so that one fault shows in all of them.
 var joinedKeys = map[string]string{
-	"min (integer)": extremes, "max (integer)": extremes, "clamp (integer)": extremes,
-	keyByConstruct["extreme"]: extremes,
+	"min (integer)": extremes, "max (integer)": extremes, "clamp (integer)": extremes, keyByConstruct["extreme"]: extremes,
+	"any (integer)": topBits, "all (integer)": topBits,
 }
 
-const extremes = "min, max or clamp (integer)"
+const (
+	extremes = "min, max or clamp (integer)"
+	topBits  = "any or all (integer)"
+)
 
 // Joined returns the cause under which c's bugs are counted. Their titles stay c's own.
 func (c Cause) Joined() Cause {

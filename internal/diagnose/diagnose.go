@@ -18,6 +18,7 @@ type analysis func(*Diagnosis, context.Context) error
 // again for a smaller reproducer.
 var analyses = []analysis{
 	(*Diagnosis).identify,
+	(*Diagnosis).citeRule,
 	(*Diagnosis).measureRate,
 	(*Diagnosis).tryOptDisable,
 	(*Diagnosis).retestElsewhere,

@@ -1,12 +1,15 @@
 package diagnose
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
 	"github.com/clfuzz/clfuzz/internal/finding"
+	"github.com/clfuzz/clfuzz/internal/oracle/spec"
 	"github.com/clfuzz/clfuzz/internal/workaround"
+	"github.com/clfuzz/clfuzz/triage"
 )
 
 const (
@@ -19,6 +22,9 @@ const (
 // identify finds the reduced case's workaround, and names the bug by what that blames.
 func (d *Diagnosis) identify(ctx context.Context) error {
 	t, target := d.trial, d.Device.Target
+	// Lines are counted as the report shows them, without the header.
+	t.Case = t.Case.Clone()
+	t.Case.Source = t.Case.Body()
 	fix, err := d.lab.searchWorkaround(ctx, t, workaround.Options{})
 	cure := workaround.Identity(t.Case, target, fix)
 	if err == nil && d.Kind() == corpus.WrongCode {
@@ -31,9 +37,32 @@ func (d *Diagnosis) identify(ctx context.Context) error {
 		return err
 	}
 	d.Evidence.Cure, d.CureAll = cure.Key, cure.CureAll
-	d.Identity = d.lab.Triage.Sign(d.Evidence)
 	if d.Workaround.Searched = true; fix != nil {
 		d.Workaround, d.cure = workaroundOf(fix), fix.Cure
+		d.Workaround.Diff = d.Workaround.Patch(0)
+	}
+	d.Finding = Named(d.Finding, d.lab.Triage)
+	return nil
+}
+
+// Named returns a finding with the identity that its evidence gives it today. For a
+// wrong answer whose cure was searched for, it first follows the value back through the kernel.
+func Named(f finding.Finding, rules *triage.Rules) finding.Finding {
+	if f.Kind() == corpus.WrongCode && f.Workaround.Searched && f.Case != nil && len(f.Mismatches) > 0 {
+		e := &f.Evidence
+		e.Wrong = &f.Mismatches[0]
+		e.Blamed = workaround.Blame(f.Case, f.Device.Target, e.Cure, *e.Wrong)
+		// A cure that works on a neighbour of the fault must not sort other hits.
+		f.CureAll = f.CureAll || e.Blamed != ""
+	}
+	f.Identity = rules.Sign(f.Evidence)
+	return f
+}
+
+// citeRule finds what the specification requires of the built-in or conversion that is blamed.
+func (d *Diagnosis) citeRule(ctx context.Context) error {
+	if e := d.Evidence; e.Wrong != nil && !d.Voted {
+		d.Rule = spec.Cite(ctx, d.Case, d.Device.Target, cmp.Or(e.Blamed, e.Cure), *e.Wrong)
 	}
 	return nil
 }

@@ -34,6 +34,8 @@ type Finding struct {
 	Reduced bool `json:"-"`
 	// CureAll is set if Evidence.Cure says little about the cause.
 	CureAll bool `json:"cure_all,omitempty"`
+	// Rule cites the specification for a wrong answer of a built-in or a conversion, in sentences.
+	Rule []string `json:"rule,omitempty"`
 	// OptDisable is the verdict with -cl-opt-disable toggled.
 	OptDisable corpus.Verdict `json:"opt_disable,omitempty"`
 	Workaround Workaround     `json:"workaround,omitzero"`
@@ -53,12 +55,3 @@ func (f Finding) Kind() corpus.Verdict { return f.Evidence.Kind }
 
 // Unsorted reports whether it is a wrong answer whose cause is not yet known.
 func (f Finding) Unsorted() bool { return f.Identity.Signature == triage.Unsorted }
-
-// A Workaround is a change to a kernel or its options that makes the failure go away.
-type Workaround struct {
-	Searched bool
-	// Summary is empty if none was found.
-	Summary, Diff string
-	// Checked is set if the reference found that the change keeps the kernel's meaning.
-	Checked bool
-}

@@ -39,6 +39,11 @@ func TestTheWrongValuesFlowNamesTheCause(t *testing.T) {
 		{"uses comparison integer", k + "{ int x = a < 0 ? 0 : a > 0 ? 1 : a; if (x == 1) x = 0; o[0] = x; }", 0, "comparison (integer)"},
 		{"uses branch", k + "{ int x = 1, z, *y[2], *p = &z; y[1] = &x; if (b) p = y[a]; *p = 0; o[0] = x; }", 0, "a pointer chosen at run time"},
 		{"uses logical integer", k + "{ int x[4]; x[a] = 1; x[!get_global_id(0)] = 0; o[0] = x[0]; }", 0, "a private array indexed at run time"},
+		{"uses convert integer to integer", k + "{ o[0] = convert_int_sat_rtn(a); }", 0, "convert_type_sat (integer to integer)"},
+		{"uses negation integer", k + "{ o[0] = convert_int_sat_rtp(-1); }", 0, "convert_type_sat (integer to integer)"},
+		{"uses convert integer to integer", k + "{ o[0] = convert_long_sat(a) << 1; }", 0, "conversion (integer to integer)"},
+		{"uses negation integer", k + "{ o[0] = -1 / 2; }", 0, "division (integer)"},
+		{"expand all integer", k + "{ o[0] = all((int2)(a)); }", 0, "any or all (integer)"},
 		{"uses barrier in a loop", k + "{ while (a--) barrier(0); o[0] = b * 3; }", 0, "around a barrier in a loop"},
 	} {
 		c := &corpus.Case{Source: tc.source, Tests: []corpus.Test{{Kernel: "k"}}}

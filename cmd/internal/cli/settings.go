@@ -10,6 +10,7 @@ import (
 
 	"github.com/clfuzz/clfuzz/cmd/internal/config"
 	"github.com/clfuzz/clfuzz/internal/diagnose"
+	"github.com/clfuzz/clfuzz/internal/finding"
 	"github.com/clfuzz/clfuzz/internal/oracle/inputs"
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
@@ -90,7 +91,8 @@ func (s *Settings) OpenStore(ctx context.Context) (*store.Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := st.Resign(ctx, s.config.Triage); err != nil {
+	rename := func(f finding.Finding) finding.Finding { return diagnose.Named(f, s.config.Triage) }
+	if _, err := st.Resign(ctx, rename); err != nil {
 		_ = st.Close()
 		return nil, err
 	}

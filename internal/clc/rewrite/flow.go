@@ -221,9 +221,12 @@ func (fl *Flow) addControl(path []syntax.Node) {
 	}
 }
 
-// Constructs is as the function of that name, for the flow alone.
+// Constructs is as the function of that name, for the flow alone. The sign of a negative number is no operation.
 func (fl *Flow) Constructs() []string {
-	return constructsAmong(fl.file, fl.addressBits, func(n syntax.Node) bool { return fl.nodes[n] })
+	return constructsAmong(fl.file, fl.addressBits, func(n syntax.Node) bool {
+		u, ok := n.(*syntax.Unary)
+		return fl.nodes[n] && (!ok || u.Op != types.Neg || !is[*syntax.Literal](u.X))
+	})
 }
 
 // Blamed lists the expressions that are the construct which a cure names, those in the flow first.
@@ -231,9 +234,10 @@ func (fl *Flow) Blamed(cure string) []syntax.Expr {
 	cure, _, _ = strings.Cut(cure, " + ")
 	_, what, _ := strings.Cut(cure, " ")
 	var inside, outside []syntax.Expr
-	walkAll(fl.file, func(_ *finder, n syntax.Node) {
+	walkAll(fl.file, func(f *finder, n syntax.Node) {
 		e, ok := n.(syntax.Expr)
-		named := constructOf(n, fl.addressBits) == what || what == "extreme" && fl.takesExtreme(n, nil) || firstWord(what) == "argument" && mixesScalars(n)
+		named := constructOf(n, fl.addressBits) == what || firstWord(what) == "argument" && mixesScalars(n) ||
+			slices.ContainsFunc(shapes, func(s shape) bool { return s.construct == what && s.has(fl, n, f.path) })
 		switch {
 		case !ok || !named:
 		case fl.nodes[n]:

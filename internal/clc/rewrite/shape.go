@@ -29,6 +29,7 @@ var shapes = []shape{
 	{"signs", "vload vstore division loop divergence conversion bitwise sum" + choosing + plumbing, (*Flow).comparesBothWays},
 	{"accumulation", "vload vstore multiplication loop comparison conversion sum" + plumbing, (*Flow).accumulates},
 	{"extreme", "select conversion" + choosing + plumbing, (*Flow).takesExtreme},
+	{"convert_sat integer to integer", "convert negation" + plumbing, (*Flow).onlySaturates},
 	{"pointer", "initialiser" + choosing + plumbing, (*Flow).choosesPointer},
 	{"indexing", plumbing, (*Flow).indexesPrivateArray},
 }
@@ -151,6 +152,14 @@ func (fl *Flow) takesExtreme(n syntax.Node, _ []syntax.Node) bool {
 		return fl.nodes[n] && (x == then && y == otherwise || x == otherwise && y == then)
 	}
 	return fl.nodes[n] && slices.Contains([]string{"min integer", "max integer", "clamp integer"}, constructOf(n, fl.addressBits))
+}
+
+// onlySaturates reports whether n is a saturating conversion of an integer, with no other operation in the flow.
+// Elsewhere one that cannot saturate counts as a plain conversion.
+func (fl *Flow) onlySaturates(n syntax.Node, _ []syntax.Node) bool {
+	call, ok := n.(*syntax.Call)
+	return ok && fl.nodes[n] && strings.Contains(call.Name, "_sat") &&
+		slices.Equal(fl.Constructs(), []string{"convert integer to integer"})
 }
 
 // choosesPointer reports whether n picks a pointer at run time: on a branch, with ?:, or from an array.

@@ -1,9 +1,9 @@
 package report
 
 import (
-	"cmp"
+	"bytes"
+	"strings"
 
-	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/internal/finding"
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
@@ -14,10 +14,7 @@ func Of(d *store.Detail) *Report {
 	r.Evidence.Kind, r.Disputed = d.Kind, d.Disputed
 	r.Device.Vendor, r.Device.Family = d.Vendor, d.Family
 	r.Identity.Signature, r.Identity.Advice = d.Signature, d.Advice
-	// One bug may have several messages, and the heading must agree with the log below it.
-	if r.Identity.Title = cmp.Or(r.Identity.Title, d.Title); d.Kind == corpus.WrongCode {
-		r.Identity.Title = d.Title
-	}
+	r.Identity.Title, r.Workaround.Diff = d.Title, r.Workaround.Patch(0)
 	for _, retest := range d.Trials {
 		if retest.Device.Family != d.Family || retest.Device.Build != r.Device.Build {
 			r.Elsewhere = append(r.Elsewhere, retest)
@@ -47,8 +44,10 @@ func NewDocument(d *store.Detail) *Document {
 	r := Of(d)
 	doc := &Document{Detail: d, Markdown: r.Markdown(), Command: r.CommandLine()}
 	var source []byte
+	var patch string
 	if r.Case != nil {
 		source = r.Case.Marshal()
+		patch = r.Workaround.Patch(bytes.Count(source, []byte("\n")) - strings.Count(r.Case.Body(), "\n"))
 	}
 	if d.Reduced {
 		doc.Reproducer = string(source)
@@ -58,7 +57,7 @@ func NewDocument(d *store.Detail) *Document {
 		{Name: fileName, Data: source},
 		{Name: "repro.c", Data: []byte(r.HostProgram())},
 		{Name: "log.txt", Data: []byte(r.Evidence.Outcome.Log)},
-		{Name: "workaround.diff", Data: []byte(r.Workaround.Diff)},
+		{Name: "workaround.diff", Data: []byte(patch)},
 	}, r.Attachments...) {
 		switch {
 		case !file.HasPlainName():

@@ -30,7 +30,7 @@ const (
 	maxFrames   = 24
 	// maxInline is the largest source that a report repeats inside its host program.
 	maxInline = 16 << 10
-	fileName  = "repro.cl"
+	fileName  = finding.KernelFile
 )
 
 // A page is Markdown, built of blocks.
@@ -74,6 +74,7 @@ func (b *Report) Markdown() string {
 		p.section("Kernel", block("c", b.Case.Body()), b.launches())
 	}
 	p.section("Expected and actual", b.values())
+	p.section("The rule that is broken", b.rule()...)
 	p.section("Log", b.log())
 	p.section("Backtrace", b.backtrace())
 	p.section("Where", b.environment())
@@ -356,7 +357,7 @@ func (b *Report) workaround() []string {
 	}
 	diff := ""
 	if w.Diff != "" {
-		diff = block("diff", w.Diff)
+		diff = block("diff", w.Diff) + b.patchHint()
 	}
 	return []string{Escape(w.Summary), diff, note}
 }
@@ -387,7 +388,7 @@ func (b *Report) CommandLine() string {
 
 func withEnv(env []string, words ...string) string {
 	if len(env) > 0 {
-		words = slices.Concat([]string{"env"}, env, words)
+		words = slices.Concat([]string{"env"}, forBothLoaders(env), words)
 	}
 	return shellquote.Join(words...)
 }

@@ -183,3 +183,8 @@ func (t *tx) alias(oneID, otherID string) error {
 	}
 	return t.decide(younger.ID, FieldAlias, older.ID)
 }
+
+// members selects the signatures that make up the row ?1: its aliases, and
+// the duplicates of it in its own family.
+const members = `(SELECT id FROM bugs WHERE owner = ?1 UNION
+	SELECT id FROM bugs WHERE root = ?1 AND +family = (SELECT family FROM bugs WHERE id = ?1))`

@@ -204,10 +204,8 @@ func (t *tx) reproducer(id string) (r finding.Finding, reduced bool, err error) 
 	return r, false, nil
 }
 
-// members selects the signatures that make up the row ?1: its aliases, and
-// the duplicates of it in its own family.
-const members = `(SELECT id FROM bugs WHERE owner = ?1 UNION
-	SELECT id FROM bugs WHERE root = ?1 AND +family = (SELECT family FROM bugs WHERE id = ?1))`
+// ownSignatures selects the row ?1's signature and its aliases. A duplicate's kernels stay the duplicate's.
+const ownSignatures = "(SELECT id FROM bugs WHERE owner = ?1)"
 
 // examples reads a bug's smallest hits or reproducers; all of them if limit is not positive.
 func (t *tx) examples(from *table, bugID string, limit int) ([]finding.Finding, error) {
@@ -216,7 +214,7 @@ func (t *tx) examples(from *table, bugID string, limit int) ([]finding.Finding, 
 		at                   time.Time
 	}
 	rows, err := collect(t, func(r *row) args { return args{&r.id, &r.source, &r.evidence, moment{&r.at}} },
-		"SELECT id, source, evidence, at FROM "+from.name+" WHERE bug IN "+members+" ORDER BY size, id LIMIT +?2", bugID, orAll(limit))
+		"SELECT id, source, evidence, at FROM "+from.name+" WHERE bug IN "+ownSignatures+" ORDER BY size, id LIMIT +?2", bugID, orAll(limit))
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/finding"
 	"github.com/clfuzz/clfuzz/triage"
 )
 
@@ -104,7 +105,7 @@ func TestAReductionJoinsTwoRows(t *testing.T) {
 	equal(t, "signatures", strings.Join(known[0].Signatures, ","), "crash: old,crash: young,crash: third")
 	d := must(s.Detail(ctx, young))
 	equal(t, "titles", strings.Join(d.Titles, ","), "old,third,young")
-	equal(t, "the bug's title and its example's", d.Title+","+d.Example.Identity.Title, "old,third")
+	equal(t, "the bug's title and its example's", d.Title+","+d.Example.Identity.Title, "third,third")
 	equal(t, "reproducer", d.Example.Case.Body(), kernel(1).Source)
 	equal(t, "example", d.Example.OptDisable, corpus.OK)
 	equal(t, "a later hit", must(s.Record(ctx, crash(pocl, "young", 7))).Bug, old)
@@ -239,16 +240,47 @@ func TestResign(t *testing.T) {
 	first := must(s.Record(ctx, crash(pocl, "cannot select i32", 1))).Bug
 	must(s.Record(ctx, crash(pocl, "cannot select i64", 1)))
 	must(s.Update(ctx, first, Change{Status: new(Reported)}))
-	sign := func(e triage.Evidence) triage.Identity {
-		return triage.Identity{Signature: "crash: " + strings.TrimRight(e.Outcome.Log, "i23456 "), Title: "cannot select"}
+	sign := func(f finding.Finding) finding.Finding {
+		f.Identity = triage.Identity{Signature: "crash: " + strings.TrimRight(f.Evidence.Outcome.Log, "i23456 "), Title: "cannot select"}
+		return f
 	}
 	equal(t, "at the same version", must(s.Resign(ctx, nil)), 0)
 	equal(t, "changed", must(s.resign(ctx, triage.Version+1, sign)), 2)
 	equal(t, "changed the second time", must(s.resign(ctx, triage.Version+1, sign)), 0)
 
-	h := crash(pocl, "cannot select i64", 3)
-	h.Identity = sign(h.Evidence)
+	h := sign(crash(pocl, "cannot select i64", 3))
 	equal(t, "a hit with the new signature", must(s.Record(ctx, h)).Bug, first)
 	bugs := must(s.Bugs(ctx, Query{}))
 	equal(t, "bugs", fmt.Sprintln(len(bugs), bugs[0].Status, bugs[0].Hits), "1 reported 3\n")
+}
+
+func TestAnOriginalKeepsItsOwnKernel(t *testing.T) {
+	tick(t)
+	s := newStore(t)
+	original, smaller := crash(pocl, "cospi", 5), crash(pocl, "tanpi", 1)
+	id, duplicate := must(s.Record(ctx, original)).Bug, must(s.Record(ctx, smaller)).Bug
+	check(s.Attach(ctx, duplicate, smaller))
+	must(s.Update(ctx, duplicate, Change{DuplicateOf: &id}))
+
+	d := must(s.Detail(ctx, id))
+	equal(t, "the original", fmt.Sprintln(d.Title, d.Reduced, d.Hits, d.Example.Case.Body()), fmt.Sprintln("cospi", false, 2, original.Case.Body()))
+	equal(t, "the duplicate's kernel", must(s.Detail(ctx, duplicate)).Example.Case.Body(), smaller.Case.Body())
+}
+
+func TestABugHasTheTitleOfItsKernel(t *testing.T) {
+	tick(t)
+	s := newStore(t)
+	titled := func(title string, size int) finding.Finding {
+		f := crash(pocl, "missing function", size)
+		f.Identity.Title = title
+		return f
+	}
+	id := must(s.Record(ctx, titled("no sin", 5))).Bug
+	must(s.Record(ctx, titled("no cos", 3)))
+	equal(t, "of the smallest hit", must(s.Bug(ctx, id)).Title, "no cos")
+	check(s.Attach(ctx, id, titled("no tan", 4)))
+	equal(t, "of the reproducer", must(s.Bug(ctx, id)).Title, "no tan")
+
+	must(s.resign(ctx, triage.Version+1, func(finding.Finding) finding.Finding { return titled("tan is missing", 4) }))
+	equal(t, "once it is reworded", must(s.Bug(ctx, id)).Title, "tan is missing")
 }

@@ -1,5 +1,12 @@
 package store
 
+import (
+	"cmp"
+	"slices"
+
+	"github.com/clfuzz/clfuzz/triage"
+)
+
 // A class says in which lists a row of the table bugs is shown.
 type class string
 
@@ -64,7 +71,13 @@ func (t *tx) trim(n node) error {
 // summarise writes all of a row but its hits.
 func (t *tx) summarise(g *cluster, id string, builds []Build) error {
 	ids := g.members(id)
-	b := g.row(id, ids)
+	own := slices.DeleteFunc(slices.Clone(ids), func(member string) bool { return g.owner(member) != id })
+	b := g.row(id, own)
+	title, err := t.exampleTitle(own)
+	if err != nil {
+		return err
+	}
+	b.Title = cmp.Or(title, b.Title)
 	results, err := t.trials(ids)
 	if err != nil {
 		return err
@@ -88,7 +101,24 @@ func (t *tx) summarise(g *cluster, id string, builds []Build) error {
 	return t.index(g, b, ids)
 }
 
-// row is a signature with the best reproducer among its members, and with what people have said of it.
+// exampleTitle is the title of the kernel or log that a row's report shows, or "". One bug may have
+// several titles, and that is the one which the report bears out.
+func (t *tx) exampleTitle(signatures []string) (string, error) {
+	var evidence string
+	err := t.scan(`SELECT evidence FROM (
+		SELECT 0 AS unreduced, size, id, evidence FROM reproducers WHERE bug IN `+among+` UNION ALL
+		SELECT 1, size, id, evidence FROM hits WHERE bug IN `+among+`) ORDER BY unreduced, size, id LIMIT 1`, args{set(signatures), set(signatures)}, &evidence)
+	if err != nil || evidence == "" {
+		return "", err
+	}
+	example, err := load[struct{ Identity triage.Identity }](t, evidence)
+	if err != nil {
+		return "", err
+	}
+	return clip(example.Identity.Title, maxText), nil
+}
+
+// row is a signature with the best reproducer among its own and its aliases', and with what people have said of it.
 func (g *cluster) row(id string, ids []string) Bug {
 	own := g.nodes[id]
 	b, size := own.Bug, own.size

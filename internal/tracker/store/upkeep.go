@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/clfuzz/clfuzz/internal/finding"
 	"github.com/clfuzz/clfuzz/triage"
 )
 
@@ -35,19 +36,22 @@ func (s *Store) Prune(ctx context.Context, r Retention) (removed int64, err erro
 	return removed, err
 }
 
+// A Rename returns a finding with the identity that it would get today.
+type Rename func(finding.Finding) finding.Finding
+
 // Resign works out again, from their evidence, the signatures that an older
 // version of triage made, and returns how many came out differently. A new
 // signature becomes an alias, so a bug keeps its id and its history.
-func (s *Store) Resign(ctx context.Context, rules *triage.Rules) (changed int, err error) {
-	return s.resign(ctx, triage.Version, rules.Sign)
+func (s *Store) Resign(ctx context.Context, rename Rename) (changed int, err error) {
+	return s.resign(ctx, triage.Version, rename)
 }
 
-func (s *Store) resign(ctx context.Context, version int, sign func(triage.Evidence) triage.Identity) (changed int, err error) {
+func (s *Store) resign(ctx context.Context, version int, rename Rename) (changed int, err error) {
 	stale, err := list(ctx, s, single[string], "SELECT bug FROM signatures WHERE version < ?", version)
 	for _, id := range stale {
 		var differs bool
 		err := s.write(ctx, func(t *tx) (err error) {
-			differs, err = t.resign(id, version, sign)
+			differs, err = t.resign(id, version, rename)
 			return err
 		})
 		if err != nil {
@@ -60,7 +64,7 @@ func (s *Store) resign(ctx context.Context, version int, sign func(triage.Eviden
 	return changed, err
 }
 
-func (t *tx) resign(id string, version int, sign func(triage.Evidence) triage.Identity) (differs bool, err error) {
+func (t *tx) resign(id string, version int, rename Rename) (differs bool, err error) {
 	bug, err := t.bug(id)
 	if err != nil {
 		return false, err
@@ -73,8 +77,16 @@ func (t *tx) resign(id string, version int, sign func(triage.Evidence) triage.Id
 	if err := t.exec("UPDATE signatures SET version = ? WHERE bug = ?", version, id); err != nil || r.ID == "" || bug.Unsorted {
 		return false, err
 	}
-	h := r
-	if h.Identity = sign(h.Evidence); h.Unsorted() || h.Identity.Signature == "" || bugOf(h) == id {
+	h := rename(r)
+	if h.Unsorted() || h.Identity.Signature == "" {
+		return false, nil
+	}
+	if r.Reduced && h.Identity != r.Identity {
+		if err := t.retitle(r.ID, h); err != nil {
+			return false, err
+		}
+	}
+	if t.dirty[id] = true; bugOf(h) == id {
 		return false, nil
 	}
 	h.Device.Build = "" // nothing was run
@@ -82,4 +94,17 @@ func (t *tx) resign(id string, version int, sign func(triage.Evidence) triage.Id
 		return false, err
 	}
 	return true, t.alias(bugOf(h), id)
+}
+
+// retitle replaces the evidence of a reproducer, which holds the title of its bug.
+func (t *tx) retitle(reproducerID string, r finding.Finding) error {
+	var bug string
+	if err := t.scan("SELECT bug FROM reproducers WHERE id = ?", args{reproducerID}, &bug); err != nil {
+		return err
+	}
+	source, evidence, err := packHit(r)
+	if err != nil {
+		return err
+	}
+	return t.put(reproducers.fact(bug, reproducerID, stamp(t.now), num(sizeOf(r)), r.Evidence.Cure, flag(r.CureAll), source.id, evidence.id).with(source, evidence))
 }
