@@ -4,7 +4,7 @@ GOLANGCI_VERSION := 2.15.0
 STAMP = $(if $(shell test -e .git && git rev-parse HEAD 2>/dev/null),true,false)
 
 .DEFAULT_GOAL := build
-.PHONY: build test fuzz lint clean
+.PHONY: build test test-race fuzz lint clean
 
 # build leaves bin/clfuzz and bin/reduce.
 build:
@@ -22,9 +22,15 @@ test:
 	@scripts/setup build fuzz test
 	$(GO) test -timeout 20m ./...
 
+# test-race runs every package's quicker tests under the race detector.
+test-race:
+	@scripts/setup build fuzz test
+	$(GO) test -race -short -timeout 20m ./...
+
 lint:
 	@GO=$(GO) scripts/golangci-lint $(GOLANGCI_VERSION) run
 	$(GO) vet ./...
+	@GO=$(GO) scripts/check-api
 
 clean:
 	rm -rf bin dist
