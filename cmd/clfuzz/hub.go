@@ -49,6 +49,7 @@ needs a token, which agents and the dashboard's readers must give.`,
 	f.StringVar(&flags.hub.Dashboard, "dashboard", "", "the `address` of the dashboard (default "+defaultDashboardAddress+")")
 	f.StringVar(&flags.hub.URL, "nats", "", "use the NATS server at this `URL`, and run none")
 	f.BoolVar(&flags.pages.OpenReading, "open-reading", false, "let anyone read the dashboard; changes still need the token")
+	f.StringArrayVar(&flags.pages.Hosts, "allow-host", nil, "answer the dashboard's requests without a token under this host `name` too (repeats)")
 	f.Uint64Var(&flags.options.Range, "range", farm.DefaultRange, "lease `N` cases at a time")
 	cli.DurationFlag(cmd, &flags.options.Lease, "lease", farm.DefaultLease, "give a silent agent's cases to another after this long")
 	flags.add(cmd)

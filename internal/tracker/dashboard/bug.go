@@ -1,8 +1,6 @@
 package dashboard
 
 import (
-	"encoding/json"
-	"fmt"
 	"mime"
 	"net/http"
 	"regexp"
@@ -15,12 +13,61 @@ import (
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
 
-func (s *site) bug(r *http.Request) (*report.Document, error) {
+// A bugPage is a bug, as one of a list.
+type bugPage struct {
+	*report.Document
+
+	Filter  filter      `json:"-"`
+	Place   store.Place `json:"-"`
+	Receipt receipt     `json:"-"`
+	Draft   draft       `json:"-"`
+}
+
+func (s *site) document(r *http.Request) (*report.Document, error) {
 	d, err := s.store.Detail(r.Context(), r.PathValue("id"))
 	if err != nil {
 		return nil, err
 	}
 	return report.NewDocument(d), nil
+}
+
+func (s *site) bug(r *http.Request) (p *bugPage, err error) {
+	p = &bugPage{Filter: newFilter(r.URL.Query())}
+	if p.Document, err = s.document(r); err != nil || isAPI(r) || s.export != nil {
+		return p, err
+	}
+	q, err := p.Filter.query()
+	if err != nil {
+		return nil, err
+	}
+	if p.Place, err = s.store.Place(r.Context(), q, p.ID); err != nil {
+		return nil, err
+	}
+	p.Receipt, err = s.receipt(r)
+	return p, err
+}
+
+// Number is the bug's place in its list, from 1.
+func (p *bugPage) Number() int { return p.Place.Before + 1 }
+
+// List is the address of the list's page that holds the bug, or would.
+func (p *bugPage) List() string {
+	return p.Filter.List("page", pageNumber(max(min(p.Place.Before, p.Place.Total-1), 0)/pageSize+1))
+}
+
+// shownAttachment bounds the bytes of an attachment that its bug's page shows.
+const shownAttachment = 32 << 10
+
+// preview is an attachment's text, or "" if it is binary or long.
+func preview(a finding.Attachment) string {
+	if len(a.Data) > shownAttachment || !isText(a) {
+		return ""
+	}
+	return string(a.Data)
+}
+
+func isText(a finding.Attachment) bool {
+	return strings.HasPrefix(http.DetectContentType(a.Data), "text/")
 }
 
 var launchLine = regexp.MustCompile(`(?m)^(kernel_name|global_size|local_size|global_offset|arg_in): .*`)
@@ -45,7 +92,7 @@ func trials(d *store.Detail, telling bool) []store.Trial {
 }
 
 func (s *site) download(w http.ResponseWriter, r *http.Request) {
-	p, err := s.bug(r)
+	p, err := s.document(r)
 	if err != nil {
 		s.fail(w, r, err)
 		return
@@ -55,46 +102,9 @@ func (s *site) download(w http.ResponseWriter, r *http.Request) {
 		s.fail(w, r, errNoPage)
 		return
 	}
-	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	if w.Header().Set("Content-Type", "text/plain; charset=utf-8"); !isText(p.Files[i]) {
+		w.Header().Set("Content-Type", "application/octet-stream")
+	}
 	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": p.Files[i].Name}))
 	_, _ = w.Write(p.Files[i].Data) // the client has gone
-}
-
-// submit takes one of the forms on a bug's page.
-func (s *site) submit(w http.ResponseWriter, r *http.Request) {
-	if err := r.ParseForm(); err != nil {
-		s.fail(w, r, fmt.Errorf("%w: %w", store.ErrBadValue, err))
-		return
-	}
-	field := func(name string) *string {
-		if !r.PostForm.Has(name) {
-			return nil
-		}
-		return new(strings.TrimSpace(strings.ReplaceAll(r.PostForm.Get(name), "\r\n", "\n")))
-	}
-	bug, err := s.store.Update(r.Context(), r.PathValue("id"), store.Change{
-		Status: (*store.Status)(field("status")), URL: field("url"), Note: field("note"), DuplicateOf: field("duplicate_of"),
-	})
-	if err != nil {
-		s.fail(w, r, err)
-		return
-	}
-	http.Redirect(w, r, address("/bugs", bug.ID), http.StatusSeeOther)
-}
-
-// update is submit for the API.
-func (s *site) update(w http.ResponseWriter, r *http.Request) {
-	var change store.Change
-	decoder := json.NewDecoder(r.Body)
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&change); err != nil {
-		s.fail(w, r, fmt.Errorf("%w: %w", store.ErrBadValue, err))
-		return
-	}
-	bug, err := s.store.Update(r.Context(), r.PathValue("id"), change)
-	if err != nil {
-		s.fail(w, r, err)
-		return
-	}
-	respond(s, w, r, http.StatusOK, "", bug)
 }

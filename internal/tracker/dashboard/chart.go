@@ -105,9 +105,26 @@ func stepChart(title string, d *store.RunDetail, value func(from, to store.Point
 	return c
 }
 
-func campaignCharts(d *store.RunDetail) []chart {
+// discoveryChart rises by one at each new bug, so it levels off when a campaign stops finding.
+func discoveryChart(p *campaignPage) chart {
+	length := max(p.Heard.Sub(p.Started), 1)
+	c := chart{Title: "New bugs, added up", From: "start", To: duration(length), Top: ceiling(float64(len(p.Discoveries)))}
+	y := func(bugs int) float64 { return 100 - 100*float64(bugs)/c.Top }
+	var line strings.Builder
+	line.WriteString("0,100 ")
+	for i, at := range p.Discoveries {
+		x := min(100*float64(at.Sub(p.Started))/float64(length), 100)
+		fmt.Fprintf(&line, "%.2f,%.2f %.2f,%.2f ", x, y(i), x, y(i+1))
+	}
+	c.Line = fmt.Sprintf("%s100,%.2f ", &line, y(len(p.Discoveries)))
+	return c
+}
+
+func campaignCharts(p *campaignPage) []chart {
+	d := p.RunDetail
 	return []chart{
-		stepChart("Distinct bugs", d, func(_, to store.Point) float64 { return float64(to.Bugs) }),
+		discoveryChart(p),
+		stepChart("Bugs hit, known ones included", d, func(_, to store.Point) float64 { return float64(to.Bugs) }),
 		stepChart("Cases a second", d, func(from, to store.Point) float64 { return rate(to.Cases-from.Cases, from.At, to.At) }),
 	}
 }

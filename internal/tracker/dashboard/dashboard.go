@@ -18,6 +18,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/clfuzz/clfuzz/internal/tracker/report"
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
 
@@ -28,11 +29,19 @@ var (
 	static embed.FS
 )
 
+// A role is who reads a site's pages.
+type role int
+
+const (
+	editor  role = iota // is offered the forms for triage
+	visitor             // may sign in to become an editor
+	reader
+)
+
 type site struct {
 	store *store.Store
 	mux   *http.ServeMux
-	// editable is set if the controls for status and notes are offered.
-	editable bool
+	role  role
 	// export is set while the pages are written to files.
 	export    *export
 	templates func() *template.Template
@@ -40,11 +49,12 @@ type site struct {
 
 // New returns the dashboard, to be served at the root of its address.
 func New(st *store.Store, o Options) http.Handler {
-	return o.guard(newSite(st, !o.ReadOnly, nil).mux)
+	sites := map[role]*site{editor: newSite(st, editor, nil), visitor: newSite(st, visitor, nil), reader: newSite(st, reader, nil)}
+	return o.guard(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { sites[o.role(r)].mux.ServeHTTP(w, r) }))
 }
 
-func newSite(st *store.Store, editable bool, e *export) *site {
-	s := &site{store: st, mux: http.NewServeMux(), editable: editable, export: e}
+func newSite(st *store.Store, role role, e *export) *site {
+	s := &site{store: st, mux: http.NewServeMux(), role: role, export: e}
 	s.templates = sync.OnceValue(func() *template.Template {
 		return template.Must(template.New("").Funcs(s.functions()).ParseFS(templates, "templates/*.html"))
 	})
@@ -53,18 +63,24 @@ func newSite(st *store.Store, editable bool, e *export) *site {
 	route(s, "/devices/{family}", "/api/devices/{family}", "vendor", s.vendor)
 	route(s, "/bugs", "/api/bugs", "bugs", s.bugs)
 	route(s, "/bugs/{id}", "/api/bugs/{id}", "bug", s.bug)
+	route(s, "/compare", "/api/compare", "compare", s.compare)
 	route(s, "/campaigns", "/api/campaigns", "campaigns", s.campaigns)
 	route(s, "/campaigns/{id}", "/api/campaigns/{id}", "campaign", s.campaign)
 	route(s, "/farm", "/api/farm", "farm", s.farm)
 	s.mux.HandleFunc("GET /bugs/{id}/{file}", s.download)
 	s.mux.HandleFunc("POST /bugs/{id}", s.submit)
-	s.mux.HandleFunc("POST /api/bugs/{id}", s.update)
+	s.mux.HandleFunc("POST /bugs", s.submitMany)
+	s.mux.HandleFunc("POST /undo", s.submitUndo)
+	command(s, "/api/bugs/{id}", s.update)
+	command(s, "/api/bugs", s.updateMany)
+	command(s, "/api/undo", s.undo)
+	s.mux.Handle("GET "+signIn, http.RedirectHandler("/", http.StatusSeeOther))
 	s.mux.HandleFunc("GET /metrics", s.metrics)
 	s.mux.Handle("GET /static/{file}", http.FileServerFS(static))
 	s.mux.HandleFunc("GET /", func(w http.ResponseWriter, r *http.Request) { s.fail(w, r, errNoPage) })
 	s.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Allow", "GET, HEAD")
-		refuse(w, r, http.StatusMethodNotAllowed, "Only a bug can be changed, and only by POST.")
+		refuse(w, r, http.StatusMethodNotAllowed, "Only bugs can be changed, and only by POST.")
 	})
 	return s
 }
@@ -93,7 +109,11 @@ func respond[T any](s *site, w http.ResponseWriter, r *http.Request, status int,
 		err = json.NewEncoder(&body).Encode(data)
 	} else {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		// Back must not show a list as it was before its bugs were changed.
+		w.Header().Set("Cache-Control", "no-store")
 		err = s.templates().ExecuteTemplate(&body, name, data)
+		// Templates escape markup, but not the bytes that act on a terminal or reorder text.
+		body = *bytes.NewBufferString(report.Plain(body.String()))
 	}
 	if err != nil {
 		s.note(err)
@@ -120,13 +140,17 @@ type problem struct {
 	Error string `json:"error"`
 }
 
-func (s *site) fail(w http.ResponseWriter, r *http.Request, err error) {
-	status := http.StatusInternalServerError
+func statusOf(err error) int {
 	for cause, code := range statuses {
 		if errors.Is(err, cause) {
-			status = code
+			return code
 		}
 	}
+	return http.StatusInternalServerError
+}
+
+func (s *site) fail(w http.ResponseWriter, r *http.Request, err error) {
+	status := statusOf(err)
 	if status != http.StatusNotFound {
 		s.note(err)
 	}

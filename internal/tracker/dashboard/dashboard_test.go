@@ -21,7 +21,7 @@ import (
 	"github.com/clfuzz/clfuzz/triage"
 )
 
-const hostile = `"'></title></code><script>alert(1)</script>/../?#%`
+const hostile = `"'></title></code><script>alert(1)</script>/../?#%` + "\x1b[2J\a"
 
 func must[T any](value T, err error) T {
 	check(err)
@@ -111,18 +111,21 @@ func TestEveryLinkWorksAndTextStaysText(t *testing.T) {
 	for queue := []string{"/"}; len(queue) > 0; queue = queue[1:] {
 		path := queue[0]
 		w := request(h, "GET", path, "")
+		if strings.ContainsAny(w.Body.String(), "\x1b\a") && w.Header().Get("Content-Disposition") == "" {
+			t.Errorf("%s holds a control character", path)
+		}
 		if expect(t, w, http.StatusOK); !strings.HasPrefix(w.Header().Get("Content-Type"), "text/html") {
 			continue
 		}
 		if pages++; strings.Contains(w.Body.String(), "<script>") {
 			t.Errorf("%s holds a script", path)
 		}
-		if twin := request(h, "GET", "/api"+path, ""); path != "/" && (twin.Code != http.StatusOK || !json.Valid(twin.Body.Bytes())) {
+		if twin := request(h, "GET", "/api"+path, ""); path != "/" && path[1] != '?' && (twin.Code != http.StatusOK || !json.Valid(twin.Body.Bytes())) {
 			t.Errorf("/api%s: %d %s", path, twin.Code, twin.Body)
 		}
 		for _, m := range links.FindAllStringSubmatch(w.Body.String(), -1) {
 			link := html.UnescapeString(m[1])
-			if !seen[link] && !strings.HasPrefix(link, "https://tracker.example/") && !strings.Contains(link, "sort=") {
+			if !seen[link] && !strings.HasPrefix(link, "https://tracker.example/") && (!strings.Contains(path, "?") || !strings.Contains(link, "?")) {
 				seen[link], queue = true, append(queue, link)
 			}
 		}
@@ -146,7 +149,7 @@ func TestFigures(t *testing.T) {
 	h := New(st, Options{})
 	must(st.Update(t.Context(), store.BugID("pocl-cpu", "crash: plain 0"), store.Change{Status: new(store.Fixed)}))
 	expect(t, request(h, "GET", "/api/vendors/PoCL", ""), http.StatusOK, `"open":51,"new":51,"came_back":0,"fixed":1`, `"runs":2000`)
-	expect(t, request(h, "GET", "/", ""), http.StatusOK, "<dd>25</dd>")
+	expect(t, request(h, "GET", "/", ""), http.StatusOK, `per thousand">25<`)
 	expect(t, request(h, "GET", "/metrics", ""), http.StatusOK,
 		`clfuzz_bugs{device="pocl-cpu",kind="crash",status="new",vendor="PoCL"} 51`,
 		`clfuzz_failures_total{device="pocl-cpu",kind="crash",vendor="PoCL"} 50`,
@@ -161,7 +164,7 @@ func TestFigures(t *testing.T) {
 		}
 	}
 	expect(t, request(h, "GET", "/bugs?vendor=PoCL&sort=hits", ""), http.StatusOK, `href="/bugs?page=2&amp;sort=hits&amp;vendor=PoCL"`)
-	for _, query := range []string{"page=0", "page=99999999999999999999", "sort=x", "status=x", "since=x"} {
+	for _, query := range []string{"page=0", "page=99999999999999999999", "sort=x", "show=x", "news=x", "build=x", "status=x", "since=x"} {
 		expect(t, request(h, "GET", "/api/bugs?"+query, ""), http.StatusBadRequest, `"error"`)
 	}
 	for _, path := range []string{"/x", "/bugs/zz", "/vendors/x", "/campaigns/x", "/static/", "/static/..%2ftemplates%2fbug.html"} {
@@ -180,6 +183,7 @@ func TestChanges(t *testing.T) {
 	for _, body := range []string{`{"staus": "new"}`, `{"url": "javascript:alert(1)"}`, `{"note": "` + strings.Repeat("x", maxBody) + `"}`, "{"} {
 		expect(t, request(h, "POST", "/api/bugs/"+id, body), http.StatusBadRequest)
 	}
+	expect(t, request(h, "GET", "/bugs/"+id, ""), http.StatusOK, `id="attachments"`, `href="/bugs/`+id+`/reduced.ll"`)
 	expect(t, request(h, "DELETE", "/api/bugs/"+id, ""), http.StatusMethodNotAllowed, `{"error":"`)
 }
 
@@ -232,13 +236,13 @@ func TestExport(t *testing.T) {
 	st, id := filledStore(t, 2)
 	dir := t.TempDir()
 	check(Export(t.Context(), st, dir))
-	for _, name := range []string{"index.html", "bugs-" + id + ".html", "bugs-" + id + "-repro.cl", "static-style.css"} {
+	for _, name := range []string{"index.html", "bugs-" + id + ".html", "bugs-" + id + "-repro.cl", "bugs-" + id + "-reduced.ll", "bugs-" + id + "-page.html.txt", "static-style.css"} {
 		must(os.Stat(filepath.Join(dir, name)))
 	}
 	for _, page := range must(filepath.Glob(dir + "/*.html")) {
 		text := string(must(os.ReadFile(page)))
-		if strings.Contains(text, "<form") || strings.Contains(text, "<script>") || strings.Contains(text, "no such page") {
-			t.Errorf("%s holds a form, a script or an error", page)
+		if strings.Contains(text, "<form") || strings.Contains(text, "<script>") || strings.Contains(text, "no such page") || strings.Contains(text, "\x1b") {
+			t.Errorf("%s holds a form, a script, an error or an escape byte", page)
 		}
 		for _, m := range links.FindAllStringSubmatch(text, -1) {
 			if _, err := os.Stat(filepath.Join(dir, m[1])); err != nil && !strings.HasPrefix(m[1], "https://tracker.example/") {
@@ -264,5 +268,7 @@ func TestHighlightingKeepsTheText(t *testing.T) {
 
 func withWorkaround(f finding.Finding, text string) finding.Finding {
 	f.Workaround = finding.Workaround{Summary: text, Diff: "+" + text}
+	f.Attach("reduced.ll", []byte("; "+text))
+	f.Attach("page.html", []byte(text))
 	return f
 }

@@ -23,8 +23,11 @@ type export struct {
 
 var (
 	// plainAddress matches those that can be told apart with their slashes turned into dashes.
-	plainAddress = regexp.MustCompile(`^(/[a-z0-9]{1,20}){1,3}(\.(css|js|svg|md|cl|c|txt|diff))?$`)
-	oddRun       = regexp.MustCompile(`[^a-z0-9]+`)
+	plainAddress = regexp.MustCompile(`^(/[a-z0-9]{1,20}){1,3}(\.(css|js|svg))?$`)
+	// bugFile matches a download, whose name is a plain one.
+	bugFile   = regexp.MustCompile(`^/bugs/[0-9a-f]+/[a-z0-9._-]+$`)
+	inertFile = regexp.MustCompile(`\.(md|cl|c|txt|diff|ll|bc|ptx|spv|spvasm|s)$`)
+	oddRun    = regexp.MustCompile(`[^a-z0-9]+`)
 )
 
 // file names an address's file. All lie in one directory, so links are the same from every page.
@@ -36,6 +39,11 @@ func (e *export) file(address string) string {
 	switch {
 	case address == "/":
 		name = "index.html"
+	case bugFile.MatchString(address):
+		// An attachment from another store must not be published as a page.
+		if !inertFile.MatchString(name) {
+			name += ".txt"
+		}
 	case !plainAddress.MatchString(address) || strings.HasPrefix(address, "/vendors/") || strings.HasPrefix(address, "/devices/"):
 		name = fmt.Sprintf("%.60s-%.4x.html", oddRun.ReplaceAllString(strings.ToLower(name), "-"), sha256.Sum256([]byte(address)))
 	case filepath.Ext(name) == "":
@@ -52,7 +60,7 @@ func Export(ctx context.Context, st *store.Store, dir string) error {
 		return err
 	}
 	e := &export{names: map[string]string{}}
-	s := newSite(st, false, e)
+	s := newSite(st, reader, e)
 	for e.file("/"); len(e.waiting) > 0; e.waiting = e.waiting[1:] {
 		address, response := e.waiting[0], httptest.NewRecorder()
 		s.mux.ServeHTTP(response, httptest.NewRequestWithContext(ctx, http.MethodGet, address, nil))

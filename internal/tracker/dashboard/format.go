@@ -16,44 +16,88 @@ import (
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
 
-// silence is how long a campaign or an agent may say nothing and still count as alive.
-const silence = 2 * time.Minute
-
 func (s *site) functions() template.FuncMap {
 	english := message.NewPrinter(language.English)
+	count := func(n int64) string { return english.Sprint(n) }
 	return template.FuncMap{
 		"link":     func(path string, names ...string) string { return s.link(address(path, names...)) },
-		"search":   func(pairs ...string) string { return s.link(search(pairs...)) },
+		"bugLink":  s.bugLink,
 		"served":   func() bool { return s.export == nil },
-		"editable": func() bool { return s.editable },
+		"editable": func() bool { return s.role == editor },
+		"visitor":  func() bool { return s.role == visitor },
 		"ago":      s.ago,
 		"now":      time.Now,
-		"head":     func(section, title string, live bool) head { return head{section, title, live && s.export == nil} },
+		"head": func(section, title string, live bool) head {
+			return head{section, title, "/bugs", live && s.export == nil}
+		},
 
-		"kinds": store.Kinds, "statuses": store.Statuses, "choices": store.Choices, "sorts": store.Sorts,
+		"kinds": store.Kinds, "windows": func() []option { return windows },
 
-		"count":    func(n int64) string { return english.Sprint(n) },
-		"rfc3339":  func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
-		"alive":    alive,
-		"state":    state,
-		"lasted":   func(from, to time.Time) string { return duration(to.Sub(from)) },
-		"spaced":   strings.NewReplacer("wont-", "won’t ", "-", " ").Replace,
-		"options":  corpus.JoinOptions,
-		"plain":    report.Plain,
-		"trim":     strings.TrimSpace,
-		"alike":    strings.EqualFold,
-		"figure":   figure,
-		"rate":     rate,
-		"perMille": perThousand,
+		"count": count,
+		"plural": func(n int64, one, many string) string {
+			if n == 1 {
+				many = one
+			}
+			return count(n) + " " + many
+		},
+		"size":        func(data []byte) string { return figure(float64(len(data))/1000) + " kB" },
+		"rfc3339":     func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
+		"date":        date,
+		"duration":    duration,
+		"lasted":      func(from, to time.Time) string { return duration(to.Sub(from)) },
+		"statusName":  statusName,
+		"newsName":    newsName,
+		"pillName":    func(name string) string { return statusName(store.Status(name)) },
+		"options":     corpus.JoinOptions,
+		"plain":       report.Plain,
+		"trim":        strings.TrimSpace,
+		"alike":       alike,
+		"figure":      figure,
+		"rate":        rate,
+		"perMille":    perThousand,
+		"failureRate": failureRate,
 
-		"launch": launch, "trials": trials, "highlight": highlight, "dayCharts": dayCharts, "campaignCharts": campaignCharts,
+		"cell": func(unit string, n int64, list string) cell { return cell{unit, n, list} }, "heading": newHeading, "statusChoices": statusChoices,
+		"hitBy":   func(id string) string { return filter{}.List("campaign", id, "sort", worstFirst) },
+		"foundBy": func(id string) string { return filter{}.List("found_by", id, "sort", worstFirst) },
+		"launch":  launch, "trials": trials, "preview": preview, "recheck": recheck, "highlight": highlight,
+		"dayCharts": dayCharts, "campaignCharts": campaignCharts,
 	}
 }
 
 // head is what the frame of a page needs.
 type head struct {
 	Section, Title string
-	Live           bool // the page refreshes itself
+	List           string // where "Bugs" leads
+	Live           bool   // the page refreshes itself
+}
+
+// From returns the head of a page that was reached from a list.
+func (h head) From(list string) head {
+	h.List = list
+	return h
+}
+
+// A cell is a count in a table, with the address of what it counts.
+type cell struct {
+	Unit string
+	N    int64
+	List string
+}
+
+// statusName is a status in words. Pages keep "new" for what is recent, as a summary does.
+func statusName(s store.Status) string {
+	if s == store.New {
+		return "untriaged"
+	}
+	return strings.NewReplacer("wont-", "won’t ", "-", " ").Replace(string(s))
+}
+
+func newsName(news store.News) string {
+	if news == store.AnyNews {
+		return "any news"
+	}
+	return strings.ReplaceAll(string(news), "-", " ")
 }
 
 // address is a path followed by names, each as one segment.
@@ -64,15 +108,12 @@ func address(path string, names ...string) string {
 	return path
 }
 
-// search is the address of the bug list, given the names and values of its state.
-func search(pairs ...string) string {
-	state := url.Values{}
-	for ; len(pairs) >= 2; pairs = pairs[2:] {
-		if pairs[1] != "" {
-			state.Set(pairs[0], pairs[1])
-		}
+// bugLink is the address of a bug as one of a list. An export has one page for each bug.
+func (s *site) bugLink(id string, f filter) string {
+	if s.export != nil {
+		f = nil
 	}
-	return strings.TrimSuffix("/bugs?"+state.Encode(), "?")
+	return s.link(f.At(address("/bugs", id)))
 }
 
 func (s *site) link(address string) string {
@@ -85,8 +126,8 @@ func (s *site) link(address string) string {
 // ago tells a time by its distance, but by its date in a file, which is read later.
 func (s *site) ago(t time.Time) string {
 	switch age := time.Since(t); {
-	case s.export != nil || age < -silence:
-		return t.UTC().Format("2006-01-02 15:04")
+	case s.export != nil || age < -store.Silence:
+		return date(t)
 	case age < time.Minute:
 		return "just now"
 	case age < 30*24*time.Hour:
@@ -94,6 +135,8 @@ func (s *site) ago(t time.Time) string {
 	}
 	return t.UTC().Format(time.DateOnly)
 }
+
+func date(t time.Time) string { return t.UTC().Format("2006-01-02 15:04") }
 
 func duration(d time.Duration) string {
 	switch {
@@ -122,14 +165,10 @@ func perThousand(n, of int64) float64 { return 1000 * float64(n) / float64(max(o
 
 func rate(n int64, from, to time.Time) float64 { return float64(n) / max(to.Sub(from).Seconds(), 1) }
 
-func alive(heard time.Time) bool { return time.Since(heard) < silence }
-
-func state(r store.Run) string {
-	switch {
-	case r.Ended:
-		return "ended"
-	case alive(r.Heard):
-		return "running"
+func failureRate(t store.Tally) float64 {
+	var failures int64
+	for _, n := range t.Failures {
+		failures += n
 	}
-	return "silent"
+	return perThousand(failures, t.Runs)
 }

@@ -27,10 +27,10 @@ type Options struct {
 	ReadOnly bool
 }
 
-// ErrNeedsToken is why Check refuses an address beyond loopback.
+// ErrNeedsToken is why Check refuses options that make no sense without a token.
 var ErrNeedsToken = errors.New("the dashboard needs a token")
 
-// Check refuses to listen beyond this machine without a token.
+// Check refuses to listen beyond this machine, or to set visitors apart, without a token.
 func (o Options) Check(addr string) error {
 	host, _, err := net.SplitHostPort(addr)
 	if err != nil {
@@ -39,7 +39,23 @@ func (o Options) Check(addr string) error {
 	if o.Token == "" && !loopback(host) {
 		return fmt.Errorf("%s can be reached from other machines, and unreported driver bugs are sensitive: %w", addr, ErrNeedsToken)
 	}
+	if o.Token == "" && o.OpenReading && !o.ReadOnly {
+		return fmt.Errorf("--open-reading keeps changes to those who have the token: %w", ErrNeedsToken)
+	}
 	return nil
+}
+
+// signIn is the one page that asks a visitor for the token. A browser then sends it with every request.
+const signIn = "/sign-in"
+
+func (o Options) role(r *http.Request) role {
+	switch {
+	case o.ReadOnly:
+		return reader
+	case o.Token != "" && !o.hasToken(r):
+		return visitor
+	}
+	return editor
 }
 
 func loopback(host string) bool {
@@ -66,7 +82,7 @@ func (o Options) guard(next http.Handler) http.Handler {
 		}
 		reading, trusted := r.Method == http.MethodGet || r.Method == http.MethodHead, o.hasToken(r)
 		switch {
-		case o.Token != "" && !trusted && (!reading || !o.OpenReading):
+		case o.Token != "" && !trusted && (!reading || !o.OpenReading || r.URL.Path == signIn):
 			w.Header().Set("WWW-Authenticate", `Basic realm="clfuzz", charset="UTF-8"`)
 			refuse(w, r, http.StatusUnauthorized, "This dashboard needs its token: as the password, with any user name, or as a bearer token.")
 		case !trusted && !o.knows(r.Host):

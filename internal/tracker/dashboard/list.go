@@ -1,17 +1,13 @@
 package dashboard
 
 import (
-	"cmp"
+	"context"
 	"fmt"
-	"maps"
 	"net/http"
-	"net/url"
+	"slices"
 	"strconv"
-	"time"
 
-	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
-	"github.com/clfuzz/clfuzz/internal/tracker/timespec"
 )
 
 const pageSize = 50
@@ -21,14 +17,13 @@ type pager struct {
 	Page int  `json:"page"`
 	More bool `json:"more"`
 
-	path  string
-	state url.Values
+	Filter filter `json:"-"`
+	path   string
 }
 
 func newPager(r *http.Request, path string) (pager, error) {
-	p := pager{Page: 1, path: path, state: r.URL.Query()}
-	maps.DeleteFunc(p.state, func(_ string, values []string) bool { return values[0] == "" })
-	if text := p.state.Get("page"); text != "" {
+	p := pager{Page: 1, Filter: newFilter(r.URL.Query()), path: path}
+	if text := r.URL.Query().Get("page"); text != "" {
 		n, err := strconv.ParseUint(text, 10, 24)
 		if err != nil || n == 0 {
 			return p, fmt.Errorf("%w: %.20q is no page number", store.ErrBadValue, text)
@@ -40,85 +35,132 @@ func newPager(r *http.Request, path string) (pager, error) {
 
 func (p pager) offset() int { return (p.Page - 1) * pageSize }
 
-// Get returns one part of the state.
-func (p pager) Get(name string) string { return p.state.Get(name) }
+// Turn is the address of the page so many further on.
+func (p pager) Turn(pages int) string { return p.Filter.At(p.path, "page", pageNumber(p.Page+pages)) }
 
-// Filtered reports whether the address holds any state.
-func (p pager) Filtered() bool { return len(p.state) > 0 }
-
-// With is the address of the first page with one part of the state changed.
-func (p pager) With(name, value string) string {
-	state := maps.Clone(p.state)
-	state.Del("page")
-	state.Set(name, value)
-	return p.path + "?" + state.Encode()
+// pageNumber is empty for the first page, so that it has one address.
+func pageNumber(page int) string {
+	if page == 1 {
+		return ""
+	}
+	return strconv.Itoa(page)
 }
 
-// Turn is the address of the page so many further on.
-func (p pager) Turn(pages int) string { return p.With("page", strconv.Itoa(p.Page+pages)) }
+// cut returns the first n, and whether there were more.
+func cut[T any](all []T, n int) ([]T, bool) { return all[:min(len(all), n)], len(all) > n }
+
+// An excerpt is how many bugs a filter chooses, and the first of them.
+type excerpt struct {
+	Filter filter      `json:"-"`
+	Total  int64       `json:"total"`
+	Bugs   []store.Bug `json:"bugs"`
+}
+
+// More reports whether there are bugs beyond those shown.
+func (e excerpt) More() bool { return e.Total > int64(len(e.Bugs)) }
+
+// count is the length of a filter's list.
+func (s *site) count(ctx context.Context, f filter) (int64, error) {
+	q, err := f.query()
+	if err != nil {
+		return 0, err
+	}
+	return s.store.Count(ctx, q)
+}
+
+// excerpt reads a part of a filter's list. A limit of 0 is none.
+func (s *site) excerpt(ctx context.Context, f filter, offset, limit int) (excerpt, error) {
+	e := excerpt{Filter: f}
+	q, err := f.query()
+	if err != nil {
+		return e, err
+	}
+	q.Offset, q.Limit = offset, limit
+	if e.Bugs, err = s.store.Bugs(ctx, q); err != nil {
+		return e, err
+	}
+	if e.Total = int64(len(e.Bugs)); offset > 0 || limit > 0 && len(e.Bugs) == limit {
+		e.Total, err = s.store.Count(ctx, q)
+	}
+	return e, err
+}
 
 type bugList struct {
 	pager
-	Bugs []store.Bug `json:"bugs"`
+	Total int64       `json:"total"`
+	Bugs  []store.Bug `json:"bugs"`
 
-	Vendors  []string `json:"-"`
-	Families []string `json:"-"`
+	Empty            bool      `json:"-"` // the store holds nothing at all
+	Controls, Folded []control `json:"-"`
+	Receipt          receipt   `json:"-"`
+	Draft            draft     `json:"-"`
 }
 
 func (s *site) bugs(r *http.Request) (*bugList, error) {
+	ctx := r.Context()
 	p, err := newPager(r, "/bugs")
 	if err != nil {
 		return nil, err
 	}
-	q := store.Query{
-		Text: p.Get("q"), Vendor: p.Get("vendor"), Family: cmp.Or(p.Get("device"), p.Get("family")),
-		Kind: corpus.Verdict(p.Get("kind")), Status: store.Status(p.Get("status")),
-		Unsorted: p.Get("show") == "unsorted", Disputed: p.Get("show") == "disputed",
-		Sort: p.Get("sort"), Offset: p.offset(), Limit: pageSize + 1,
+	f, err := s.figures(ctx)
+	if err != nil {
+		return nil, err
 	}
-	if since := p.Get("since"); since != "" {
-		if q.Since, err = timespec.ParseSince(since, time.Now()); err != nil {
-			return nil, fmt.Errorf("%w: %w", store.ErrBadValue, err)
+	e, err := s.excerpt(ctx, p.Filter, p.offset(), pageSize)
+	if err != nil {
+		return nil, err
+	}
+	p.More = e.Total > int64(p.offset()+pageSize)
+	l := &bugList{
+		pager: p, Total: e.Total, Bugs: e.Bugs, Empty: len(f.totals)+len(f.builds) == 0,
+		Controls: p.Filter.controls(f, true), Folded: p.Filter.controls(f, false),
+	}
+	l.Receipt, err = s.receipt(r)
+	return l, err
+}
+
+// Unfolded reports whether any of the folded controls is in use.
+func (l *bugList) Unfolded() bool {
+	return slices.ContainsFunc(l.Folded, func(c control) bool { return c.Value != "" })
+}
+
+// A table is rows of bugs.
+type table struct {
+	Filter filter
+	Bugs   []store.Bug
+	// Sortable is set if its headings sort it, and Draft if its rows can be ticked.
+	Sortable bool
+	Draft    *draft
+}
+
+// Table shows the excerpt.
+func (e excerpt) Table() table { return table{Filter: e.Filter, Bugs: e.Bugs} }
+
+// Table shows the page, with boxes to tick if editable is set.
+func (l *bugList) Table(sortable, editable bool) table {
+	t := table{Filter: l.Filter, Bugs: l.Bugs, Sortable: sortable}
+	if editable {
+		t.Draft = &l.Draft
+	}
+	return t
+}
+
+// A heading stands over a column that the list can be sorted by.
+type heading struct {
+	Label, Sort string
+	Address     string // "" if the table cannot be sorted
+	Direction   string // "" unless it is sorted by this column
+}
+
+func newHeading(t table, label, sort string) heading {
+	h := heading{Label: label, Sort: sort}
+	if t.Sortable {
+		h.Address = t.Filter.List("sort", sort)
+	}
+	if t.Filter.Get("sort") == sort {
+		if h.Direction = "descending"; sort == "title" {
+			h.Direction = "ascending"
 		}
 	}
-	f, err := s.figures(r.Context())
-	if err != nil {
-		return nil, err
-	}
-	l := &bugList{pager: p, Vendors: f.vendors(), Families: f.card("", "").Families}
-	l.Bugs, err = s.store.Bugs(r.Context(), q)
-	l.Bugs, l.More = cut(l.Bugs, pageSize)
-	return l, err
-}
-
-type campaignList struct {
-	pager
-	Campaigns []store.Run `json:"campaigns"`
-}
-
-func (s *site) campaigns(r *http.Request) (*campaignList, error) {
-	p, err := newPager(r, "/campaigns")
-	if err != nil {
-		return nil, err
-	}
-	l := &campaignList{pager: p}
-	l.Campaigns, err = s.store.Runs(r.Context(), p.offset(), pageSize+1)
-	l.Campaigns, l.More = cut(l.Campaigns, pageSize)
-	return l, err
-}
-
-func (s *site) campaign(r *http.Request) (*store.RunDetail, error) {
-	return s.store.RunDetail(r.Context(), r.PathValue("id"))
-}
-
-type farm struct {
-	Agents   []store.Agent   `json:"agents"`
-	Suspects []store.Suspect `json:"suspects"`
-}
-
-func (s *site) farm(r *http.Request) (f farm, err error) {
-	if f.Agents, err = s.store.Agents(r.Context()); err == nil {
-		f.Suspects, err = s.store.Suspects(r.Context(), pageSize)
-	}
-	return f, err
+	return h
 }

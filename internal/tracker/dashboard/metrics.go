@@ -3,10 +3,12 @@ package dashboard
 import (
 	"context"
 	"net/http"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/clfuzz/clfuzz/internal/tracker/report"
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
 
@@ -24,6 +26,14 @@ func (s *site) metrics(w http.ResponseWriter, r *http.Request) {
 	m.addBugs(f.totals)
 	m.addWork(f.builds)
 	promhttp.HandlerFor(m, promhttp.HandlerOpts{}).ServeHTTP(w, r)
+}
+
+// labels makes names harmless. The exposition format passes control characters as they are.
+func labels(names ...string) []string {
+	for i, name := range names {
+		names[i] = report.Plain(name)
+	}
+	return names
 }
 
 type registry struct{ *prometheus.Registry }
@@ -47,11 +57,11 @@ func (m registry) addBugs(totals []store.Total) {
 	for _, t := range totals {
 		switch {
 		case t.Unsorted:
-			unsorted.WithLabelValues(t.Vendor, t.Family).Add(float64(t.Hits))
+			unsorted.WithLabelValues(labels(t.Vendor, t.Family)...).Add(float64(t.Hits))
 		case t.Disputed:
-			disputed.WithLabelValues(t.Vendor, t.Family).Add(float64(t.Bugs))
+			disputed.WithLabelValues(labels(t.Vendor, t.Family)...).Add(float64(t.Bugs))
 		default:
-			bugs.WithLabelValues(t.Vendor, t.Family, string(t.Kind), string(t.Status)).Add(float64(t.Bugs))
+			bugs.WithLabelValues(labels(t.Vendor, t.Family, string(t.Kind), string(t.Status))...).Add(float64(t.Bugs))
 		}
 	}
 }
@@ -61,10 +71,10 @@ func (m registry) addWork(builds []store.BuildTally) {
 	runs := m.counter("runs_total", "Runs of a case with one set of options.", "vendor", "device")
 	failures := m.counter("failures_total", "Runs that were the compiler's fault.", "vendor", "device", "kind")
 	for _, b := range builds {
-		cases.WithLabelValues(b.Vendor, b.Family).Add(float64(b.Cases))
-		runs.WithLabelValues(b.Vendor, b.Family).Add(float64(b.Runs))
+		cases.WithLabelValues(labels(b.Vendor, b.Family)...).Add(float64(b.Cases))
+		runs.WithLabelValues(labels(b.Vendor, b.Family)...).Add(float64(b.Runs))
 		for kind, n := range b.Failures {
-			failures.WithLabelValues(b.Vendor, b.Family, string(kind)).Add(float64(n))
+			failures.WithLabelValues(labels(b.Vendor, b.Family, string(kind))...).Add(float64(n))
 		}
 	}
 }
@@ -79,17 +89,17 @@ func (m registry) addFarm(ctx context.Context, st *store.Store) error {
 			return err
 		}
 		for _, r := range runs {
-			if state(r) == "running" {
+			if r.State == store.Running {
 				running.Inc()
 				unwell.Add(float64(r.Unwell))
 			}
 		}
-		more = len(runs) == pageSize && alive(runs[pageSize-1].Heard)
+		more = len(runs) == pageSize && time.Since(runs[pageSize-1].Heard) < store.Silence
 	}
 	heard := m.gauge("agent_last_heard_timestamp_seconds", "When an agent was last heard.", "agent")
 	agents, err := st.Agents(ctx)
 	for _, a := range agents {
-		heard.WithLabelValues(a.Name).Set(float64(a.Heard.Unix()))
+		heard.WithLabelValues(labels(a.Name)...).Set(float64(a.Heard.Unix()))
 	}
 	return err
 }
