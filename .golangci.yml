@@ -155,6 +155,7 @@ linters:
             - github.com/clfuzz/clfuzz/corpus
             - github.com/clfuzz/clfuzz/drivers$
             - github.com/clfuzz/clfuzz/internal/cause
+            - github.com/clfuzz/clfuzz/internal/clc/builtins
         cause:
           files: ["${base-path}/internal/cause/**", "!$test"]
           list-mode: lax

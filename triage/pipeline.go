@@ -9,6 +9,7 @@ import (
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
+	"github.com/clfuzz/clfuzz/internal/clc/builtins"
 )
 
 // cannotJudge matches a verifier that is older than the output, lacks a library, or fails in itself.
@@ -137,6 +138,15 @@ func (j judge) wrongAlike(other drivers.Outcome) bool {
 	return slices.ContainsFunc(mismatches(j.Judgement.Outputs, j.Outcome.Buffers), func(a corpus.Mismatch) bool {
 		return slices.ContainsFunc(theirs, func(b corpus.Mismatch) bool { b.Got = a.Got; return a == b })
 	})
+}
+
+// suspectLibrary names the linked library if a failure's cure blames a built-in function, whose code is the library's.
+func suspectLibrary(e Evidence) string {
+	words := strings.Fields(e.Cure)
+	if len(words) >= 2 && (words[0] == "expand" || builtins.Known(words[1])) {
+		return e.Library
+	}
+	return ""
 }
 
 var (

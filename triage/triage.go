@@ -34,6 +34,8 @@ type Identity struct {
 	Pass string `json:"pass,omitempty"`
 	// Link is the same in every family that has this bug of LLVM's. It is empty if there is no telling.
 	Link string `json:"link,omitempty"`
+	// Library names the linked library that is suspected before the compiler, if one is.
+	Library string `json:"library,omitempty"`
 	// Suppressed is set if the user's configuration hides the bug.
 	Suppressed bool `json:"suppressed,omitempty"`
 }
@@ -52,6 +54,8 @@ type Evidence struct {
 	Blamed string `json:"blamed,omitempty"`
 	// Wrong is the reduced kernel's first wrong value. Only the title uses it.
 	Wrong *corpus.Mismatch `json:"wrong,omitempty"`
+	// Library names what the compiler linked in for the built-in functions.
+	Library string `json:"library,omitempty"`
 	// Reason is why the reference holds an accepted program to be invalid.
 	Reason string `json:"reason,omitempty"`
 }

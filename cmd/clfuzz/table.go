@@ -51,10 +51,11 @@ func (f *exportFlags) render(ctx context.Context, w io.Writer, st *store.Store, 
 		})
 	case "builds":
 		rows, err := st.Builds(ctx)
-		return renderRows(w, f.format, rows, err, "vendor family device version label build first_seen cases runs wrong-code crash hang rejects-valid accepts-invalid", func(b store.BuildTally) []string {
+		return renderRows(w, f.format, rows, err, "vendor family device version label build first_seen cases runs wrong-code crash hang rejects-valid accepts-invalid invalid-output", func(b store.BuildTally) []string {
 			n := b.Failures
 			return []string{b.Vendor, b.Family, b.Device, b.Version, b.Label, b.ID, stamp(b.First), number(b.Cases), number(b.Runs),
-				number(n[corpus.WrongCode]), number(n[corpus.Crash]), number(n[corpus.Hang]), number(n[corpus.RejectsValid]), number(n[corpus.AcceptsInvalid])}
+				number(n[corpus.WrongCode]), number(n[corpus.Crash]), number(n[corpus.Hang]), number(n[corpus.RejectsValid]), number(n[corpus.AcceptsInvalid]),
+				number(n[corpus.InvalidOutput])}
 		})
 	case "campaigns":
 		rows, err := st.Runs(ctx, 0, 0)

@@ -26,6 +26,7 @@ const (
 	// constantArgument is left to lone cases on a GPU. It changes how the whole
 	// program's constants are reached, so in a pack it can make another member fault.
 	constantArgument generator.Feature = "constant-argument"
+	launchOffset     generator.Feature = "launch-offset"
 )
 
 // A batch is the cases that one task runs on one device.
@@ -35,7 +36,8 @@ type batch struct {
 	numbers  []uint64
 	packer   *packer
 	// size is what packer asked for.
-	size int
+	size    int
+	variant string
 	// cures step around the device's known bugs.
 	cures []string
 	// unoptimised is set during the pass with -cl-opt-disable.
@@ -82,6 +84,7 @@ func (b *batch) run(ctx context.Context) error {
 	if c.draw(b.numbers[0], kindStream)>>32%bareEvery != 0 {
 		b.cures = d.family.shownCures(d)
 	}
+	b.variant = c.variantFor(b.device, b.numbers[0])
 	members := b.generate(fixed)
 	err := b.pass(ctx, members)
 	if err == nil {
@@ -120,6 +123,9 @@ func (b *batch) generate(fixed bool) []member {
 	case block%looseEvery != 0:
 		options.Shape = c.draw(block*generator.MaxPack, shapeStream) | 1
 	}
+	if b.device.info.IgnoresOffset {
+		options.Off = append(options.Off, launchOffset)
+	}
 	var members []member
 	for _, number := range b.numbers {
 		if m, err := c.generate(number, options); err == nil {
@@ -149,6 +155,7 @@ func (b *batch) pass(ctx context.Context, members []member) error {
 func (b *batch) try(ctx context.Context, original *corpus.Case, j corpus.Judgement, limit time.Duration) (diagnose.Trial, error) {
 	info := b.device.info
 	c := *original
+	c.Variant = b.variant
 	if b.unoptimised {
 		c.Options = corpus.WithOption(c.Options, corpus.OptDisable)
 	}
@@ -171,7 +178,7 @@ func (b *batch) try(ctx context.Context, original *corpus.Case, j corpus.Judgeme
 	}
 	b.cost += t.Outcome.CPU
 	b.campaign.conf.Log.Info("build", "device", info.ID, "batch", len(b.numbers), "bytes", len(c.Source),
-		"options", corpus.JoinOptions(c.Options), "status", t.Outcome.Status, "cpu", t.Outcome.CPU, "signature", t.Result.Signature)
+		"options", corpus.JoinOptions(c.Options), "variant", c.Variant, "status", t.Outcome.Status, "verdict", t.Result.Verdict, "cpu", t.Outcome.CPU, "signature", t.Result.Signature)
 	return t, nil
 }
 

@@ -54,6 +54,7 @@ const (
 	seedStream = iota
 	shapeStream
 	kindStream
+	variantStream
 )
 
 // draw is a random number that depends only on the campaign's seed, the case and the stream.

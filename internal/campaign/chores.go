@@ -66,7 +66,7 @@ func (c *Campaign) nextChore(now time.Time, moreCases bool) *task {
 }
 
 // choreClaim is the time that the chores of a device's family will have had
-// after one more, so that quick devices come first.
+// after one more, over its worth, so that quick and current devices come first.
 func (d *device) choreClaim(now time.Time) time.Duration {
 	claim := d.family.choreTime + d.packer.limit(reductionRuns)
 	for _, d := range d.family.devices {
@@ -76,7 +76,7 @@ func (d *device) choreClaim(now time.Time) time.Duration {
 			}
 		}
 	}
-	return claim
+	return time.Duration(float64(claim+time.Second) / d.worth())
 }
 
 func (c *Campaign) reductionChore(d *device, now time.Time, activity string) *task {

@@ -12,12 +12,12 @@ import (
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
 
-// Shares of the machine's time, per family. An offline compiler can show no
-// wrong code, and a GPU has first call on the host's cores.
+// Shares of the machine's time, per family. A compiler whose output is not run
+// can show no wrong code, and a GPU has first call on the host's cores.
 const (
-	offlineShare = 1
-	runtimeShare = 3
-	gpuShare     = 100
+	buildShare = 1
+	runShare   = 3
+	gpuShare   = 100
 	// With backlog wrong answers waiting to be sorted, a family has half its share: more would only wait too.
 	backlog    = 20
 	maxBacklog = 100
@@ -54,20 +54,48 @@ func newDevice(watched *health.Device, f *family) *device {
 	return d
 }
 
-// share is the device's claim on time: its family's, split among the family's
-// devices, and greater while the family gives new bugs. It needs the scheduler's lock.
+// share is the device's claim on time: its family's, by its worth, split among the family's devices of
+// that worth, and greater while the family gives new bugs. It needs the scheduler's lock.
 func (d *device) share() float64 {
-	share := float64(runtimeShare)
+	share := float64(runShare)
 	switch {
 	case d.info.GPU:
 		share = gpuShare
-	case d.info.Kind == drivers.Offline:
-		share = offlineShare
+	case !d.info.Runs():
+		share = buildShare
 	}
 	if !d.info.GPU {
 		share /= 1 + float64(d.family.waiting)/backlog
 	}
-	return share * d.family.boost() / float64(len(d.family.devices))
+	peers := 0.0
+	for _, other := range d.family.devices {
+		if other.worth() == d.worth() {
+			peers++
+		}
+	}
+	return share * d.worth() * d.family.boost() / peers
+}
+
+// worth is how much a bug in the device's build matters, against one in a current build.
+// A superseded build needs little fuzzing: it gets the newer one's reproducers.
+func (d *device) worth() float64 {
+	switch standing := d.info.Standing; {
+	case d.info.Named:
+	case standing == drivers.Outdated:
+		return 0.05
+	case standing == drivers.Superseded || standing == drivers.Abandoned:
+		return 0.01
+	}
+	return 1
+}
+
+// variantFor draws the variant of the batch that starts with a case. In a fixed campaign
+// a block of cases shares one, so that it is the same however they are packed.
+func (c *Campaign) variantFor(d *device, number uint64) string {
+	if c.conf.Cases != 0 {
+		number -= number % generator.MaxPack
+	}
+	return d.info.DrawVariant(c.draw(number, variantStream))
 }
 
 // noteFault learns from a case that has faulted the GPU, or whose variants have.

@@ -19,6 +19,7 @@ type analysis func(*Diagnosis, context.Context) error
 var analyses = []analysis{
 	(*Diagnosis).identify,
 	(*Diagnosis).citeRule,
+	(*Diagnosis).tryVariants,
 	(*Diagnosis).measureRate,
 	(*Diagnosis).tryOptDisable,
 	(*Diagnosis).retestElsewhere,
@@ -42,7 +43,7 @@ type Options struct {
 	Resume *corpus.Case
 	// Progress is called after every test, one call at a time.
 	Progress func(best *corpus.Case, tests int)
-	// Stray is called, one call at a time, for each other crash met on the way.
+	// Stray is called, one call at a time, for each other crash or invalid output met on the way.
 	Stray func(Trial)
 	// AfterReduction is called when the reduction has ended. An error ends the diagnosis.
 	AfterReduction func(*Diagnosis) error

@@ -156,7 +156,7 @@ func (e *Exam) conclude() {
 	e.Message = e.explain()
 }
 
-var failureOrder = []corpus.Verdict{corpus.WrongCode, corpus.Crash, corpus.Hang, corpus.RejectsValid, corpus.AcceptsInvalid}
+var failureOrder = corpus.CompilerFaults()
 
 // Failures lists the confirmed failures in the contract's order of verdicts,
 // the quickest device first.

@@ -15,6 +15,7 @@ var failurePhrases = map[corpus.Verdict]string{
 	corpus.Hang:           "The compiler or its code hangs on",
 	corpus.RejectsValid:   "Valid code is refused by",
 	corpus.AcceptsInvalid: "Invalid code is accepted by",
+	corpus.InvalidOutput:  "A verifier refuses the output of",
 }
 
 // explain answers "is it my kernel or the compiler?" in plain words.

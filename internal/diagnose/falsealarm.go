@@ -27,7 +27,7 @@ func (l *Lab) ruleOutFalseAlarm(ctx context.Context, t Trial) (Trial, error) {
 	if err != nil {
 		return t, err
 	}
-	if t.Result.Verdict == corpus.RejectsValid {
+	if t.Result.Verdict == corpus.RejectsValid || t.Outcome.Stage == drivers.StageVerifier {
 		return l.ruleOutSetUp(ctx, t)
 	}
 	return l.ruleOutContraction(ctx, t)
@@ -67,9 +67,9 @@ func (l *Lab) ruleOutMacros(ctx context.Context, t Trial) (Trial, error) {
 	return t, err
 }
 
-// ruleOutSetUp clears a refusal that a trivial kernel gets too, as from a command that lacks a flag.
+// ruleOutSetUp clears a refusal that a trivial kernel gets too, as from a command that lacks a flag or a verifier that is too old.
 func (l *Lab) ruleOutSetUp(ctx context.Context, t Trial) (Trial, error) {
-	trivial := &corpus.Case{Source: trivialKernel, Options: t.Case.Options}
+	trivial := &corpus.Case{Source: trivialKernel, Options: t.Case.Options, Variant: t.Case.Variant}
 	again, err := l.Try(ctx, t.Device, trivial)
 	if err == nil && again.Outcome.Status == drivers.Refused {
 		t.acquit(corpus.Unsupported, "it refuses even a trivial kernel, so check its command and options: "+t.Result.Title)

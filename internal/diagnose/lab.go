@@ -113,6 +113,7 @@ func (l *Lab) Run(ctx context.Context, d drivers.Device, j corpus.Judgement, job
 		job.Timeout = l.Timeout
 	}
 	t := Trial{Device: d, Case: job.Case, Judgement: j}
+	job.WentWrong = t.Run().WentWrong
 	var err error
 	if t.Outcome, err = d.Run(ctx, job); err != nil {
 		return t, fmt.Errorf("%s: %w", info.ID, err)

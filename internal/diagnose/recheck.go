@@ -87,8 +87,8 @@ func (r *recheck) admit() error {
 	switch {
 	case c == nil:
 		return errors.New("the store has no kernel for this bug")
-	case info.Kind == drivers.Offline && r.bug.Kind == corpus.WrongCode:
-		return errors.New("an offline compiler runs nothing, so it cannot show a wrong answer")
+	case cannotShow(info, r.stored) != nil:
+		return cannotShow(info, r.stored)
 	case r.unattended && r.stored.Evidence.Outcome.Fault && info.GPU:
 		return errors.New("it faulted a GPU, so it is run only by recheck")
 	case r.unattended:

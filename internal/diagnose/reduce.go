@@ -103,7 +103,7 @@ func (r *reduction) reducerOptions(t Trial) reducer.Options {
 			}
 		},
 	}
-	if verdict := t.Result.Verdict; verdict == corpus.WrongCode || verdict == corpus.Hang && !o.BuildOnly {
+	if verdict := t.Result.Verdict; verdict == corpus.WrongCode || (verdict == corpus.Hang || t.Outcome.Stage == drivers.StageRunner) && !o.BuildOnly {
 		o.Strictness = reducer.Defined
 	}
 	if len(t.Result.Mismatches) > 0 {
@@ -136,7 +136,7 @@ func (r *reduction) note(t Trial) (kept bool) {
 		r.failed[t.Case.Hash()] = t
 		return true
 	}
-	if t.Result.Verdict == corpus.Crash && r.options.Stray != nil && !r.strays[t.Result.Signature] {
+	if (t.Result.Verdict == corpus.Crash || t.Result.Verdict == corpus.InvalidOutput) && r.options.Stray != nil && !r.strays[t.Result.Signature] {
 		r.strays[t.Result.Signature] = true
 		r.options.Stray(t)
 	}

@@ -36,10 +36,7 @@ func (d *Diagnosis) measureRate(ctx context.Context) error {
 // too short to show a hang, so devices that reach them are left out.
 func (d *Diagnosis) retestElsewhere(ctx context.Context) error {
 	able := *d.lab
-	// An offline compiler runs nothing, so it has no say on a wrong answer.
-	if d.Kind() == corpus.WrongCode {
-		able.Devices = slices.DeleteFunc(slices.Clone(able.Devices), func(d drivers.Device) bool { return d.Info().Kind == drivers.Offline })
-	}
+	able.Devices = slices.DeleteFunc(slices.Clone(able.Devices), func(other drivers.Device) bool { return cannotShow(other.Info(), d.Finding) != nil })
 	if len(able.Devices) < 2 {
 		return nil
 	}

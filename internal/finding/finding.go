@@ -39,6 +39,7 @@ type Finding struct {
 	// OptDisable is the verdict with -cl-opt-disable toggled.
 	OptDisable corpus.Verdict `json:"opt_disable,omitempty"`
 	Workaround Workaround     `json:"workaround,omitzero"`
+	Variants   []Spread       `json:"variants,omitempty"`
 	// Elsewhere is how Case fared on other builds. The store keeps it by bug, since it grows with each new build.
 	Elsewhere   []Retest     `json:"-"`
 	Attachments []Attachment `json:"attachments,omitempty"`

@@ -11,7 +11,6 @@ import (
 	"text/template"
 
 	"github.com/clfuzz/clfuzz/corpus"
-	"github.com/clfuzz/clfuzz/drivers"
 )
 
 //go:embed host.c.tmpl
@@ -25,15 +24,17 @@ type hostData struct {
 	Source                    []string
 	Room                      int
 	Platform, Device, Options string
-	Launches                  [][]string
-	Checks, Half, MustReject  bool
+	// Output is the file to load in place of a source.
+	Output                   string
+	Launches                 [][]string
+	Checks, Half, MustReject bool
 }
 
 // HostProgram returns a C program that shows the bug on a runtime. It exits 0
 // on a pass, 1 on a wrong result or an error, and 2 if the device is not there.
-// It is empty for an offline compiler, and if there is no case.
+// For an offline compiler it runs that compiler's output. It is empty if there is nothing to run, or no case.
 func (b *Report) HostProgram() string {
-	if b.Case == nil || b.Device.Kind == drivers.Offline {
+	if b.Case == nil || !b.launched() {
 		return ""
 	}
 	return b.hostProgram(true)
@@ -48,7 +49,9 @@ func (b *Report) hostProgram(inline bool) string {
 		Options:    cString(corpus.JoinOptions(corpus.WithDefaultStd(b.Case.Options))),
 		MustReject: b.Kind() == corpus.AcceptsInvalid,
 	}
-	if inline {
+	if r, ok := b.runner(); ok {
+		data.Output, data.Platform, data.Device, data.Options = cString(outputName), cString(r.Platform), cString(r.Name), cString("")
+	} else if inline {
 		for line := range strings.Lines(strings.TrimSuffix(body, "\n") + "\n") {
 			data.Source = append(data.Source, cString(line))
 		}

@@ -31,6 +31,7 @@ const (
 	// maxInline is the largest source that a report repeats inside its host program.
 	maxInline = 16 << 10
 	fileName  = finding.KernelFile
+	buildHost = "cc repro.c -lOpenCL -o repro"
 )
 
 // A page is Markdown, built of blocks.
@@ -78,7 +79,7 @@ func (b *Report) Markdown() string {
 	p.section("Log", b.log())
 	p.section("Backtrace", b.backtrace())
 	p.section("Where", b.environment())
-	p.section("What is known", b.facts(), b.others())
+	p.section("What is known", b.facts(), b.variants(), b.others())
 	p.section("Workaround", b.workaround()...)
 	p.section("To reproduce", b.instructions()...)
 	return strings.TrimSuffix(p.String(), "\n")
@@ -90,6 +91,7 @@ var symptoms = map[corpus.Verdict]string{
 	corpus.Hang:           "%s hangs on this kernel.",
 	corpus.RejectsValid:   "%s refuses this valid kernel.",
 	corpus.AcceptsInvalid: "%s accepts this invalid kernel, for which the specification demands an error.",
+	corpus.InvalidOutput:  "%s makes invalid output from this valid kernel.",
 }
 
 func (b *Report) summary() string {
@@ -110,7 +112,7 @@ func sizes(s [3]int, dims int) string {
 }
 
 func (b *Report) launches() string {
-	if b.Device.Kind == drivers.Offline {
+	if !b.launched() {
 		return ""
 	}
 	var lines []string
@@ -256,12 +258,13 @@ func (b *Report) environment() string {
 		{"vendor", d.Vendor}, {"platform", d.Platform}, {"device", cmp.Or(d.Name, d.ID)}, {"driver version", d.Version}, {"label", d.Label},
 		{"build options", options}, {"LLVM pass", b.Identity.Pass}, {"signature", b.Identity.Signature}, {"clfuzz id", b.BugID},
 	}
+	rows = append(rows, b.pipelineRows()...)
 	return table([]string{"what", "value"}, slices.DeleteFunc(rows, func(row []string) bool { return row[1] == "" }))
 }
 
 func (b *Report) facts() string {
 	var lines []string
-	for _, fact := range []string{b.referenceFact(), b.voteFact(), b.optimiserFact(), b.rateFact()} {
+	for _, fact := range []string{b.referenceFact(), b.voteFact(), b.controlFact(), b.libraryFact(), b.optInFact(), b.optimiserFact(), b.rateFact()} {
 		if fact != "" {
 			lines = append(lines, "- "+fact)
 		}
@@ -366,24 +369,18 @@ func (b *Report) instructions() []string {
 	switch {
 	case b.Case == nil:
 		return nil
+	case b.CommandLine() != "" && b.launched():
+		return []string{"Save the kernel as " + code(fileName) + " and this program as `repro.c`, and run:", block("sh", b.CommandLine()), block("c", b.HostProgram())}
 	case b.CommandLine() != "":
 		return []string{"Save the kernel as " + code(fileName) + " and run:", block("sh", b.CommandLine())}
 	case b.HostProgram() == "":
 		return nil
 	}
-	run := block("sh", "cc repro.c -lOpenCL -o repro && "+withEnv(b.Device.Env, "./repro"))
+	run := block("sh", buildHost+" && "+withEnv(b.Device.Env, "./repro"))
 	if len(b.Case.Body()) > maxInline {
 		return []string{"Save the kernel as " + code(fileName) + " and this program as `repro.c`, and run:", run, block("c", b.hostProgram(false))}
 	}
 	return []string{"Save this program as `repro.c` and run:", run, block("c", b.hostProgram(true))}
-}
-
-// CommandLine returns the shell command with which an offline compiler fails on repro.cl. It is empty for a runtime.
-func (b *Report) CommandLine() string {
-	if len(b.Device.Command) == 0 || b.Case == nil {
-		return ""
-	}
-	return withEnv(b.Device.Env, b.Device.CommandLine(fileName, corpus.WithDefaultStd(b.Case.Options))...)
 }
 
 func withEnv(env []string, words ...string) string {

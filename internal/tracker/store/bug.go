@@ -42,7 +42,7 @@ type Bug struct {
 
 // Kinds lists the kinds of bug.
 func Kinds() []corpus.Verdict {
-	return []corpus.Verdict{corpus.WrongCode, corpus.Crash, corpus.Hang, corpus.RejectsValid, corpus.AcceptsInvalid, corpus.CompileError}
+	return append(corpus.CompilerFaults(), corpus.CompileError)
 }
 
 const selectBugs = `SELECT id, vendor, family, kind, title, signature, link, advice, status, url, iif(root = id, '', root), fixed_in,
