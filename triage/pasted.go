@@ -101,10 +101,24 @@ func (p paste) failures() []failure {
 	if at := hangWords.find(said); at != nil {
 		return []failure{{kind: corpus.Hang, excerpt: around(said.exact, at[0])}}
 	}
-	if line := strings.TrimSpace(log); !strings.Contains(line, "\n") && isComplaint(line) {
+	if line := soleMessage(log); isComplaint(line) {
 		return []failure{{kind: corpus.CompileError, excerpt: around(line, 0)}}
 	}
 	return nil
+}
+
+// soleMessage returns a log's one line, apart from what compilers always print, or "" if it has more.
+func soleMessage(log string) (message string) {
+	for line := range strings.Lines(log) {
+		if strings.TrimSpace(line) == "" || chatter.MatchString(line) {
+			continue
+		}
+		if message != "" {
+			return ""
+		}
+		message = line
+	}
+	return message
 }
 
 // around returns the lines about a place in a text, up to maxExcerpt bytes.

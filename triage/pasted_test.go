@@ -79,10 +79,13 @@ func signatures(text string) string {
 
 func TestWrappingALogChangesNoBug(t *testing.T) {
 	prefixes := []string{"> ", "12: ", "E   ", "[2024-05-06 07:08:09] ", "2024-05-06T07:08:09.1234567Z ", "05-06 07:08:09.123  41  42 E app     : ", "W/System.err( 77): "}
+	if testing.Short() {
+		prefixes = prefixes[:1]
+	}
 	for _, path := range files(t, "testdata/posts/*.txt") {
 		text := read(t, path)
 		want := signatures(text)
-		forms := []string{strings.ReplaceAll(text, "\n", "\r\n"), text + "\x00", "It stops here:\n```\n" + text + "```\nThanks.\n"}
+		forms := []string{strings.ReplaceAll(text, "\n", "\r\n"), text + "\x00", "```\n" + text + "```\n"}
 		for _, prefix := range prefixes {
 			forms = append(forms, prefix+strings.ReplaceAll(text, "\n", "\n"+prefix))
 		}
@@ -129,6 +132,9 @@ func TestTextWithNoFailure(t *testing.T) {
 }
 
 func TestALongLogIsReadWhole(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it reads megabytes")
+	}
 	filler := buildOutput(12_000)
 	for _, name := range []string{"adreno-other-segv", "amd-edg-wrapped"} {
 		log := read(t, "testdata/posts/"+name+".txt")

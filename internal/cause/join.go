@@ -3,7 +3,8 @@ package cause
 // joinedKeys lists causes that compilers handle with one piece of code, so that one fault shows in all of them.
 var joinedKeys = map[string]string{
 	"min (integer)": extremes, "max (integer)": extremes, "clamp (integer)": extremes, keyByConstruct["extreme"]: extremes,
-	"any (integer)": topBits, "all (integer)": topBits,
+	keyByConstruct["magnitude"]: "abs (integer)",
+	"any (integer)":             topBits, "all (integer)": topBits,
 }
 
 const (

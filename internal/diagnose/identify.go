@@ -51,7 +51,7 @@ func Named(f finding.Finding, rules *triage.Rules) finding.Finding {
 	if f.Kind() == corpus.WrongCode && f.Workaround.Searched && f.Case != nil && len(f.Mismatches) > 0 {
 		e := &f.Evidence
 		e.Wrong = &f.Mismatches[0]
-		e.Blamed = workaround.Blame(f.Case, f.Device.Target, e.Cure, *e.Wrong)
+		e.Blamed = workaround.Blame(f.Case, e.Cure, *e.Wrong)
 		// A cure that works on a neighbour of the fault must not sort other hits.
 		f.CureAll = f.CureAll || e.Blamed != ""
 	}

@@ -44,10 +44,17 @@ func TestTheWrongValuesFlowNamesTheCause(t *testing.T) {
 		{"uses convert integer to integer", k + "{ o[0] = convert_long_sat(a) << 1; }", 0, "conversion (integer to integer)"},
 		{"uses negation integer", k + "{ o[0] = -1 / 2; }", 0, "division (integer)"},
 		{"expand all integer", k + "{ o[0] = all((int2)(a)); }", 0, "any or all (integer)"},
+		{"uses shift integer", k + "{ f[0] = (float)(((uint)a ^ a >> 31) - (a >> 31)); }", 1, "abs (integer)"},
+		{"uses comparison integer", k + "{ o[0] = a < 0 ? -a : a; }", 0, "abs (integer)"},
+		{"uses shift integer", k + "{ o[0] = (b ^ a >> 31) - (a >> 31); }", 0, "shifting (integer)"},
+		{"uses sum integer", k + "{ for (int i = 0; i < 7; i++) a = b << (i + 1) < a ? b << (i + 1) : a; o[0] = a; }", 0, "min, max or clamp (integer)"},
+		{"split initialiser", "struct S { int3 m; int n; }; " + k + "{ struct S x = {(int3)(1), 1}; o[0] = x.n + x.m.z; }", 0, "a 3-lane vector in a struct or array"},
+		{"compute table integer", "constant int3 x[2] = {(int3)(1), (int3)(1)}; " + k + "{ o[0] = x[a].z; }", 0, "a 3-lane vector in a struct or array"},
+		{"compute table pointer", "constant int x = 1, *constant y[2] = {&x, &x}; " + k + "{ o[0] = *y[a]; }", 0, "a table of pointers in constant memory"},
 		{"uses barrier in a loop", k + "{ while (a--) barrier(0); o[0] = b * 3; }", 0, "around a barrier in a loop"},
 	} {
 		c := &corpus.Case{Source: tc.source, Tests: []corpus.Test{{Kernel: "k"}}}
-		blamed := workaround.Blame(c, target, tc.cure, corpus.Mismatch{Arg: tc.arg})
+		blamed := workaround.Blame(c, tc.cure, corpus.Mismatch{Arg: tc.arg})
 		if got := cause.Of(cmp.Or(blamed, tc.cure)).Joined().Key(); got != tc.want {
 			t.Errorf("%s, cured by %q: the cause is %q, want %q", tc.source, tc.cure, got, tc.want)
 		}

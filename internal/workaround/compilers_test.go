@@ -77,6 +77,9 @@ const mostRuns = 8
 
 // Every valid kernel has a checked workaround on the first installed compiler that fails it.
 func TestRealFailuresHaveWorkarounds(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs real compilers for many seconds")
+	}
 	runtimes := devicetest.Pool(t, pool.Options{Skip: []string{"clang", "ocloc"}}).Devices()
 	tried := map[string]bool{}
 	for _, row := range readCases(t) {

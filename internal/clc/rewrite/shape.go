@@ -28,7 +28,9 @@ var shapes = []shape{
 	{"packed", "initialiser copy struct" + plumbing, (*Flow).usesPackedMember},
 	{"signs", "vload vstore division loop divergence conversion bitwise sum" + choosing + plumbing, (*Flow).comparesBothWays},
 	{"accumulation", "vload vstore multiplication loop comparison conversion sum" + plumbing, (*Flow).accumulates},
-	{"extreme", "select conversion" + choosing + plumbing, (*Flow).takesExtreme},
+	{"vector3", "table initialiser copy struct" + plumbing, (*Flow).readsPaddedVector},
+	{"magnitude", "shift bitwise negation conversion sum" + choosing + plumbing, (*Flow).takesMagnitude},
+	{"extreme", "select loop conversion sum" + choosing + plumbing, (*Flow).takesExtreme},
 	{"convert_sat integer to integer", "convert negation" + plumbing, (*Flow).onlySaturates},
 	{"pointer", "initialiser" + choosing + plumbing, (*Flow).choosesPointer},
 	{"indexing", plumbing, (*Flow).indexesPrivateArray},
@@ -106,13 +108,15 @@ func ordering(n syntax.Node) *syntax.Binary {
 	return b
 }
 
-// spelling is an expression's text without the casts around it.
-func spelling(e syntax.Expr) string {
+func uncast(e syntax.Expr) syntax.Expr {
 	if cast, ok := e.(*syntax.Cast); ok {
-		return spelling(cast.X)
+		return uncast(cast.X)
 	}
-	return syntax.Print(e)
+	return e
 }
+
+// spelling is an expression's text without the casts around it.
+func spelling(e syntax.Expr) string { return syntax.Print(uncast(e)) }
 
 // comparesBothWays reports whether n orders a value as signed that is also ordered as unsigned.
 func (fl *Flow) comparesBothWays(n syntax.Node, _ []syntax.Node) bool {
@@ -152,6 +156,42 @@ func (fl *Flow) takesExtreme(n syntax.Node, _ []syntax.Node) bool {
 		return fl.nodes[n] && (x == then && y == otherwise || x == otherwise && y == then)
 	}
 	return fl.nodes[n] && slices.Contains([]string{"min integer", "max integer", "clamp integer"}, constructOf(n, fl.addressBits))
+}
+
+// takesMagnitude reports whether n is the absolute value of an integer in a form that optimisers
+// know: (x ^ s) - s or (x + s) ^ s, where s is x shifted right, or a choice between x and -x.
+func (fl *Flow) takesMagnitude(n syntax.Node, _ []syntax.Node) bool {
+	switch e := n.(type) {
+	case *syntax.Cond:
+		test := ordering(e.If)
+		negates := func(a, b syntax.Expr) bool {
+			what, operands := operation(a, fl.addressBits)
+			return what == "negation integer" && spelling(operands[0]) == spelling(b) && spelling(b) == spelling(test.X)
+		}
+		return fl.nodes[n] && test != nil && (negates(e.Then, e.Else) || negates(e.Else, e.Then))
+	case *syntax.Binary:
+		inner, _ := uncast(e.X).(*syntax.Binary)
+		sign, _ := uncast(e.Y).(*syntax.Binary)
+		if !fl.nodes[n] || inner == nil || sign == nil || sign.Op != types.Shr {
+			return false
+		}
+		x, s, operands := spelling(sign.X), spelling(sign), []string{spelling(inner.X), spelling(inner.Y)}
+		return (e.Op == types.Sub && inner.Op == types.Xor || e.Op == types.Xor && inner.Op == types.Add) &&
+			slices.Contains(operands, x) && slices.Contains(operands, s)
+	}
+	return false
+}
+
+// readsPaddedVector reports whether n is a vector of three lanes inside a struct or an array, where it takes the room of four.
+func (fl *Flow) readsPaddedVector(n syntax.Node, _ []syntax.Node) bool {
+	var inside bool
+	switch e := n.(type) {
+	case *syntax.Member:
+		inside = e.Lanes == nil
+	case *syntax.Index:
+		inside = e.X.Info().Type.Kind == types.Array
+	}
+	return inside && fl.nodes[n] && n.(syntax.Expr).Info().Type.Kind == types.Vector && n.(syntax.Expr).Info().Type.Len == 3
 }
 
 // onlySaturates reports whether n is a saturating conversion of an integer, with no other operation in the flow.
