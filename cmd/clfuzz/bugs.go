@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clfuzz/clfuzz/cmd/internal/cli"
+	"github.com/clfuzz/clfuzz/internal/finding"
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
 
@@ -26,8 +27,9 @@ func bugsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "bugs [WORD...]",
 		Short: "List the stored bugs",
-		Long: `Bugs lists the stored bugs, newest first. Words choose those that have them all in
-a title, signature, id or note. Duplicates and unsorted rows are left out unless asked for.`,
+		Long: `Bugs lists the stored bugs, the worst current one first. Words choose those that have
+them all in a title, signature, id or note. Duplicates and unsorted rows are left out
+unless asked for.`,
 		Example: `  clfuzz bugs --status open --vendor PoCL
   clfuzz bugs --since 24h
   clfuzz bugs cannot select`,
@@ -64,12 +66,14 @@ func (f *bugsFlags) run(cmd *cobra.Command) error {
 	return nil
 }
 
+var yesOrNo = map[bool]string{true: "yes", false: "no"}
+
 func printBugs(w io.Writer, bugs []listedBug) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "ID\tVENDOR\tDEVICE\tKIND\tSTATUS\tHITS\tREDUCED\tTITLE")
+	fmt.Fprintln(table, "ID\tVENDOR\tDEVICE\tKIND\tSEVERITY\tCURRENT\tSTATUS\tHITS\tREDUCED\tTITLE")
 	for _, b := range bugs {
-		reduced := map[bool]string{true: "yes", false: "no"}[b.Reduced]
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%d\t%s\t%s\n", b.ID, line(b.Vendor), line(b.Family), b.Kind, standing(b.Bug), b.Hits, reduced, line(b.Title))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t%d\t%s\t%s\n", b.ID, line(b.Vendor), line(b.Family), b.Kind,
+			b.Severity, yesOrNo[b.Current], standing(b.Bug), b.Hits, yesOrNo[b.Reduced], line(b.Title))
 	}
 	return table.Flush()
 }
@@ -110,11 +114,15 @@ func (f *filter) filterFlags(cmd *cobra.Command) {
 	flags.StringVar((*string)(&q.Kind), "kind", "", "only those of this `kind`")
 	flags.StringVar((*string)(&q.Status), "status", "", "only those with this `status`: open, new, confirmed, reported, came-back, fixed, wont-fix or duplicate")
 	flags.Var((*cli.Since)(&q.Since), "since", "only those found, or given another status, since this `time`, as in 24h, 7d or 2026-01-31")
+	flags.StringVar((*string)(&q.Severity), "severity", "", "only those of this `severity`: high, medium or low")
+	flags.BoolVar(&q.Current, "current", false, "only those that show in the newest build of a maintained compiler")
+	flags.StringVar(&q.Pass, "pass", "", "only those whose guilty pass has this `name`")
 	flags.BoolVar(&q.Disputed, "disputed", false, "only the disputed ones")
 	flags.BoolVar(&q.Unsorted, "unsorted", false, "also the rows of wrong-code hits that wait to be sorted")
-	flags.StringVar(&q.Sort, "sort", "newest", "the `order`: "+strings.Join(store.Sorts(), ", "))
+	flags.StringVar(&q.Sort, "sort", "worst", "the `order`: "+strings.Join(store.Sorts(), ", "))
 	cli.Complete(cmd, "kind", store.Kinds()...)
 	cli.Complete(cmd, "status", append(store.Statuses(), store.AnyOpen)...)
+	cli.Complete(cmd, "severity", finding.Severities()...)
 	cli.Complete(cmd, "sort", store.Sorts()...)
 }
 

@@ -19,6 +19,7 @@ import (
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/internal/campaign"
 	"github.com/clfuzz/clfuzz/internal/diagnose"
+	"github.com/clfuzz/clfuzz/internal/finding"
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
 
@@ -29,7 +30,8 @@ type fuzzFlags struct {
 	conf                 campaign.Config
 	duration             time.Duration
 	shard, corpus, known string
-	failOnNew, verbose   bool
+	failOnNew            threshold
+	verbose              bool
 }
 
 func fuzzCommand() *cobra.Command {
@@ -54,7 +56,7 @@ bug. With neither --for nor --cases it runs until Ctrl-C or SIGTERM, which lose 
 	f.BoolVar(&flags.conf.Invalid, "invalid", false, "also try invalid kernels, which a compiler must refuse")
 	f.StringVar(&flags.corpus, "corpus", "", "also vary the kernels and go-fuzz inputs in `dir`, and the stored reproducers")
 	f.StringVar(&flags.known, "known", "", "start from the bugs in another store's `file`, without counting their hits again")
-	f.BoolVar(&flags.failOnNew, "fail-on-new", false, "exit with status 1 if a new bug is found")
+	f.VarPF(&flags.failOnNew, "fail-on-new", "", "exit with status 1 if a new bug is found; with =medium or =high, only one of that `severity` or worse").NoOptDefVal = string(finding.Low)
 	f.BoolVarP(&flags.verbose, "verbose", "v", false, "log each build and each reduction, with its cost, on stderr")
 	flags.DeviceFlags(cmd)
 	flags.StoreFlags(cmd)
@@ -202,7 +204,7 @@ func (f *fuzzFlags) conclude(cmd *cobra.Command, st *store.Store, s campaign.Sum
 			return err
 		}
 	}
-	if f.failOnNew && len(bugs) > 0 {
+	if slices.ContainsFunc(bugs, f.failOnNew.isMetBy) {
 		return cli.Exit(1)
 	}
 	return nil

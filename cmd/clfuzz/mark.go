@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clfuzz/clfuzz/cmd/internal/cli"
+	"github.com/clfuzz/clfuzz/internal/finding"
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
 
@@ -16,18 +17,19 @@ func markCommand() *cobra.Command {
 	var settings cli.Settings
 	cmd := &cobra.Command{
 		Use:   "mark ID [new|confirmed|reported|fixed|wont-fix]",
-		Short: "Set a bug's status, link or original, or add a note",
+		Short: "Set a bug's status, severity, link or original, or add a note",
 		Example: `  clfuzz mark 3f2a reported --link https://tracker.example/123
   clfuzz mark 3f2a --note "only with -O0"
   clfuzz mark 3f2a --duplicate-of 91c0`,
 		Args: cobra.RangeArgs(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			change := store.Change{URL: given(cmd, "link"), Note: given(cmd, "note"), DuplicateOf: given(cmd, "duplicate-of")}
+			change.Severity = (*finding.Severity)(given(cmd, "severity"))
 			if len(args) == 2 {
 				change.Status = new(store.Status(args[1]))
 			}
 			if change == (store.Change{}) {
-				return errors.New("give a status, --link, --note or --duplicate-of")
+				return errors.New("give a status, --severity, --link, --note or --duplicate-of")
 			}
 			return withStore(cmd.Context(), &settings, func(st *store.Store) error {
 				bug, err := st.Update(cmd.Context(), args[0], change)
@@ -43,6 +45,8 @@ func markCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().String("link", "", "the `URL` at which it was reported; empty to remove it")
+	cmd.Flags().String("severity", "", "overrule its `severity` with high, medium or low; empty to let clfuzz judge again")
+	cli.Complete(cmd, "severity", finding.Severities()...)
 	cmd.Flags().String("note", "", "add this `text` to its history")
 	cmd.Flags().String("duplicate-of", "", "count it under the bug with this `id`; empty to make it stand alone")
 	settings.StoreFlags(cmd)

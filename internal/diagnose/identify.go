@@ -62,7 +62,7 @@ func Named(f finding.Finding, rules *triage.Rules) finding.Finding {
 // citeRule finds what the specification requires of the built-in or conversion that is blamed.
 func (d *Diagnosis) citeRule(ctx context.Context) error {
 	if e := d.Evidence; e.Wrong != nil && !d.Voted {
-		d.Rule = spec.Cite(ctx, d.Case, d.Device.Target, cmp.Or(e.Blamed, e.Cure), *e.Wrong)
+		d.Rule, d.SpecialCase = spec.Cite(ctx, d.Case, d.Device.Target, cmp.Or(e.Blamed, e.Cure), *e.Wrong)
 	}
 	return nil
 }

@@ -36,6 +36,9 @@ type Finding struct {
 	CureAll bool `json:"cure_all,omitempty"`
 	// Rule cites the specification for a wrong answer of a built-in or a conversion, in sentences.
 	Rule []string `json:"rule,omitempty"`
+	// SpecialCase is set if that built-in was given or gives a zero, an infinity, a NaN or the least integer.
+	SpecialCase bool    `json:"special_case,omitempty"`
+	Culprit     Culprit `json:"culprit,omitzero"`
 	// OptDisable is the verdict with -cl-opt-disable toggled.
 	OptDisable corpus.Verdict `json:"opt_disable,omitempty"`
 	Workaround Workaround     `json:"workaround,omitzero"`

@@ -3,7 +3,9 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -92,7 +94,10 @@ func (s *Settings) OpenStore(ctx context.Context) (*store.Store, error) {
 		return nil, err
 	}
 	rename := func(f finding.Finding) finding.Finding { return diagnose.Named(f, s.config.Triage) }
-	if _, err := st.Resign(ctx, rename); err != nil {
+	if _, err = st.Resign(ctx, rename); err == nil {
+		err = st.SetUpkeep(ctx, s.config.Current)
+	}
+	if err != nil {
 		_ = st.Close()
 		return nil, err
 	}
@@ -105,7 +110,14 @@ func (s *Settings) OpenExistingStore(ctx context.Context) (*store.Store, error) 
 	if err != nil {
 		return nil, err
 	}
-	return store.OpenExisting(ctx, path)
+	st, err := store.OpenExisting(ctx, path)
+	// A reader with no word of its own on what is current goes by that of the last writer.
+	if err == nil && len(s.config.Current) > 0 {
+		if err := st.SetUpkeep(ctx, s.config.Current); err != nil {
+			fmt.Fprintln(os.Stderr, "warning: the configuration's [[current]] could not be applied:", Plain(err.Error()))
+		}
+	}
+	return st, err
 }
 
 // Filer is the way into a store under the configuration's suppressions.

@@ -19,11 +19,11 @@ import (
 )
 
 // Cite returns, as sentences, the rules for the built-in or conversion that a cure blames, and what they
-// require of this kernel. It returns nil if the cure blames anything else.
-func Cite(ctx context.Context, c *corpus.Case, t corpus.Target, cure string, wrong corpus.Mismatch) []string {
+// require of this kernel. It returns nil if the cure blames anything else. special is set if a built-in meets a special case.
+func Cite(ctx context.Context, c *corpus.Case, t corpus.Target, cure string, wrong corpus.Mismatch) (rules []string, special bool) {
 	r := reference.Judge(ctx, c, t, reference.Options{IgnoreWant: true, Trace: true})
 	if r.Verdict != corpus.OK || wrong.Test >= len(c.Tests) {
-		return nil
+		return nil, false
 	}
 	flow := rewrite.FlowTo(r.Program.File, t.AddressBits, c.Tests[wrong.Test].Kernel, wrong.Arg)
 	for _, e := range flow.Blamed(cure) {
@@ -33,10 +33,10 @@ func Cite(ctx context.Context, c *corpus.Case, t corpus.Target, cure string, wro
 		}
 		if rules := u.rules(); rules != nil && r.Trace.Count(e) > 0 {
 			outcome := fmt.Sprintf("In this kernel %s must be %s, and is %s.", wrong.Place(), wrong.Want, wrong.Got)
-			return append(rules, strings.TrimSpace(u.required()+" "+outcome))
+			return append(rules, strings.TrimSpace(u.required()+" "+outcome)), u.isSpecialCase()
 		}
 	}
-	return nil
+	return nil, false
 }
 
 // A use is one cast or one call of a built-in.
@@ -106,6 +106,27 @@ func (u use) meetsEdge() bool {
 			return x == 0 || math.IsInf(x, 0) || math.IsNaN(x)
 		})
 	})
+}
+
+// isSpecialCase reports whether a built-in meets a value at which implementations
+// commonly take another path. A reduction makes zeros of whatever does not
+// matter, so those count only where the function's accuracy has rules for them.
+func (u use) isSpecialCase() bool {
+	o := u.overload
+	if o == nil || slices.Contains([]string{"min", "max", "clamp", "select", "bitselect"}, o.Name) {
+		return false
+	}
+	return slices.ContainsFunc(u.operands(), func(e syntax.Expr) bool {
+		v, _ := u.trace.First(e)
+		return slices.ContainsFunc(v, func(l types.Lane) bool {
+			k := e.Info().Type.LaneKind()
+			if !k.IsFloat() {
+				return o.Class == builtins.Integer && k.IsSigned() && int64(l.Bits) == int64(-1)<<(k.Bits()-1)
+			}
+			x := floatOf(k, l.Bits)
+			return math.IsInf(x, 0) || math.IsNaN(x) || x == 0 && math.Signbit(x)
+		})
+	}) || o.Class == builtins.Math && u.isExact() && u.meetsEdge()
 }
 
 // required states the use's value, if it ran once or always with the same operands.

@@ -8,14 +8,15 @@ import (
 	"github.com/clfuzz/clfuzz/internal/clc/builtins"
 )
 
-func cite(t *testing.T, cure, body string) string {
+func cite(t *testing.T, cure, body string) (text string, special bool) {
 	t.Helper()
 	c, err := corpus.Parse("k.cl", []byte("/*!\n[config]\nkernel_name: k\n[test]\narg_in: 0 buffer float[4] 0 0 0 0\narg_in: 1 short -32768\n!*/\n"+
 		"kernel void k(global float *o, short a) { "+body+" }\n"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return strings.Join(Cite(t.Context(), c, corpus.DefaultTarget(), cure, corpus.Mismatch{Want: "1", Got: "2"}), "\n")
+	rules, special := Cite(t.Context(), c, corpus.DefaultTarget(), cure, corpus.Mismatch{Want: "1", Got: "2"})
+	return strings.Join(rules, "\n"), special
 }
 
 func TestCite(t *testing.T) {
@@ -38,13 +39,31 @@ func TestCite(t *testing.T) {
 		{"uses shift integer", "o[0] = a << 1;", "", ""},
 		{"uses abs integer", "o[4] = abs(a);", "", ""},
 	} {
-		got := cite(t, tc.cure, tc.body)
+		got, _ := cite(t, tc.cure, tc.body)
 		var sections []string
 		for _, rest := range strings.Split(got, ", section ")[1:] {
 			sections = append(sections, strings.Fields(rest)[0])
 		}
 		if strings.Join(sections, " ") != tc.sections || !strings.Contains(got, tc.required) {
 			t.Errorf("%s\n%s\nwant sections %q and %q", tc.body, got, tc.sections, tc.required)
+		}
+	}
+}
+
+func TestSpecialCases(t *testing.T) {
+	for _, tc := range []struct {
+		cure, body string
+		special    bool
+	}{
+		{"expand abs integer", "o[0] = (int)abs(a);", true},
+		{"expand abs integer", "o[0] = (int)abs(a + 1);", false},
+		{"uses sign float", "o[0] = sign(-0.0f);", true},
+		{"uses tanpi float", "o[0] = tanpi(1.0f);", true},
+		{"uses sin float", "o[0] = sin(1.0f);", false},
+		{"uses extreme", "o[0] = 1 == min(a, (short)1);", false},
+	} {
+		if _, special := cite(t, tc.cure, tc.body); special != tc.special {
+			t.Errorf("%s: special is %v", tc.body, special)
 		}
 	}
 }

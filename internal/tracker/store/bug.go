@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/finding"
 )
 
 // A Bug is one row of the list.
@@ -22,6 +23,13 @@ type Bug struct {
 	// Link is the same for one LLVM bug under several vendors.
 	Link   string `json:"-"`
 	Advice string `json:"advice,omitempty"`
+
+	Severity finding.Severity `json:"severity"`
+	// Current is set if it shows in the newest known build of a compiler that is still maintained.
+	Current bool   `json:"current"`
+	Pass    string `json:"pass"`
+	// Rank is lower for a worse bug.
+	Rank int `json:"-"`
 
 	Status      Status `json:"status"`
 	URL         string `json:"url,omitempty"`
@@ -46,12 +54,14 @@ func Kinds() []corpus.Verdict {
 }
 
 const selectBugs = `SELECT id, vendor, family, kind, title, signature, link, advice, status, url, iif(root = id, '', root), fixed_in,
-	hits, first, last, changed, reduced, class = 'disputed', class = 'unsorted', cure, cure_all FROM bugs`
+	hits, first, last, changed, reduced, class = 'disputed', class = 'unsorted', cure, cure_all,
+	severity, current, pass, rank FROM bugs`
 
 func (b *Bug) fields() args {
 	return args{
 		&b.ID, &b.Vendor, &b.Family, &b.Kind, &b.Title, &b.Signature, &b.Link, &b.Advice, &b.Status, &b.URL, &b.DuplicateOf, &b.FixedIn,
 		&b.Hits, moment{&b.First}, moment{&b.Last}, moment{&b.Changed}, &b.Reduced, &b.Disputed, &b.Unsorted, &b.Cure, &b.CureAll,
+		&b.Severity, &b.Current, &b.Pass, &b.Rank,
 	}
 }
 

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/clfuzz/clfuzz/internal/finding"
 )
 
 // Field is what an event is about.
@@ -18,6 +20,7 @@ const (
 	FieldStatus    Field = "status"
 	FieldURL       Field = "url" // of the report in the vendor's tracker
 	FieldNote      Field = "note"
+	FieldSeverity  Field = "severity"  // overrules the finding's, unless it is ""
 	FieldDuplicate Field = "duplicate" // the id of the original, or "" for a bug that stands alone
 	// FieldAlias is a duplicate that clfuzz found by itself. It gives way to FieldDuplicate.
 	FieldAlias Field = "alias"
@@ -40,6 +43,8 @@ type Change struct {
 	Status *Status `json:"status"`
 	URL    *string `json:"url"`
 	Note   *string `json:"note"`
+	// Severity overrules the one that clfuzz gave. An empty one gives the say back to clfuzz.
+	Severity *finding.Severity `json:"severity"`
 	// DuplicateOf is the original's id. An empty one parts the bug, or an alias, from its original.
 	DuplicateOf *string `json:"duplicate_of"`
 }
@@ -60,6 +65,8 @@ func checkDecision(field Field, value string) error {
 		reason = fmt.Sprintf("a %s may have %d bytes at most", field, maxProse)
 	case field == FieldStatus && !slices.Contains(Choices(), Status(value)):
 		reason = fmt.Sprintf("the status %.40q is none of %s", value, strings.Join(oneOf(Choices()...).values, ", "))
+	case field == FieldSeverity && value != "" && !slices.Contains(finding.Severities(), finding.Severity(value)):
+		reason = fmt.Sprintf("the severity %.40q is none of high, medium and low", value)
 	case field == FieldNote && strings.TrimSpace(value) == "":
 		reason = "the note is empty"
 	case field == FieldURL && value != "" && !isWebAddress(value):
@@ -101,7 +108,7 @@ func (t *tx) update(id string, c Change) error {
 	for _, d := range []struct {
 		field Field
 		value *string
-	}{{FieldStatus, (*string)(c.Status)}, {FieldURL, c.URL}, {FieldNote, c.Note}} {
+	}{{FieldStatus, (*string)(c.Status)}, {FieldSeverity, (*string)(c.Severity)}, {FieldURL, c.URL}, {FieldNote, c.Note}} {
 		if err == nil && d.value != nil {
 			err = t.decide(bug.ID, d.field, *d.value)
 		}

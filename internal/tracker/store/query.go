@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/finding"
 )
 
 // A Query chooses bugs. The zero value chooses all but duplicates and unsorted rows, newest first.
@@ -17,6 +18,9 @@ type Query struct {
 	Vendor, Family string // whole, in either case
 	Kind           corpus.Verdict
 	Status         Status
+	Severity       finding.Severity
+	Current        bool   // only the current
+	Pass           string // whole, in either case
 
 	Unsorted     bool // the unsorted rows too
 	OnlyUnsorted bool
@@ -78,6 +82,7 @@ func Standings() []Standing { return []Standing{Failing, Passing, Unknown} }
 func (b Build) Key() string { return b.Family + "@" + b.ID }
 
 var sorts = map[string]string{
+	"worst":   "rank, first DESC, id DESC",
 	"newest":  "first DESC, id DESC",
 	"oldest":  "first, id",
 	"seen":    "last DESC, id DESC",
@@ -87,7 +92,9 @@ var sorts = map[string]string{
 }
 
 // Sorts lists the orders that a Query can ask for.
-func Sorts() []string { return []string{"newest", "oldest", "seen", "changed", "hits", "title"} }
+func Sorts() []string {
+	return []string{"worst", "newest", "oldest", "seen", "changed", "hits", "title"}
+}
 
 func (q Query) order() string { return " ORDER BY " + sorts[cmp.Or(q.Sort, "newest")] }
 
@@ -100,6 +107,7 @@ func (q Query) check() error {
 	}{
 		{"kind", string(q.Kind), oneOf(Kinds()...)},
 		{"status", string(q.Status), oneOf(append(Statuses(), AnyOpen)...)},
+		{"severity", string(q.Severity), oneOf(finding.Severities()...)},
 		{"news", string(q.News), oneOf(AllNews()...)},
 		{"result", string(q.Build.Standing), oneOf(Standings()...)},
 		{"result", string(q.Base.Standing), oneOf(Standings()...)},
@@ -192,6 +200,15 @@ func (t *tx) chosen(q Query, selection string) (statement string, parameters arg
 	}
 	if !q.Since.IsZero() {
 		w.and("changed >= ?", micros(q.Since))
+	}
+	if q.Severity != "" {
+		w.and("severity = ?", q.Severity)
+	}
+	if q.Current {
+		w.and("current")
+	}
+	if q.Pass != "" {
+		w.and("pass = ? COLLATE NOCASE", q.Pass)
 	}
 	w.news(q.News, q.Since)
 	if q.Campaign != "" {

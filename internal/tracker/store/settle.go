@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/clfuzz/clfuzz/triage"
+	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/finding"
 )
 
 // A class says in which lists a row of the table bugs is shown.
@@ -73,11 +74,14 @@ func (t *tx) summarise(g *cluster, id string, builds []Build) error {
 	ids := g.members(id)
 	own := slices.DeleteFunc(slices.Clone(ids), func(member string) bool { return g.owner(member) != id })
 	b := g.row(id, own)
-	title, err := t.exampleTitle(own)
+	example, err := t.example(own)
 	if err != nil {
 		return err
 	}
-	b.Title = cmp.Or(title, b.Title)
+	// One bug may have several titles, and the example's is the one that the report bears out.
+	example.Evidence.Kind = b.Kind
+	b.Title, b.Pass = cmp.Or(clip(example.Identity.Title, maxText), b.Title), clip(example.Pass(), maxText)
+	b.Severity = cmp.Or(b.Severity, example.Severity())
 	results, err := t.trials(ids)
 	if err != nil {
 		return err
@@ -88,34 +92,43 @@ func (t *tx) summarise(g *cluster, id string, builds []Build) error {
 	if c == classDuplicate {
 		b.Status = Duplicate
 	}
+	if b.Current, err = t.showsInCurrent(builds, results); err != nil {
+		return err
+	}
+	b.Current = b.Current && l.status != Fixed
 	if err := t.exec("DELETE FROM bugs WHERE id = ?", id); err != nil {
 		return err
 	}
-	err = t.exec("INSERT INTO bugs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+	err = t.exec("INSERT INTO bugs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
 		id, g.owner(id), g.root(id), c, b.Vendor, b.Family, b.Kind, b.Status,
 		0, micros(b.First), 0, micros(b.Changed), b.Reduced,
-		b.Title, b.Signature, b.Link, b.Advice, b.URL, b.FixedIn, b.Cure, b.CureAll)
+		b.Title, b.Signature, b.Link, b.Advice, b.URL, b.FixedIn, b.Cure, b.CureAll,
+		b.Severity, b.Current, b.Pass, rankOf(b))
 	if err != nil {
 		return err
 	}
 	return t.index(g, b, ids)
 }
 
-// exampleTitle is the title of the kernel or log that a row's report shows, or "". One bug may have
-// several titles, and that is the one which the report bears out.
-func (t *tx) exampleTitle(signatures []string) (string, error) {
-	var evidence string
-	err := t.scan(`SELECT evidence FROM (
-		SELECT 0 AS unreduced, size, id, evidence FROM reproducers WHERE bug IN `+among+` UNION ALL
-		SELECT 1, size, id, evidence FROM hits WHERE bug IN `+among+`) ORDER BY unreduced, size, id LIMIT 1`, args{set(signatures), set(signatures)}, &evidence)
+// example is the finding that a bug's report shows, or the zero one. Its case,
+// which may be large, is read only if it can have a variant.
+func (t *tx) example(signatures []string) (f finding.Finding, err error) {
+	var source, evidence string
+	err = t.scan(`SELECT source, evidence FROM (
+		SELECT 0 AS unreduced, size, id, source, evidence FROM reproducers WHERE bug IN `+among+` UNION ALL
+		SELECT 1, size, id, source, evidence FROM hits WHERE bug IN `+among+`) ORDER BY unreduced, size, id LIMIT 1`,
+		args{set(signatures), set(signatures)}, &source, &evidence)
 	if err != nil || evidence == "" {
-		return "", err
+		return f, err
 	}
-	example, err := load[struct{ Identity triage.Identity }](t, evidence)
+	found, err := load[finding.Finding](t, evidence)
+	if err == nil && len(found.Device.Axes) > 0 {
+		found.Case, err = load[corpus.Case](t, source)
+	}
 	if err != nil {
-		return "", err
+		return f, err
 	}
-	return clip(example.Identity.Title, maxText), nil
+	return *found, nil
 }
 
 // row is a signature with the best reproducer among its own and its aliases', and with what people have said of it.
@@ -131,6 +144,9 @@ func (g *cluster) row(id string, ids []string) Bug {
 	for _, d := range g.decisions(id) {
 		if d.Field == FieldURL {
 			b.URL = d.Value
+		}
+		if d.Field == FieldSeverity {
+			b.Severity = finding.Severity(d.Value)
 		}
 		if d.Field == FieldStatus {
 			b.Disputed = false // someone has looked

@@ -64,7 +64,7 @@ type domain struct {
 var domains = func() map[string]domain {
 	d := map[string]domain{
 		"kind":   oneOf(Kinds()...),
-		"field":  oneOf(FieldStatus, FieldURL, FieldNote, FieldDuplicate, FieldAlias, fieldUndo),
+		"field":  oneOf(FieldStatus, FieldSeverity, FieldURL, FieldNote, FieldDuplicate, FieldAlias, fieldUndo),
 		"result": oneOf(Met, Fails, Passes, Differs, Skipped),
 		"health": oneOf(Healthy, Sick, SuspectHardware),
 		"value":  {limit: maxProse}, "advice": {limit: maxProse}, "devices": {limit: maxProse},

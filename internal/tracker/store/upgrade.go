@@ -34,15 +34,17 @@ func (s *Store) upgrade(ctx context.Context, version int) error {
 		return err
 	}
 	return s.write(ctx, func(t *tx) error {
-		ids, err := collect(t, single[string], "SELECT bug FROM signatures")
-		if err != nil {
-			return err
-		}
-		for _, id := range ids {
-			t.dirty[id] = true
-		}
-		return t.exec("DELETE FROM cursors WHERE name = 'unsettled'")
+		return cmp.Or(t.unsettleAll(), t.exec("DELETE FROM cursors WHERE name = 'unsettled'"))
 	})
+}
+
+// unsettleAll has every bug summed up again.
+func (t *tx) unsettleAll() error {
+	ids, err := collect(t, single[string], "SELECT bug FROM signatures")
+	for _, id := range ids {
+		t.dirty[id] = true
+	}
+	return err
 }
 
 func (s *Store) migrate(ctx context.Context) error {
