@@ -61,20 +61,22 @@ const (
 	OutOfRange
 	Domain
 	NotFinite
+	FalseAssumption
 	Inexact
 	Open
 )
 
 var faultText = [...]string{
-	NoFault:        "no fault",
-	SignedOverflow: "signed integer overflow",
-	DivideByZero:   "division by zero",
-	DivideOverflow: "signed integer overflow: the most negative value is divided by -1",
-	OutOfRange:     "a floating-point value does not fit the integer type that it is converted to",
-	Domain:         "an argument is outside the function's domain",
-	NotFinite:      "an argument is infinite or NaN, for which only fmin and fmax are defined",
-	Inexact:        "an inexact floating-point value decides a condition, an integer or a bit pattern",
-	Open:           "the specification does not settle the result for these arguments",
+	NoFault:         "no fault",
+	SignedOverflow:  "signed integer overflow",
+	DivideByZero:    "division by zero",
+	DivideOverflow:  "signed integer overflow: the most negative value is divided by -1",
+	OutOfRange:      "a floating-point value does not fit the integer type that it is converted to",
+	Domain:          "an argument is outside the function's domain",
+	NotFinite:       "an argument is infinite or NaN, for which only fmin and fmax are defined",
+	FalseAssumption: "the condition is false",
+	Inexact:         "an inexact floating-point value decides a condition, an integer or a bit pattern",
+	Open:            "the specification does not settle the result for these arguments",
 }
 
 func (f Fault) String() string { return faultText[f] }

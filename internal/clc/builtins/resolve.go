@@ -67,8 +67,8 @@ func Resolve(name string, args []*types.Type, d Dialect) (*Overload, error) {
 		}
 		viable = append(viable, candidate{o, ranks})
 	}
-	if o := best(viable); o != nil {
-		return o, nil
+	if i := best(len(viable), func(i int) []rank { return viable[i].ranks[:] }); i >= 0 {
+		return viable[i].overload, nil
 	}
 	return nil, e.explain(args, d, len(viable) > 0)
 }
@@ -96,38 +96,60 @@ func (o *Overload) fit(args []*types.Type) (ranks [maxParams]rank, ok bool) {
 	return ranks, true
 }
 
-// best returns the candidate that beats every other, or nil.
-func best(viable []candidate) *Overload {
-	if len(viable) == 0 {
-		return nil
-	}
-	winner := viable[0]
-	for _, c := range viable[1:] {
-		if c.beats(winner) {
-			winner = c
+// Choose returns the index of the list of parameters that Clang would pick for
+// arguments of these types, or -1, and how many of the lists can take them.
+func Choose(lists [][]*types.Type, args []*types.Type) (index, viable int) {
+	var fits [][]rank
+	var indices []int
+	for i, params := range lists {
+		if len(params) != len(args) {
+			continue
+		}
+		ranks := make([]rank, len(args))
+		for k, p := range params {
+			ranks[k] = rankOf(args[k], p)
+		}
+		if !slices.Contains(ranks, unfit) {
+			fits, indices = append(fits, ranks), append(indices, i)
 		}
 	}
-	for _, c := range viable {
-		if c.overload != winner.overload && !winner.beats(c) {
-			return nil
-		}
+	if i := best(len(fits), func(i int) []rank { return fits[i] }); i >= 0 {
+		return indices[i], len(fits)
 	}
-	return winner.overload
+	return -1, len(fits)
 }
 
-// illTyped reports whether the candidate takes a pointer only with a warning.
-func (c candidate) illTyped() bool { return slices.Max(c.ranks[:]) >= otherPointer }
-
-func (c candidate) beats(other candidate) bool {
-	if c.illTyped() != other.illTyped() {
-		return other.illTyped()
+// best returns which of n candidates beats every other, or -1.
+func best(n int, ranks func(i int) []rank) int {
+	winner := 0
+	for i := 1; i < n; i++ {
+		if beats(ranks(i), ranks(winner)) {
+			winner = i
+		}
 	}
-	for i, r := range c.ranks {
-		if r > other.ranks[i] {
+	for i := range n {
+		if i != winner && !beats(ranks(winner), ranks(i)) {
+			return -1
+		}
+	}
+	return min(winner, n-1)
+}
+
+// illTyped reports whether a candidate takes a pointer only with a warning.
+func illTyped(ranks []rank) bool {
+	return slices.ContainsFunc(ranks, func(r rank) bool { return r >= otherPointer })
+}
+
+func beats(a, b []rank) bool {
+	if illTyped(a) != illTyped(b) {
+		return illTyped(b)
+	}
+	for i, r := range a {
+		if r > b[i] {
 			return false
 		}
 	}
-	return c.ranks != other.ranks
+	return !slices.Equal(a, b)
 }
 
 func isScalar(k types.Kind) bool { return k.IsInteger() || k.IsFloat() }
@@ -140,7 +162,7 @@ func rankOf(arg, param *types.Type) rank {
 		return opaqueRank(arg, param)
 	case sameType(arg, param):
 		return identical
-	case !isScalar(arg.Kind):
+	case !isScalar(arg.Kind) || param.IsRecord():
 		return unfit
 	case param.Kind == types.Vector:
 		return splatted
@@ -151,8 +173,11 @@ func rankOf(arg, param *types.Type) rank {
 	}
 }
 
-// sameType compares a type with a scalar, vector or opaque one, qualifiers aside.
+// sameType compares two types, qualifiers aside.
 func sameType(a, b *types.Type) bool {
+	if a.Kind >= types.Pointer && a.Kind <= types.Union {
+		return types.Identical(a.Unqualified(), b.Unqualified())
+	}
 	if a.Kind == types.Vector {
 		return b.Kind == types.Vector && a.Len == b.Len && a.Elem.Kind == b.Elem.Kind
 	}

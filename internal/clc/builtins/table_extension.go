@@ -83,8 +83,15 @@ func hintDefinitions() []definition {
 	}
 	return []definition{
 		clangDefinition("expect", "long(long,long)", Hint, first).expanded("return a;"),
+		clangDefinition("assume", "void(bool)", Hint, assumption),
 		clangDefinition("inff huge_valf", "float()", Hint, constant(inf)),
 		clangDefinition("inf huge_val", "double()", Hint, constant(inf)),
+	}
+}
+
+func assumption(*Overload, Env) Eval {
+	return func(_ types.Value, args []types.Value) Fault {
+		return faultIf(args[0][0] == types.Lane{}, FalseAssumption)
 	}
 }
 

@@ -132,16 +132,23 @@ func (c *checker) namedLanes(x *syntax.Member, t *types.Type) []int {
 func (c *checker) address(x *syntax.Unary) *types.Type {
 	t := c.expr(x.X)
 	switch {
+	case is[*syntax.Generic](x.X):
+		c.unsupported(x, "the address of a selection")
 	case isLane(x.X):
 		c.fail(x, "a vector's component has no address")
 	case !x.X.Info().LValue:
 		c.fail(x, "this value is not an object, so it has no address")
 	case t.IsImage() || isSampler(t):
 		c.refuse(x, "there can be no pointer to '%s'", c.bare(t))
-	case isCompoundLiteral(x.X):
+	case is[*syntax.CompoundLit](x.X):
 		c.extension(x, temporaryAddress)
 	}
 	return c.pointerTo(t)
+}
+
+func is[N syntax.Node](n syntax.Node) bool {
+	_, ok := n.(N)
+	return ok
 }
 
 func isLane(x syntax.Expr) bool {

@@ -30,6 +30,9 @@ var standardAttrs = map[string]bearer{
 	"opencl_unroll_hint": onLoop,
 }
 
+// hintAttrs are hints on a function, which the specification lets a compiler ignore, but not refuse.
+var hintAttrs = map[string]bool{"noinline": true, "always_inline": true}
+
 // meaningfulAttrs change a program's types or meaning in ways that we do not model.
 var meaningfulAttrs = map[string]bool{
 	"mode": true, "vector_size": true, "address_space": true, "cleanup": true, "alias": true,
@@ -57,8 +60,12 @@ func (c *checker) attributeList(list []*syntax.Attr, on bearer, l *layout) {
 		case a.Name == "ext_vector_type" && on == onTypedef:
 			c.extension(a, "the attribute 'ext_vector_type' is an extension")
 			l.lanes = int(c.positiveArgs(a, 1)[0])
+		case a.Name == "intel_reqd_sub_group_size" && on == onKernel:
+			c.extension(a, "the attribute 'intel_reqd_sub_group_size' is an extension")
+			c.positiveArgs(a, 1)
 		case meaningfulAttrs[a.Name]:
 			c.unsupported(a, "the attribute '%s'", a.Name)
+		case hintAttrs[a.Name] && on&(onFunction|onKernel) != 0 && len(a.Args) == 0:
 		case places == 0:
 			c.extension(a, "not every compiler knows the attribute '"+a.Name+"'")
 		case places == onKernel && on != onKernel:
@@ -136,6 +143,8 @@ func (c *checker) pragma(p *syntax.Pragma, first bool) {
 	switch {
 	case word(0) == "pack":
 		c.unmodelled(p, "#pragma pack is not modelled")
+	case word(0) == "OPENCL" && word(1) == "SELECT_ROUNDING_MODE":
+		c.unmodelled(p, "#pragma OPENCL SELECT_ROUNDING_MODE changes results, and is not modelled")
 	case word(0) == "OPENCL" && word(1) == "FP_CONTRACT" && !first:
 		c.refuse(p, "this #pragma must stand outside functions or at the start of a block")
 	case word(0) == "OPENCL" && word(1) == "FP_CONTRACT" && len(words) > 3:

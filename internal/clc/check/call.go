@@ -103,26 +103,33 @@ func (c *checker) earlier(at syntax.Node, sym *syntax.Symbol, overloadable bool)
 	return nil
 }
 
-// overload chooses among overloadable functions where no ranking of conversions
-// is needed: one takes the arguments as they are, or only one takes so many.
-// It returns nil for the built-in function of the same name.
+// overload chooses among overloadable functions. It returns nil for the built-in function of the same name.
 func (c *checker) overload(x *syntax.Call, set []*entity) *syntax.Symbol {
-	takes := func(param *types.Type, arg syntax.Expr) bool { return types.Identical(param, arg.Info().Used) }
+	var lists [][]*types.Type
 	var fitting []*syntax.Symbol
 	for _, e := range set {
-		if params := e.sym.Type.Params; slices.EqualFunc(params, x.Args, takes) {
-			return e.sym
-		} else if len(params) == len(x.Args) {
+		if lists = append(lists, e.sym.Type.Params); len(e.sym.Type.Params) == len(x.Args) {
 			fitting = append(fitting, e.sym)
 		}
 	}
-	if builtins.Known(x.Name) {
-		if o, err := c.resolve(x); err == nil && slices.EqualFunc(o.Params, x.Args, takes) {
-			return nil
-		}
-	} else if len(fitting) == 1 {
-		return fitting[0]
+	o, err := c.resolve(x)
+	if err == nil && !slices.ContainsFunc(lists, func(params []*types.Type) bool { return slices.EqualFunc(params, o.Params, types.Identical) }) {
+		lists = append(lists, o.Params)
 	}
-	c.unsupported(x, "choosing an overload of '%s' that needs conversions", x.Name)
+	best, viable := builtins.Choose(lists, c.argTypes)
+	switch {
+	case best == len(set):
+		return nil
+	case best >= 0:
+		return set[best].sym
+	case len(fitting) == 1 && !builtins.Known(x.Name):
+		return fitting[0]
+	case slices.ContainsFunc(c.argTypes, func(t *types.Type) bool { return t.Kind == types.Pointer }) ||
+		slices.ContainsFunc(x.Args, func(arg syntax.Expr) bool { return c.isZero(operand{arg, arg.Info().Used}) && viable == 0 }):
+		c.unsupported(x, "choosing an overload of '%s' by this conversion of a pointer", x.Name)
+	case viable > 0:
+		c.refuseWith(x, "Cast the arguments to the types that are meant.", "the call of '%s' is ambiguous", x.Name)
+	}
+	c.refuse(x, "no overload of '%s' takes these arguments", x.Name)
 	return nil
 }

@@ -20,8 +20,10 @@ type Program struct {
 	Kernels []*syntax.Func // those defined, in order
 	Funcs   []*syntax.Func // kernels included
 	// Globals holds every object that lives as long as the program, in order.
-	Globals  []*syntax.Symbol
-	Builtins map[*syntax.Call]*builtins.Overload
+	Globals []*syntax.Symbol
+	// Attributes holds those of all a function's declarations.
+	Attributes map[*syntax.Symbol][]*syntax.Attr
+	Builtins   map[*syntax.Call]*builtins.Overload
 	// Portable is set if every conforming compiler must accept the program.
 	// If not, Unportable gives the first reason.
 	Portable   bool
@@ -62,21 +64,33 @@ type checker struct {
 	constants map[*syntax.Symbol]bool // the const variables whose initialisers are constant
 	wide      map[syntax.Expr]bool    // see longlong.go
 	argTypes  []*types.Type
+	recovery
 }
 
 // Source parses and checks a program. An error is a *syntax.Error.
 func Source(path, text string, c *syntax.Config) (*Program, error) {
 	f, err := syntax.Parse(path, text, c)
 	if err != nil {
-		return nil, err
+		return nil, Complete(err, c)
 	}
 	return File(f, c)
 }
 
-// File checks a tree, parsed or built. An error is a *syntax.Error, and the first one met.
-func File(f *syntax.File, config *syntax.Config) (_ *Program, err error) {
-	defer syntax.Catch(&err)
+// File checks a tree, parsed or built. An error is a *syntax.Error.
+func File(f *syntax.File, config *syntax.Config) (*Program, error) {
 	c := newChecker(f, config)
+	fatal := syntax.Try(c.file)
+	switch {
+	case len(c.errors) > 0:
+		return nil, syntax.Join(c.errors)
+	case fatal != nil:
+		return nil, fatal
+	}
+	return c.Program, nil
+}
+
+func (c *checker) file() {
+	f := c.File
 	if e := f.Unmodelled; e != nil {
 		c.unmodelled(e, e.Msg)
 	}
@@ -84,25 +98,30 @@ func File(f *syntax.File, config *syntax.Config) (_ *Program, err error) {
 		c.extension(e, e.Msg)
 	}
 	for _, d := range f.Decls {
-		switch d := d.(type) {
-		case *syntax.Func:
-			c.function(d)
-		case *syntax.Decl:
-			c.declaration(d)
-		case *syntax.Pragma:
-			c.pragma(d, true)
-		default:
-			c.fail(d, "a statement cannot stand outside a function")
-		}
+		c.recovering(d, func() { c.topLevel(d) })
 	}
-	c.link()
-	c.reportWide()
-	return c.Program, nil
+	if !c.damaged() {
+		c.link()
+		c.reportWide()
+	}
+}
+
+func (c *checker) topLevel(d syntax.Stmt) {
+	switch d := d.(type) {
+	case *syntax.Func:
+		c.function(d)
+	case *syntax.Decl:
+		c.declaration(d)
+	case *syntax.Pragma:
+		c.pragma(d, true)
+	default:
+		c.fail(d, "a statement cannot stand outside a function")
+	}
 }
 
 func newChecker(f *syntax.File, config *syntax.Config) *checker {
 	c := &checker{
-		Program: &Program{File: f, Portable: true, Builtins: map[*syntax.Call]*builtins.Overload{}},
+		Program: &Program{File: f, Portable: true, Builtins: map[*syntax.Call]*builtins.Overload{}, Attributes: map[*syntax.Symbol][]*syntax.Attr{}},
 		config:  config, version: config.LanguageVersion(), pointee: types.Private, double: config.Has("cl_khr_fp64"),
 		enabled: map[string]bool{}, linked: map[string][]*entity{}, entities: map[*syntax.Symbol]*entity{},
 		records:   map[*types.Record]*record{},

@@ -40,6 +40,10 @@ func onlyIntegers(x syntax.Expr) bool {
 			_, literal := cast.X.(*syntax.Literal)
 			return only && !literal
 		}
+		if g, ok := n.(*syntax.Generic); ok {
+			only = only && onlyIntegers(g.Value())
+			return false
+		}
 		_, query := n.(*syntax.Query)
 		return only && ok && !query
 	})
@@ -52,6 +56,13 @@ func (c *checker) requireInteger(x syntax.Expr, what string) int64 {
 		c.fail(x, "%s must be a constant", what)
 	}
 	return n
+}
+
+func (c *checker) assertion(a *syntax.Assert) {
+	c.extension(a, "_Static_assert is an extension")
+	if c.requireInteger(a.Cond, "an assertion") == 0 {
+		c.refuse(a.Cond, "%s", strings.TrimSuffix("the assertion fails: "+a.Message, ": "))
+	}
 }
 
 const foldedOnly = "this is not a constant expression in C99, though Clang takes it for one"
@@ -95,6 +106,10 @@ func (k *constancy) value(x syntax.Expr) {
 		k.binary(x)
 	case *syntax.Cond:
 		k.cond(x)
+	case *syntax.Fallback:
+		k.values([]syntax.Expr{x.X, x.Else})
+	case *syntax.Generic:
+		k.value(x.Value())
 	case *syntax.Cast:
 		k.cast(x)
 	case *syntax.Call:

@@ -10,6 +10,10 @@ import (
 
 func (c *checker) declaration(d *syntax.Decl) {
 	s := d.Spec
+	if s.Assert != nil {
+		c.assertion(s.Assert)
+		return
+	}
 	if r := s.Record; len(d.Decls) == 0 && r != nil && !r.Defines && c.tags.innermost(r.Tag) == nil {
 		c.tags.bind(r.Tag, nil) // "struct S;" hides an outer S
 	}

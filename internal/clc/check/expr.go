@@ -1,6 +1,7 @@
 package check
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/clfuzz/clfuzz/internal/clc/builtins"
@@ -36,6 +37,10 @@ func (c *checker) exprType(x syntax.Expr) *types.Type {
 		return c.assign(x)
 	case *syntax.Cond:
 		return c.conditional(x)
+	case *syntax.Fallback:
+		return c.fallback(x)
+	case *syntax.Generic:
+		return c.generic(x)
 	case *syntax.Call:
 		return c.call(x)
 	case *syntax.Index:
@@ -65,7 +70,7 @@ func (c *checker) read(x syntax.Expr, t *types.Type) *types.Type {
 		if t = t.Elem; t.Space == types.NoSpace {
 			t = c.qualified(t, 0, types.Private)
 			c.extension(x, temporaryAddress)
-		} else if isCompoundLiteral(x) {
+		} else if is[*syntax.CompoundLit](x) {
 			c.extension(x, temporaryAddress)
 		}
 		t = c.pointerTo(t)
@@ -160,11 +165,51 @@ func (c *checker) query(x *syntax.Query) *types.Type {
 	return types.SizeT(c.config.PointerBytes())
 }
 
+func (c *checker) generic(x *syntax.Generic) *types.Type {
+	c.extension(x, "_Generic is an extension")
+	tag := c.value(x.Tag)
+	c.narrow(x.Tag)
+	var seen []*types.Type
+	chosen, otherwise := -1, -1
+	if len(x.Arms) > maxOverloads {
+		c.unsupported(x, "more arms than the limit of %d", maxOverloads)
+	}
+	for i, arm := range x.Arms {
+		if c.expr(arm.X); arm.For == nil {
+			if otherwise >= 0 {
+				c.fail(arm, "the selection already has a default")
+			}
+			otherwise = i
+			continue
+		}
+		t := c.typeName(arm.For)
+		if !complete(t) {
+			c.refuse(arm.For, "the selection names the incomplete type '%s'", t)
+		} else if slices.ContainsFunc(seen, func(u *types.Type) bool { return compatible(t, u) }) {
+			c.refuse(arm.For, "the selection already has an arm for '%s'", t)
+		}
+		if seen = append(seen, t); compatible(t, tag) {
+			chosen = i
+		}
+	}
+	if x.Chosen = chosen; chosen < 0 {
+		x.Chosen = otherwise
+	}
+	if x.Chosen < 0 {
+		c.fail(x.Tag, "the selection has no arm for '%s'", tag)
+	}
+	c.carryWide(x, x.Value())
+	x.Info().LValue = x.Value().Info().LValue
+	return x.Value().Info().Type
+}
+
 func (c *checker) stmtExpr(x *syntax.StmtExpr) *types.Type {
 	if c.fn == nil {
 		c.fail(x, "a statement expression cannot stand outside a function")
 	}
 	c.extension(x, "statement expressions are an extension")
+	c.enclosed++
+	defer func() { c.enclosed-- }()
 	c.stmt(x.Body)
 	if n := len(x.Body.List); n > 0 {
 		switch last := x.Body.List[n-1].(type) {

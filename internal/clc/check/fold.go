@@ -98,6 +98,14 @@ func (f *folder) fold(x syntax.Expr) types.Value {
 		return f.unary(x)
 	case *syntax.Binary:
 		return f.binary(x)
+	case *syntax.Generic:
+		v, _ := f.value(x.Value())
+		return v
+	case *syntax.Fallback:
+		if test := f.truth(x.X); test != nil && test[0].Bits == 0 {
+			return f.used(x.Else)
+		}
+		return f.used(x.X)
 	case *syntax.Cond:
 		return f.choose(x)
 	default:

@@ -19,18 +19,13 @@ func (c *checker) initialize(x syntax.Expr, t *types.Type) *types.Type {
 	switch {
 	case fillsArray(x, t):
 		return c.initString(x.(*syntax.Literal), t)
-	case t.Kind == types.Array && own.Kind == types.Array && isCompoundLiteral(x):
+	case t.Kind == types.Array && own.Kind == types.Array && is[*syntax.CompoundLit](x):
 		c.unsupported(x, "initialising an array from a compound literal")
 	case t.Kind == types.Array:
 		c.fail(x, "an array's initialiser must be a list in braces")
 	}
 	c.assignable(x, c.read(x, own), t)
 	return t
-}
-
-func isCompoundLiteral(x syntax.Expr) bool {
-	_, ok := x.(*syntax.CompoundLit)
-	return ok
 }
 
 func fillsArray(x syntax.Expr, t *types.Type) bool {

@@ -79,6 +79,9 @@ func (c *checker) declareFunc(s *syntax.Spec, d *syntax.Declarator, t *types.Typ
 	}
 	e := c.linkEntity(s, d, &syntax.Symbol{Name: d.Name, Kind: syntax.FuncSymbol, Type: t, Decl: d})
 	d.Type, d.Symbol = t, e.sym
+	if len(s.Attrs)+len(d.Attrs) > 0 {
+		c.Attributes[e.sym] = append(append(c.Attributes[e.sym], s.Attrs...), d.Attrs...)
+	}
 	e.emitted = e.emitted || s.Storage&syntax.Inline == 0 || s.Storage&(syntax.Static|syntax.Extern|syntax.Kernel) != 0
 	if e.kernel = e.kernel || s.Storage&syntax.Kernel != 0; e.kernel {
 		c.attributes(s, d, onKernel)

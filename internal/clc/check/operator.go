@@ -234,7 +234,7 @@ func (c *checker) conditional(e *syntax.Cond) *types.Type {
 	x, y := c.operand(e.Then), c.operand(e.Else)
 	switch {
 	case test.LaneKind().IsFloat():
-		c.refuseWith(e.If, "Compare it with zero.", "the condition of '?:' cannot have the floating-point type '%s'", test)
+		c.refuseWith(e.If, "Compare it with zero.", floatCondition, test)
 	case test.Kind == types.Vector:
 		return c.vectorConditional(e, test, x, y)
 	case !test.IsScalar():
@@ -249,9 +249,32 @@ func (c *checker) conditional(e *syntax.Cond) *types.Type {
 		c.unmodelled(e, "only one arm of '?:' is void")
 		return voidType
 	}
-	c.fail(e, "the arms of '?:' have the incompatible types '%s' and '%s'", x.t, y.t)
+	c.fail(e, incompatibleArms, x.t, y.t)
 	return nil
 }
+
+// fallback converts both operands to the result's type, which keeps the first one's truth.
+func (c *checker) fallback(e *syntax.Fallback) *types.Type {
+	c.extension(e, "'?:' without a middle operand is an extension")
+	x, y := c.operand(e.X), c.operand(e.Else)
+	switch {
+	case x.t.LaneKind().IsFloat():
+		c.refuseWith(x, "Compare it with zero.", floatCondition, x.t)
+	case x.t.Kind == types.Vector || y.t.Kind == types.Vector:
+		c.unsupported(e, "'?:' without a middle operand on vectors")
+	case x.t.IsNumeric() && y.t.IsNumeric():
+		return c.common(e, x, y)
+	case x.t.Kind == types.Pointer && !y.t.Kind.IsFloat() && y.t.IsScalar(), y.t.Kind == types.Pointer && x.t.Kind.IsInteger():
+		return c.commonPointer(e, x, y)
+	}
+	c.fail(e, incompatibleArms, x.t, y.t)
+	return nil
+}
+
+const (
+	floatCondition   = "the condition of '?:' cannot have the floating-point type '%s'"
+	incompatibleArms = "the arms of '?:' have the incompatible types '%s' and '%s'"
+)
 
 func (c *checker) vectorConditional(e *syntax.Cond, test *types.Type, x, y operand) *types.Type {
 	var t *types.Type

@@ -88,6 +88,10 @@ func (c *checker) defineRecord(s *syntax.RecordSpec, r *types.Record) {
 }
 
 func (c *checker) fields(d *syntax.Decl, r *types.Record, info *record) {
+	if d.Spec.Assert != nil {
+		c.assertion(d.Spec.Assert)
+		return
+	}
 	if d.Spec.Storage != 0 {
 		c.fail(d, "a member cannot have a storage class")
 	}

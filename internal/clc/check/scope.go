@@ -109,10 +109,10 @@ func (c *checker) undeclared(at syntax.Node, kind, name string) {
 		c.failWith(at, "That is CUDA; in OpenCL C write "+cudaNames[name]+".", "undeclared %s '%s'", kind, name)
 	case kind == "function" && name[len(name)-1] == 'f' && builtins.Known(name[:len(name)-1]):
 		c.refuseWith(at, "Write '"+name[:len(name)-1]+"', which takes every floating-point type.", "undeclared function '%s'", name)
-	case kind == "function":
-		c.refuse(at, "undeclared function '%s'", name) // a vendor may have one of any name
 	}
-	c.fail(at, "undeclared %s '%s'", kind, name)
+	e := syntax.Error{Msg: "undeclared " + kind + " '" + name + "'", MustReject: kind != "function"} // a vendor may have a function of any name
+	e.Excuse(name, c.File.VendorExtension)
+	c.raise(at, e)
 }
 
 const needsVersion2 = "It needs -cl-std=CL2.0 or later."

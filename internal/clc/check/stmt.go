@@ -1,6 +1,9 @@
 package check
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/clfuzz/clfuzz/internal/clc/builtins"
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
 	"github.com/clfuzz/clfuzz/internal/clc/types"
@@ -18,7 +21,8 @@ type function struct {
 // A choice is a switch whose body is being checked.
 type choice struct {
 	*syntax.Switch
-	values     map[uint64]bool
+	values     map[uint64]bool // of the cases that have one
+	ranges     []*syntax.Case
 	hasDefault bool
 	loops      int // the function's count at the switch
 }
@@ -52,8 +56,12 @@ func (c *checker) function(f *syntax.Func) {
 			c.names.bind(p.Decl.Name, p.Decl.Symbol)
 		}
 	}
-	c.statements(f.Body.List)
-	c.resolveJumps()
+	spoilt := maps.Clone(c.spoilt)
+	if c.statements(f.Body.List); c.damaged() {
+		c.forget(spoilt)
+	} else {
+		c.resolveJumps()
+	}
 	c.closeScope()
 	c.fn = nil
 }
@@ -63,10 +71,10 @@ func (c *checker) statements(list []syntax.Stmt) {
 	for _, s := range list {
 		switch s := s.(type) {
 		case *syntax.Pragma:
-			c.pragma(s, first)
+			c.recovering(s, func() { c.pragma(s, first) })
 			continue
 		case *syntax.Decl:
-			c.declaration(s)
+			c.recovering(s, func() { c.declaration(s) })
 		default:
 			c.stmt(s)
 		}
@@ -74,7 +82,9 @@ func (c *checker) statements(list []syntax.Stmt) {
 	}
 }
 
-func (c *checker) stmt(s syntax.Stmt) {
+func (c *checker) stmt(s syntax.Stmt) { c.recovering(s, func() { c.bareStmt(s) }) }
+
+func (c *checker) bareStmt(s syntax.Stmt) {
 	switch s := s.(type) {
 	case *syntax.Block:
 		c.openScope()
@@ -83,7 +93,7 @@ func (c *checker) stmt(s syntax.Stmt) {
 	case *syntax.ExprStmt:
 		c.discard(s.X)
 	case *syntax.If:
-		c.condition(s.Cond)
+		c.recovering(s.Cond, func() { c.condition(s.Cond) })
 		c.branch(s.Then)
 		if s.Else != nil {
 			c.branch(s.Else)
@@ -119,8 +129,18 @@ func (c *checker) stmt(s syntax.Stmt) {
 func (c *checker) forStmt(s *syntax.For) {
 	c.loopHints(s.Hints)
 	c.openScope()
-	switch init := s.Init.(type) {
-	case nil:
+	if s.Init != nil {
+		c.recovering(s.Init, func() { c.forInit(s.Init) })
+	}
+	if s.Post != nil {
+		c.recovering(s.Post, func() { c.discard(s.Post) })
+	}
+	c.loop(s.Cond, s.Body)
+	c.closeScope()
+}
+
+func (c *checker) forInit(init syntax.Stmt) {
+	switch init := init.(type) {
 	case *syntax.Decl:
 		c.declaration(init)
 		for _, d := range init.Decls {
@@ -135,16 +155,11 @@ func (c *checker) forStmt(s *syntax.For) {
 			c.fail(init, "a for loop must begin with a declaration or an expression")
 		}
 	}
-	if s.Post != nil {
-		c.discard(s.Post)
-	}
-	c.loop(s.Cond, s.Body)
-	c.closeScope()
 }
 
 func (c *checker) loop(cond syntax.Expr, body syntax.Stmt) {
 	if cond != nil {
-		c.condition(cond)
+		c.recovering(cond, func() { c.condition(cond) })
 	}
 	f := c.fn
 	outer := f.loopStart
@@ -175,15 +190,9 @@ func (c *checker) caseStmt(s *syntax.Case) {
 	case s.Value == nil && sw.hasDefault:
 		c.fail(s, "the switch already has a default")
 	case s.Value == nil:
-		sw.hasDefault = true
+		sw.hasDefault, s.Count = true, 0
 	default:
-		tag := sw.Tag.Info().Used
-		s.Const = builtins.Int(tag.Kind, uint64(c.requireInteger(s.Value, "a case's value"))).Bits
-		s.Value.Info().Used = tag
-		if sw.values[s.Const] {
-			c.fail(s.Value, "the switch already has a case for this value")
-		}
-		sw.values[s.Const] = true
+		c.caseValues(s, sw)
 	}
 	if c.fn.loops > sw.loops {
 		c.extension(s, irreducible)
@@ -191,6 +200,48 @@ func (c *checker) caseStmt(s *syntax.Case) {
 	c.fn.lastLabel = nil
 	sw.Cases = append(sw.Cases, s)
 	c.stmt(s.Body)
+}
+
+// maxCaseRanges keeps the search for overlaps in proportion to the switch.
+const maxCaseRanges = 1000
+
+func (c *checker) caseValues(s *syntax.Case, sw *choice) {
+	tag := sw.Tag.Info().Used
+	value := func(x syntax.Expr) uint64 {
+		bits := builtins.Int(tag.Kind, uint64(c.requireInteger(x, "a case's value"))).Bits
+		x.Info().Used = tag
+		return bits
+	}
+	s.Const, s.Count = value(s.Value), 1
+	if s.Last != nil {
+		c.extension(s, "a range of cases is an extension")
+		last := value(s.Last)
+		if s.Count = last - s.Const + 1; s.Count == 0 && isAbove(tag, last, s.Const) || len(sw.ranges) == maxCaseRanges {
+			c.unsupported(s, "a range of every value, or more ranges than the limit of %d", maxCaseRanges)
+		}
+		if isAbove(tag, s.Const, last) {
+			c.warn(s.Value, "the range of cases is empty")
+			s.Count = 0
+		}
+	}
+	overlaps := func(other *syntax.Case) bool {
+		return other.Count > 0 && s.Count > 0 && (other.Const-s.Const < s.Count || s.Const-other.Const < other.Count)
+	}
+	if s.Last == nil && (sw.values[s.Const] || slices.ContainsFunc(sw.ranges, overlaps)) || s.Last != nil && slices.ContainsFunc(sw.Cases, overlaps) {
+		c.fail(s.Value, "the switch already has a case for this value")
+	}
+	if s.Last == nil {
+		sw.values[s.Const] = true
+	} else {
+		sw.ranges = append(sw.ranges, s)
+	}
+}
+
+func isAbove(t *types.Type, a, b uint64) bool {
+	if t.Kind.IsSigned() {
+		return int64(a) > int64(b)
+	}
+	return a > b
 }
 
 func (c *checker) returnStmt(s *syntax.Return) {

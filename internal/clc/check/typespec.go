@@ -97,11 +97,11 @@ func (c *checker) needHalf(at syntax.Node, t *types.Type) {
 	if t.Kind != types.Half || c.has("cl_khr_fp16") {
 		return
 	}
-	cure := "Read and write it through a pointer, with vload_half and vstore_half."
 	if c.config.Has("cl_khr_fp16") {
-		cure = "Add '#pragma OPENCL EXTENSION cl_khr_fp16 : enable'."
+		c.refuseWith(at, "Add '#pragma OPENCL EXTENSION cl_khr_fp16 : enable'.", "a value of type half needs cl_khr_fp16")
 	}
-	c.refuseWith(at, cure, "a value of type half needs cl_khr_fp16")
+	c.refuseWith(at, "Read and write it through a pointer, with vload_half and vstore_half.",
+		"a value of type half needs cl_khr_fp16, which this device lacks")
 }
 
 // element strips t of its array dimensions.

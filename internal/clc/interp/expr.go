@@ -79,6 +79,10 @@ func (c *compiler) expr(e syntax.Expr) code {
 		return c.assign(e)
 	case *syntax.Cond:
 		return c.conditional(e)
+	case *syntax.Fallback:
+		return c.fallback(e)
+	case *syntax.Generic:
+		return c.own(e.Value())
 	case *syntax.Call:
 		return c.call(e)
 	case *syntax.Cast:
@@ -161,8 +165,10 @@ func truth(test func(*item) bool) code {
 }
 
 // test compiles a scalar that decides what runs next.
-func (c *compiler) test(e syntax.Expr) func(*item) bool {
-	x := c.value(e)
+func (c *compiler) test(e syntax.Expr) func(*item) bool { return c.isTrue(e, c.value(e)) }
+
+// isTrue is test for an expression that has been compiled to x.
+func (c *compiler) isTrue(e syntax.Expr, x code) func(*item) bool {
 	if f := x.pointer; f != nil {
 		return func(it *item) bool { return !it.equal(e, f(it), null) }
 	}
@@ -244,6 +250,13 @@ func (c *compiler) conditional(e *syntax.Cond) code {
 	}
 	test := c.testFirst(e.If)
 	return choose(test, arm(e.Then), arm(e.Else))
+}
+
+func (c *compiler) fallback(e *syntax.Fallback) code {
+	start := c.here()
+	save, held := c.hold(c.value(e.X), usedType(e.X))
+	c.settle(start)
+	return choose(preceded(save, c.isTrue(e.X, held)), held, c.counted(e.Else, c.value(e.Else)))
 }
 
 func (c *compiler) vectorLiteral(e *syntax.VectorLit) code {

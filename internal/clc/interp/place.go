@@ -50,6 +50,8 @@ func (c *compiler) bareLocate(e syntax.Expr, storing bool) place {
 		return c.member(e, storing)
 	case *syntax.Index:
 		return c.index(e, storing)
+	case *syntax.Generic:
+		return c.bareLocate(e.Value(), storing)
 	case *syntax.CompoundLit:
 		return place{address: c.compoundLiteral(e)}
 	case *syntax.Literal:

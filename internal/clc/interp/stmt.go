@@ -243,10 +243,18 @@ func (c *compiler) switchStmt(s *syntax.Switch) step {
 	tag := c.value(s.Tag).scalar
 	body := c.substatement(s.Body)
 	cases, otherwise := map[uint64]int{}, 0
+	type caseRange struct {
+		first, count uint64
+		label        int
+	}
+	var ranges []caseRange
 	for _, x := range s.Cases {
-		if x.Value == nil {
+		switch {
+		case x.Value == nil:
 			otherwise = c.labelOf(x).id
-		} else {
+		case x.Last != nil:
+			ranges = append(ranges, caseRange{x.Const, x.Count, c.labelOf(x).id})
+		default:
 			cases[x.Const] = c.labelOf(x).id
 		}
 	}
@@ -258,6 +266,11 @@ func (c *compiler) switchStmt(s *syntax.Switch) step {
 			}
 			if it.seek = cases[l.Bits]; it.seek == 0 {
 				it.seek = otherwise
+			}
+			for _, r := range ranges {
+				if l.Bits-r.first < r.count {
+					it.seek = r.label
+				}
 			}
 			if it.seek == 0 {
 				return onward

@@ -107,17 +107,17 @@ func (f *finder) walk(n syntax.Node) {
 	}
 	f.path = append(f.path, n)
 	syntax.Children(n, func(child syntax.Node) {
-		if c, ok := n.(*syntax.Case); !ok || child != c.Value {
+		if c, ok := n.(*syntax.Case); !ok || child == c.Body {
 			f.walk(child)
 		}
 	})
 	f.path = f.path[:len(f.path)-1]
 }
 
-// mustStayConstant reports whether what lies under n is never run.
+// mustStayConstant reports whether what lies under n is never run, or must keep its type.
 func mustStayConstant(n syntax.Node) bool {
 	switch n := n.(type) {
-	case *syntax.Spec, *syntax.Attr, *syntax.Query, *syntax.Designator:
+	case *syntax.Spec, *syntax.Attr, *syntax.Query, *syntax.Designator, *syntax.Generic:
 		return true
 	case *syntax.Derived:
 		return n.Params == nil

@@ -22,6 +22,7 @@ const (
 	maxUseTokens    = 1 << 22 // tokens handled to expand one use of a macro
 	maxMacroTokens  = 1 << 23 // and to expand them all, besides tokensPerByte
 	tokensPerByte   = 4       // more, for each byte of the files
+	maxTokens       = 1 << 22 // in the program, once it is preprocessed
 	maxNesting      = 10000   // of statements, expressions and declarators together
 	maxOperators    = 1 << 16 // in one expression
 	maxDerived      = 64      // pointers and array dimensions in one declarator
@@ -30,7 +31,7 @@ const (
 // A Config says which dialect to read, and with what build options.
 // The zero value is OpenCL C 1.2 for a 64-bit device without extensions.
 type Config struct {
-	Version       int // 100, 110, 120, 200 or 300; 0 means 120
+	Version       int // as 120 for 1.2; 0 means 120
 	DeviceVersion int // the value of __OPENCL_VERSION__; 0 means Version
 	AddressBits   int // 0 means 64
 	// Extensions holds extensions and OpenCL C 3.0 features; each is a macro.
@@ -39,6 +40,9 @@ type Config struct {
 	// Macros are applied in order: "NAME" and "NAME=VALUE" define, "-NAME" undefines.
 	Macros      []string
 	IncludeDirs []string
+	// Compiler answers a question about the compiler's own macros: a name, or a use such as
+	// "__has_builtin(x)". A program that depends on one with no answer is unmodelled. It may be nil.
+	Compiler func(question string) (Answer, bool)
 	// ReadFile reads an included file. If it is nil, every #include is refused.
 	ReadFile                                  func(path string) ([]byte, error)
 	SinglePrecisionConstants, FastRelaxedMath bool
@@ -66,7 +70,7 @@ func (c *Config) Has(name string) bool {
 	return slices.Contains(c.Extensions, name)
 }
 
-var languageVersions = map[string]int{"CL1.0": 100, "CL1.1": 110, "CL1.2": 120, "CL2.0": 200, "CL3.0": 300}
+var languageVersions = map[string]int{"CL1.0": 100, "CL1.1": 110, "CL1.2": 120, "CL2.0": 200, "CL3.0": 300, "CL3.1": 310}
 
 // SetOptions applies those build options that change how a program is read,
 // and passes over the others.
@@ -89,7 +93,7 @@ func (c *Config) SetOptions(options []string) error {
 		case strings.HasPrefix(option, "-cl-std="):
 			v, ok := languageVersions[strings.ToUpper(strings.TrimPrefix(option, "-cl-std="))]
 			if !ok {
-				return fmt.Errorf("%s is not one of CL1.0, CL1.1, CL1.2, CL2.0 and CL3.0", option)
+				return fmt.Errorf("%s is not one of CL1.0, CL1.1, CL1.2, CL2.0, CL3.0 and CL3.1", option)
 			}
 			c.Version = v
 		case option == "-cl-fast-relaxed-math":

@@ -117,8 +117,10 @@ func (p *preprocessor) branch(l *lexer, name string, at Span) bool {
 }
 
 func (p *preprocessor) isDefined(name token) bool {
-	if name.macro == nil && compilerMacro.MatchString(name.text) || name.macro != nil && name.macro.special == queryMacro {
-		p.dependsOnCompiler(name)
+	if query := name.macro != nil && name.macro.special == queryMacro; query || name.macro == nil && mayBeCompilers(name.text) {
+		if _, known := p.ask(name.text); !known && (query || compilerMacro.MatchString(name.text)) {
+			p.dependsOnCompiler(name)
+		}
 	}
 	return name.macro != nil
 }
@@ -167,7 +169,11 @@ func (p *preprocessor) pragma(tokens []token, at Span) token {
 		return token{}
 	case "push_macro", "pop_macro":
 		p.unsupported(at, "#pragma "+tokens[0].text)
-	case "OPENCL", "STDC", "GCC":
+	case "OPENCL":
+		if len(tokens) > 2 && tokens[len(tokens)-1].text == "enable" && p.vendorExtension == "" && p.config.IsVendors(tokens[2].text) {
+			p.vendorExtension = tokens[2].text
+		}
+	case "STDC", "GCC":
 	default:
 		tokens = p.expandAll(tokens[:1:1], tokens[1:])
 	}
@@ -190,10 +196,10 @@ func (p *preprocessor) include(l *lexer, at Span) {
 	at.End = l.pos(l.i)
 	f := p.findInclude(name, quoted, at)
 	if f == nil {
+		compilers := strings.HasPrefix(name, "opencl-c") || strings.HasPrefix(name, "std") || name == "ihc_apint.h"
 		p.raise(&Error{
-			Span: at, Msg: "cannot find the file '" + printable(name) + "'",
-			Cure:        "Name its directory with -I in the build options.",
-			Unsupported: strings.HasPrefix(name, "opencl-c") || strings.HasPrefix(name, "std") || name == "ihc_apint.h",
+			Span: at, Msg: "cannot find the file '" + printable(name) + "'", Cure: "Name its directory with -I.",
+			Unsupported: true, Missing: !compilers,
 		})
 	}
 	p.includes++

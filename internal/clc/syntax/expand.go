@@ -88,7 +88,7 @@ func (p *preprocessor) expand(t *token) bool {
 	case m.special == standardMacro:
 		t.flags |= standard
 		return false
-	case m.special == queryMacro || t.flags&painted != 0:
+	case m.special == queryMacro || m.special == opaqueMacro || t.flags&painted != 0:
 		return false
 	case (m.function || m.special == pragmaMacro) && !p.parenthesisFollows():
 		return false

@@ -83,6 +83,30 @@ type Cond struct {
 	If, Then, Else Expr
 }
 
+// A Fallback is GNU C's X ?: Else, which evaluates X once.
+type Fallback struct {
+	expr
+	X, Else Expr
+}
+
+// A Generic is _Generic(Tag, Arms). Only the chosen arm is evaluated.
+type Generic struct {
+	expr
+	Tag    Expr
+	Arms   []*Arm
+	Chosen int // checked: an index in Arms
+}
+
+// Value is the expression that a checked selection stands for.
+func (g *Generic) Value() Expr { return g.Arms[g.Chosen].X }
+
+// An Arm is For: X in a Generic, or default: X if For is nil.
+type Arm struct {
+	Span
+	For *TypeName
+	X   Expr
+}
+
 // A Call is Name(Args). Once checked it has a Symbol or is a built-in's.
 type Call struct {
 	expr

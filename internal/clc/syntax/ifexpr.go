@@ -206,7 +206,9 @@ func (e *ifParser) primary() ifValue {
 	case t.macro != nil && t.macro.special == queryMacro:
 		return truth(e.query(t))
 	}
-	e.isDefined(t)
+	if e.isDefined(t) && t.macro.special == opaqueMacro {
+		e.dependsOnCompiler(t)
+	}
 	return truth(t.text == "true")
 }
 
@@ -227,7 +229,7 @@ func (e *ifParser) defined() bool {
 	return e.isDefined(name)
 }
 
-// query answers __has_include, and says no to the questions about the compiler.
+// query answers __has_include, and the questions about the compiler.
 func (e *ifParser) query(name token) bool {
 	if t := e.take(); t.key != '(' {
 		e.unexpected(t, "'('")
@@ -240,8 +242,11 @@ func (e *ifParser) query(name token) bool {
 		operand = append(operand, t)
 	}
 	if name.text != "__has_include" {
-		e.dependsOnCompiler(name)
-		return false
+		answer, known := e.ask(name.text + "(" + spelling(operand) + ")")
+		if !known {
+			e.dependsOnCompiler(name)
+		}
+		return answer.Defined
 	}
 	e.extension(name.span(), "__has_include is an extension")
 	file, quoted := e.headerName(operand, name.span())

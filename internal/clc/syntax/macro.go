@@ -27,6 +27,7 @@ type special uint8
 const (
 	standardMacro special = iota + 1 // stays as it is, for the checker
 	queryMacro                       // __has_include and its kin, for #if
+	opaqueMacro                      // the compiler has it, with a value that we could not learn
 	lineMacro
 	fileMacro
 	counterMacro
@@ -50,7 +51,7 @@ const kernelExec = "(X, typen) __kernel __attribute__((work_group_size_hint(X, 1
 
 var fixedMacros = map[string]string{
 	"CL_VERSION_1_0": " 100", "CL_VERSION_1_1": " 110", "CL_VERSION_1_2": " 120",
-	"CL_VERSION_2_0": " 200", "CL_VERSION_3_0": " 300", "__ENDIAN_LITTLE__": " 1", "__STDC__": " 1",
+	"CL_VERSION_2_0": " 200", "CL_VERSION_3_0": " 300", "CL_VERSION_3_1": " 310", "__ENDIAN_LITTLE__": " 1", "__STDC__": " 1",
 	"NULL": " ((void *)0)", "ATOMIC_VAR_INIT": "(x) (x)", "__kernel_exec": kernelExec, "kernel_exec": kernelExec,
 }
 
@@ -62,11 +63,19 @@ func (p *preprocessor) predefinedMacro(name string) *macro {
 	if s, ok := standards[name]; ok && c.LanguageVersion() >= s.Since && (s.Needs == "" || c.Has(s.Needs)) {
 		return standardMarker
 	}
-	if len(name) < len("NULL") || !strings.ContainsRune("_ACNck", rune(name[0])) {
+	if len(name) < len("NULL") || !strings.ContainsRune("_ACFNPck", rune(name[0])) {
 		return nil
 	}
-	if s := specialMacros[name]; s != 0 {
+	answer, known := c.answer(name)
+	switch s := specialMacros[name]; {
+	case known && !answer.Defined:
+		return nil
+	case s != 0:
 		return &macro{special: s}
+	case known && answer.Opaque:
+		return &macro{special: opaqueMacro}
+	case known:
+		return &macro{unread: " " + answer.Value}
 	}
 	if text := cmp.Or(fixedMacros[name], c.deviceMacro(name)); text != "" {
 		return &macro{unread: text}

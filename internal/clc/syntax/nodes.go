@@ -31,6 +31,8 @@ type File struct {
 	// Unmodelled is the first reason, or nil, why a device may have compiled another
 	// program than this tree, such as a test of a macro that only some compilers define.
 	Unmodelled *Error
+	// VendorExtension is the first that the program enables and that we do not know, or "".
+	VendorExtension string
 }
 
 // A Symbol is what a name stands for. The checker makes one for all the
@@ -72,7 +74,7 @@ const (
 )
 
 // A Spec is the part of a declaration that its declarators share.
-// Exactly one of Name, Record, Enum and TypeOf is set.
+// Exactly one of Name, Record, Enum, TypeOf and Assert is set.
 type Spec struct {
 	Span
 	Storage Storage
@@ -83,7 +85,15 @@ type Spec struct {
 	Record *RecordSpec
 	Enum   *EnumSpec
 	TypeOf Node // an Expr or a *TypeName
+	Assert *Assert
 	Attrs  []*Attr
+}
+
+// An Assert is _Static_assert(Cond, Message), which is all of its declaration.
+type Assert struct {
+	Span
+	Cond    Expr
+	Message string // as it was spelt; may be empty
 }
 
 // A RecordSpec names or defines a struct or union.

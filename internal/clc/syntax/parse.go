@@ -13,7 +13,12 @@ type parser struct {
 	tok     token
 	ahead   token // the one after tok, if it has been looked at
 	prevEnd Pos
+	tokens  int
 	pragmas []*Pragma // passed, and not yet put in the tree
+
+	errors   []*Error // those that the parser went on after
+	reading  bool     // the preprocessor is at work, and there is no going on after its errors
+	brackets brackets
 
 	shadowed  []shadow // the meanings to restore as scopes end
 	nesting   int
@@ -36,11 +41,28 @@ type shadow struct {
 }
 
 // Parse preprocesses and parses a program. The path names it in messages and
-// anchors its includes. An error is an *Error, and the first one met.
-func Parse(path, text string, c *Config) (_ *File, err error) {
-	defer Catch(&err)
+// anchors its includes. An error is an *Error.
+func Parse(path, text string, c *Config) (*File, error) {
 	p := &parser{}
-	p.start(path, text, c)
+	var f *File
+	fatal := Try(func() {
+		p.start(path, text, c)
+		f = p.file()
+	})
+	switch {
+	case len(p.errors) == 0 && fatal == nil:
+		return f, nil
+	case len(p.errors) == 0:
+		return nil, fatal
+	case fatal != nil:
+		return nil, p.errors[0] // the parser lost its way, so the rest may follow from the first
+	}
+	e := Join(p.errors)
+	e.Partial = f
+	return nil, e
+}
+
+func (p *parser) file() *File {
 	p.tok = p.read()
 	f := &File{Sources: p.sources}
 	f.Start = p.tok.pos
@@ -52,15 +74,17 @@ func Parse(path, text string, c *Config) (_ *File, err error) {
 		if p.got(';') {
 			p.extension(Span{p.prevEnd - 1, p.prevEnd}, "an extra ';' stands outside a function")
 		} else {
-			f.Decls = append(f.Decls, p.declaration(p.tok.pos, nil, true))
+			f.Decls = append(f.Decls, p.recovering(true))
 		}
 	}
 	f.End, f.Unportable, f.Unmodelled = p.prevEnd, p.unportable, p.unmodelled
-	return f, nil
+	f.VendorExtension = p.vendorExtension
+	return f
 }
 
 // read returns the next token that the grammar knows of, setting pragmas aside.
 func (p *parser) read() token {
+	p.reading = true
 	for {
 		switch t := p.next(); {
 		case t.kind == pragmaToken:
@@ -70,6 +94,10 @@ func (p *parser) read() token {
 		case t.key == keyExtension:
 			p.extension(t.span(), "__extension__ is an extension")
 		default:
+			if p.tokens++; p.tokens > maxTokens {
+				p.limit(t.span(), "the program has more tokens than the limit of %d", maxTokens)
+			}
+			p.reading = false
 			return t
 		}
 	}
@@ -79,6 +107,7 @@ func (p *parser) read() token {
 func (p *parser) advance() token {
 	t := p.tok
 	p.prevEnd = t.span().End
+	p.brackets.pass(t)
 	if len(p.pragmas) > 0 && p.ahead.word == nil {
 		p.extension(p.pragmas[0].Span, "the #pragma stands within a declaration or a statement")
 	}

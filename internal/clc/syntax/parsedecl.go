@@ -11,7 +11,9 @@ func beginsType(t token) bool {
 	return t.key >= keyStorage || t.meaning >= typeName && t.flags&standard == 0
 }
 
-func (p *parser) atDeclaration() bool { return beginsType(p.tok) || p.atUnknownType() }
+func (p *parser) atDeclaration() bool {
+	return beginsType(p.tok) || p.tok.key == keyAssert || p.atUnknownType()
+}
 
 // atUnknownType reports whether an undeclared name stands where only a type's can.
 func (p *parser) atUnknownType() bool {
@@ -21,6 +23,9 @@ func (p *parser) atUnknownType() bool {
 
 // declaration reads one, or at file scope a function's definition.
 func (p *parser) declaration(start Pos, attrs []*Attr, fileScope bool) Stmt {
+	if p.tok.key == keyAssert {
+		return p.assertion()
+	}
 	d := &Decl{Spec: p.spec(attrs)}
 	for more := p.tok.key != ';'; more; more = p.got(',') {
 		decl := p.declarator(named)
@@ -37,6 +42,22 @@ func (p *parser) declaration(start Pos, attrs []*Attr, fileScope bool) Stmt {
 	p.expect(';')
 	d.Span = p.since(start)
 	return d
+}
+
+func (p *parser) assertion() *Decl {
+	start := p.advance().pos
+	p.expect('(')
+	a := &Assert{Cond: p.operand(precCond)}
+	if p.got(',') {
+		if p.tok.kind != StringToken {
+			p.unexpected(p.tok, "a string")
+		}
+		a.Message = p.stringLiteral().Text
+	}
+	p.expect(')')
+	a.Span = p.since(start)
+	p.expect(';')
+	return &Decl{stmt: stmt{p.since(start)}, Spec: &Spec{Span: a.Span, Assert: a}}
 }
 
 func isFunction(d *Declarator) bool { return len(d.Derived) > 0 && d.Derived[0].Kind == types.Func }

@@ -51,8 +51,8 @@ func (p *parser) infix(start Pos, x Expr, least int) Expr {
 		a.Op, a.X, a.Y = op, x, p.operand(precAssign)
 		return a
 	case k == '?' && least <= precCond:
-		if p.passOperator(); p.tok.key == ':' {
-			p.unsupported(p.tok.span(), "'?:' without a middle operand")
+		if p.passOperator(); p.got(':') {
+			return &Fallback{X: x, Else: p.operand(precCond)}
 		}
 		then := p.expression()
 		p.expect(':')
@@ -205,6 +205,8 @@ func (p *parser) primary() Expr {
 		return p.literal(CharLit)
 	case t.kind == StringToken:
 		return p.stringLiteral()
+	case t.key == keyGeneric:
+		return p.generic()
 	case t.key == keyBool:
 		return p.literal(BoolLit)
 	case t.key == '^' && p.config.LanguageVersion() >= 200:
@@ -224,11 +226,36 @@ func (p *parser) primary() Expr {
 	return x
 }
 
+func (p *parser) generic() Expr {
+	start := p.advance().pos
+	p.expect('(')
+	g := &Generic{Tag: p.operand(precAssign)}
+	p.expect(',')
+	for more := true; more; more = p.got(',') {
+		arm := &Arm{}
+		arm.Start = p.tok.pos
+		if !p.got(keyDefault) {
+			if !beginsType(p.tok) {
+				p.unexpected(p.tok, "a type or 'default'")
+			}
+			arm.For = p.typeName(nameless)
+		}
+		p.expect(':')
+		arm.X = p.operand(precAssign)
+		arm.End = p.prevEnd
+		g.Arms = append(g.Arms, arm)
+	}
+	p.expect(')')
+	g.Span = p.since(start)
+	return g
+}
+
 func (p *parser) name() Expr {
 	t := p.advance()
 	if t.meaning == undeclared {
 		wide := (p.tok.kind == StringToken || p.tok.kind == CharToken) && slices.Contains([]string{"L", "u", "U", "u8"}, t.text)
 		if wide || p.tok.key != '(' && mayBeKeyword(t) || t.text == "asm" || t.text == "typeof" {
+			p.ask(t.text)
 			p.unsupported(t.span(), "'"+t.text+"'")
 		}
 	}
@@ -244,7 +271,7 @@ func (p *parser) literal(kind LitKind) *Literal {
 	return l
 }
 
-func (p *parser) stringLiteral() Expr {
+func (p *parser) stringLiteral() *Literal {
 	l := p.literal(StringLit)
 	parts := []string{l.Text}
 	for p.tok.kind == StringToken {

@@ -105,7 +105,10 @@ func (p *parser) unknownType(t token) {
 	} else if IsBuiltinType(name) {
 		e.Cure, e.MustReject = "It needs -cl-std=CL2.0 or later.", false
 	} else if IsForeign(name) {
+		p.ask(name)
 		p.unsupported(e.Span, "'"+name+"'")
+	} else {
+		e.Excuse(name, p.vendorExtension)
 	}
 	p.raise(e)
 }
@@ -206,6 +209,9 @@ func (p *parser) record() *RecordSpec {
 
 func (p *parser) field() *Decl {
 	start := p.tok.pos
+	if p.tok.key == keyAssert {
+		return p.assertion()
+	}
 	if !p.atDeclaration() {
 		p.unexpected(p.tok, "a member's type")
 	}

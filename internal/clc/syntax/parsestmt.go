@@ -59,7 +59,7 @@ func (p *parser) block() *Block {
 			p.fail(open.span(), "this '{' has no closing '}'")
 		}
 		if !p.got(';') {
-			b.List = append(b.List, p.statement(true))
+			b.List = append(b.List, p.recovering(false))
 		}
 	}
 	p.closeScope(scope)
@@ -178,8 +178,8 @@ func (p *parser) caseStatement() Stmt {
 	s := &Case{}
 	if p.advance().key == keyCase {
 		s.Value = p.operand(precCond)
-		if p.tok.key == keyEllipsis {
-			p.unsupported(p.tok.span(), "ranges of cases")
+		if p.got(keyEllipsis) {
+			s.Last = p.operand(precCond)
 		}
 	}
 	p.expect(':')

@@ -30,6 +30,8 @@ type preprocessor struct {
 	counter    int
 
 	unportable, unmodelled *Error
+	// vendorExtension is the first that the program enables and that we do not know.
+	vendorExtension string
 }
 
 // optionsFile is the name of the text that stands for the -D and -U options.
@@ -71,10 +73,18 @@ func optionText(macros []string) string {
 
 // Preprocess returns the program as one text without includes, macros or
 // comments. It need not parse. The standard constants keep their names.
-func Preprocess(path, text string, c *Config) (_ string, err error) {
-	defer Catch(&err)
-	var p preprocessor
-	p.start(path, text, c)
+func Preprocess(path, text string, c *Config) (out string, err error) {
+	if e := Try(func() {
+		var p preprocessor
+		p.start(path, text, c)
+		out = p.text()
+	}); e != nil {
+		return "", e
+	}
+	return out, nil
+}
+
+func (p *preprocessor) text() string {
 	var b strings.Builder
 	var line []token
 	for {
@@ -86,7 +96,7 @@ func Preprocess(path, text string, c *Config) (_ string, err error) {
 		}
 		switch t.kind {
 		case endToken:
-			return b.String(), nil
+			return b.String()
 		case pragmaToken:
 			b.WriteString("#pragma " + t.text + "\n")
 		default:

@@ -131,7 +131,6 @@ func TestRefusals(t *testing.T) {
 		{"#define f(a) a\nf(1, 2)", "takes 1, not 2"},
 		{"#define f(a) a\nf(1", "no closing ')'"},
 		{"#define c(a, b) a##b\nc(+, /)", "does not give one token"},
-		{`#include "a.h"`, "cannot find the file 'a.h'"},
 		{"int a; /* b", "k.cl:1:8: this comment never ends"},
 		{"void f(void) {\n", "k.cl:1:14: this '{' has no closing '}'"},
 		{"int a = \"b;", `missing closing "`},

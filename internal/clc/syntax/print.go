@@ -313,6 +313,10 @@ func (p *printer) caseStmt(s *Case) {
 		}
 		p.text("case ")
 		p.expr(s.Value, precCond)
+		if s.Last != nil {
+			p.text(" ... ")
+			p.expr(s.Last, precCond)
+		}
 	}, s.Body)
 }
 

@@ -29,6 +29,10 @@ func (p *printer) node(n Node) {
 		p.attr(n)
 	case *InitItem:
 		p.initItem(n)
+	case *Assert:
+		p.assertion(n)
+	case *Arm:
+		p.arm(n)
 	case *Designator:
 		p.designator(n)
 	}
@@ -88,6 +92,8 @@ func (p *printer) spec(s *Spec) {
 		p.record(s.Record)
 	case s.Enum != nil:
 		p.enum(s.Enum)
+	case s.Assert != nil:
+		p.assertion(s.Assert)
 	case s.TypeOf != nil:
 		p.text("__typeof__(")
 		p.node(s.TypeOf)
@@ -95,6 +101,16 @@ func (p *printer) spec(s *Spec) {
 	default:
 		p.text(s.Name)
 	}
+}
+
+func (p *printer) assertion(a *Assert) {
+	p.text("_Static_assert(")
+	p.expr(a.Cond, precCond)
+	if a.Message != "" {
+		p.soft(",")
+		p.text(a.Message)
+	}
+	p.text(")")
 }
 
 func (p *printer) qualifiers(s types.Space, q types.Qual) {

@@ -36,7 +36,7 @@ func precedence(x Expr) int {
 		return binaryPrec[x.Op]
 	case *Assign:
 		return precAssign
-	case *Cond:
+	case *Cond, *Fallback:
 		return precCond
 	case *Unary:
 		if x.Op >= types.PostInc {
@@ -82,6 +82,16 @@ func (p *printer) bare(x Expr) {
 		p.item(x.Y)
 	case *Cond:
 		p.cond(x)
+	case *Fallback:
+		p.expr(x.X, precUnary)
+		p.soft(" ?:")
+		p.expr(x.Else, precCond)
+	case *Generic:
+		p.text("_Generic(")
+		p.item(x.Tag)
+		p.soft(",")
+		commas(p, x.Arms, (*printer).arm)
+		p.text(")")
 	case *Call:
 		p.text(x.Name)
 		p.arguments(x.Args)
@@ -114,6 +124,16 @@ func (p *printer) bare(x Expr) {
 		p.braces(x.Body.List, 3)
 		p.text(")")
 	}
+}
+
+func (p *printer) arm(a *Arm) {
+	if a.For == nil {
+		p.text("default")
+	} else {
+		p.typeName(a.For)
+	}
+	p.text(": ")
+	p.item(a.X)
 }
 
 func (p *printer) arguments(list []Expr) {

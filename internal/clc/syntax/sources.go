@@ -19,6 +19,8 @@ type Sources struct {
 	files    []*source
 	expanded []token // with the positions at which they were spelt
 	uses     []macroUse
+	// questions are those about the compiler that had no answer.
+	questions []string
 }
 
 type source struct {

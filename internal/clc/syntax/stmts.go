@@ -57,11 +57,13 @@ type Switch struct {
 }
 
 // A Case is case Value: Body, or default: Body if Value is nil.
+// With Last, it is GNU C's case Value ... Last: Body.
 type Case struct {
 	stmt
-	Value Expr
-	Body  Stmt
-	Const uint64 // checked: Value in the tag's promoted type, as Lane.Bits
+	Value, Last Expr
+	Body        Stmt
+	Const       uint64 // checked: Value in the tag's promoted type, as Lane.Bits
+	Count       uint64 // checked: how many values it has, from Const upward
 }
 
 // A Labeled is Label: Body.
@@ -95,4 +97,10 @@ type Return struct {
 type Pragma struct {
 	stmt
 	Text string
+}
+
+// A Broken stands for what did not parse. Only the Partial tree of an Error has any.
+type Broken struct {
+	stmt
+	Declares []string // the names that it may have declared
 }

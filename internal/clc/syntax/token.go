@@ -75,6 +75,8 @@ const (
 	keyQuery
 	keyBool
 	keyExtension
+	keyGeneric
+	keyAssert
 	keyForeign // a keyword of some compiler that we do not model
 	// The keys from here on begin a declaration.
 	keyStorage
@@ -123,9 +125,9 @@ var keywords = func() map[string]key {
 	for k, list := range map[key]string{
 		keyIf: "if", keyElse: "else", keyFor: "for", keyWhile: "while", keyDo: "do", keySwitch: "switch",
 		keyCase: "case", keyDefault: "default", keyGoto: "goto", keyBreak: "break", keyContinue: "continue",
-		keyReturn: "return", keyBool: "true false", keyExtension: "__extension__",
+		keyReturn: "return", keyBool: "true false", keyExtension: "__extension__", keyGeneric: "_Generic", keyAssert: "_Static_assert",
 		keyQuery: "sizeof vec_step __alignof__ __alignof _Alignof",
-		keyForeign: `__asm__ __asm _Generic _Static_assert _Alignas _Atomic _Complex __complex__ _Imaginary _Noreturn
+		keyForeign: `__asm__ __asm _Alignas _Atomic _Complex __complex__ _Imaginary _Noreturn
 			_Thread_local __thread __int128 _Float16 __fp16 __bf16 _BitInt __auto_type __label__ __real__ __imag__
 			__declspec __builtin_va_arg __builtin_offsetof __builtin_types_compatible_p __builtin_choose_expr
 			__builtin_astype __builtin_convertvector __builtin_bit_cast`,

@@ -166,6 +166,12 @@ func (w *walker) children(n Node) {
 		one(w, n, &n.Record)
 		one(w, n, &n.Enum)
 		one(w, n, &n.TypeOf)
+		one(w, n, &n.Assert)
+	case *Assert:
+		one(w, n, &n.Cond)
+	case *Arm:
+		one(w, n, &n.For)
+		one(w, n, &n.X)
 	case *RecordSpec:
 		many(w, n, &n.Fields)
 		many(w, n, &n.Attrs)
@@ -208,6 +214,12 @@ func (w *walker) exprChildren(e Expr) {
 		one(w, n, &n.If)
 		one(w, n, &n.Then)
 		one(w, n, &n.Else)
+	case *Fallback:
+		one(w, n, &n.X)
+		one(w, n, &n.Else)
+	case *Generic:
+		one(w, n, &n.Tag)
+		many(w, n, &n.Arms)
 	case *Call:
 		many(w, n, &n.Args)
 	case *Index:
@@ -270,6 +282,7 @@ func (w *walker) stmtChildren(s Stmt) {
 		one(w, n, &n.Body)
 	case *Case:
 		one(w, n, &n.Value)
+		maybe(w, n, &n.Last)
 		one(w, n, &n.Body)
 	case *Labeled:
 		one(w, n, &n.Body)

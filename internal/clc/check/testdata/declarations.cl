@@ -77,11 +77,20 @@ inline int g(void) { return 1; } int h(void) { return g(); } /* UNPORTABLE "inli
 int g(void); int h(void) { return g(); } /* UNPORTABLE "never defined" */
 void g(void) { local int x; } /* INVALID "only a kernel" */
 __attribute__((reqd_work_group_size(1, 1, 1))) void g(void) {} /* INVALID "only a kernel" */
-__attribute__((always_inline)) void g(void) {} /* UNPORTABLE "always_inline" */
+__attribute__((flatten)) void g(void) {} /* UNPORTABLE "flatten" */
+__attribute__((noinline)) void hinted(void) {}
 #define OVER __attribute__((overloadable))
 OVER int o(int4 x) { return 1; } OVER int o(struct s x) { return o((int4)x.a); } /* UNPORTABLE "overloadable" */
 OVER int abs(struct s x) { return abs(x.a); } /* UNPORTABLE "built-in function" unlike clang */
-OVER int o(int x); OVER int o(long x); int g(char x) { return o(x); } /* UNSUPPORTED "choosing an overload" */
+OVER int o(int x); OVER int o(long x); int g(char x) { return o(x); } /* UNPORTABLE "overloadable" */
+OVER int o(uint x); OVER int o(long x); int g(char x) { return o(x); } /* INVALID "ambiguous" */
+OVER int o(int2 x); OVER int o(int4 x); int g(int8 x) { return o(x); } /* INVALID "no overload" */
+_Static_assert(sizeof(int) == 4, "int"); /* UNPORTABLE "_Static_assert" */
+_Static_assert(sizeof(int) == 2, "int" " is short"); /* INVALID "the assertion fails: "int" " is short"" */
+struct asserting { int a; _Static_assert(1, "a member"); }; /* UNPORTABLE "_Static_assert" */
+constant int sized[BLOCK_SIZE] = {0}; /* UNSUPPORTED "-D BLOCK_SIZE=" */
+constant REAL typed = 0; /* UNSUPPORTED "-D REAL=" */
+#pragma OPENCL SELECT_ROUNDING_MODE rtz /* UNMODELLED "changes results" */
 int main(void) { return 0; } /* INVALID "main" */
 
 kernel int k1(void) { return 1; } /* ERROR "must return void" */

@@ -80,7 +80,12 @@ kernel void k(global int *g, local int *l, constant int *c, global half *h, glob
   i = sizeof(void); /* ERROR "incomplete" */
   i = vec_step(s); /* ERROR "scalar or a vector" */
   i = ({ int t = i; t + 1; }); /* UNPORTABLE "statement expressions" */
-  i = i ?: 1; /* UNSUPPORTED "middle operand" */
+  i = i ?: 1; /* UNPORTABLE "middle operand" */
+  f = f ?: 1; /* INVALID "floating-point type" */
+  i = _Generic(f, int: 1, default: 2); /* UNPORTABLE "_Generic" */
+  i = _Generic(f, int: 1); /* ERROR "no arm for 'float'" */
+  i = _Generic(i, int: 1, signed: 2); /* INVALID "already has an arm" */
+  i = _Generic(i, default: 1, default: 2); /* ERROR "already has a default" */
 
   i = 0 < i < 2; /* UNPORTABLE "chain of comparisons" */
   i = (0 < i) < 2;

@@ -10,7 +10,10 @@ void f(int n, float x) {
   switch (n) { default: default: ; } /* ERROR "already has a default" */
   switch (n) { case n: ; } /* ERROR "must be a constant" */
   switch (n) { case 1: int m; } /* INVALID "Put ';'" */
-  switch (n) { case 1 ... 3: ; } /* UNSUPPORTED "ranges" */
+  switch (n) { case 1 ... 3: ; } /* UNPORTABLE "range of cases" */
+  switch (n) { case -1 ... 3: case 2: ; } /* ERROR "already has a case" */
+  switch (n) { case 3: case -1 ... 3: ; } /* ERROR "already has a case" */
+  switch (n) { case 3 ... 1: case 2: ; } /* UNPORTABLE "range of cases" */
   switch (n) { case 0: do { case 1: n--; } while (n); } /* UNPORTABLE "irreducible" */
   goto nowhere; /* ERROR "no label 'nowhere'" */
   goto inside; while (n) { inside: n--; } /* UNPORTABLE "irreducible" */
