@@ -71,7 +71,7 @@ func WithoutOption(options []string, option string) []string {
 	return slices.DeleteFunc(slices.Clone(options), func(o string) bool { return o == option })
 }
 
-var languageVersions = map[string]int{"CL1.0": 100, "CL1.1": 110, "CL1.2": 120, "CL2.0": 200, "CL3.0": 300}
+var languageVersions = map[string]int{"CL1.0": 100, "CL1.1": 110, "CL1.2": 120, "CL2.0": 200, "CL3.0": 300, "CL3.1": 310}
 
 // LanguageVersion is the version of OpenCL C that options ask for, as 120 for
 // 1.2, which is the default. It is 0 if they ask for something else.

@@ -48,13 +48,17 @@ type Judgement struct {
 	// the program: it is well typed and leans on no GNU or Clang extension.
 	// Only then is a refusal the compiler's fault.
 	Portable bool
+	// Unportable gives the first reason why a well-typed program is not portable.
+	Unportable string
 	// MustReject is set if the specification demands a diagnostic.
 	// Only then is acceptance the compiler's fault.
 	MustReject bool
 	// MayDiffer is set, with the verdict Unsupported, if right compilers may give
 	// different answers, as when an inexact value decides a branch or the program
-	// asks which compiler builds it. Devices cannot vote on such a case.
+	// asks which compiler builds it. A device that loses a vote on it is not blamed.
 	MayDiffer bool
+	// Unsuited is set, with MayDiffer, if the kernel is undefined on inputs that were only guessed.
+	Unsuited bool
 	// Iterations is the most loop iterations that any one work-item made.
 	Iterations int
 	// Outputs has, for each test, what each of its buffers may hold afterwards.

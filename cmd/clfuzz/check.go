@@ -79,7 +79,11 @@ func (f *checkFlags) typeCheck(_ *cobra.Command, path string) (*diagnose.Exam, e
 	if err != nil {
 		return nil, err
 	}
-	j := reference.Load(c, corpus.DefaultTarget(), reference.Options{}).Judgement
+	program := reference.Load(c, corpus.DefaultTarget(), reference.Options{})
+	if program.Missing {
+		return nil, errors.New(program.Message)
+	}
+	j := program.Judgement
 	if j.Verdict == corpus.OK {
 		j.Message = "The program is valid; nothing was run."
 	}

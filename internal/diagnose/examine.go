@@ -9,6 +9,7 @@ import (
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
+	"github.com/clfuzz/clfuzz/internal/oracle/inputs"
 	"github.com/clfuzz/clfuzz/internal/oracle/reference"
 	"github.com/clfuzz/clfuzz/triage"
 )
@@ -35,6 +36,7 @@ type Row struct {
 // Examine judges c, runs it on every device, and confirms the failures.
 // With no device, it gives the reference's verdict for the default target.
 func (l *Lab) Examine(ctx context.Context, c *corpus.Case) (*Exam, error) {
+	l = l.informed(ctx, c)
 	results := l.judgeAll(ctx, c)
 	exam := &Exam{Case: c, Rows: l.survey(ctx, c, results, drivers.Job{})}
 	l.each(len(exam.Rows), func(i int) {
@@ -153,10 +155,19 @@ func (e *Exam) conclude() {
 		results[i] = row.Result
 	}
 	e.Verdict = triage.Overall(e.Judgement, results)
+	if e.Verdict == corpus.OK && (len(inputs.LeftOut(e.Case)) > 0 || e.refusedByAll()) {
+		e.Verdict = corpus.Unsupported
+	}
 	e.Message = e.explain()
 }
 
 var failureOrder = corpus.CompilerFaults()
+
+// refusedByAll reports whether some device refused the program, and none took it.
+func (e *Exam) refusedByAll() bool {
+	refused := func(r Row) bool { return r.Outcome.Status == drivers.Refused && r.Result.Verdict == corpus.Unsupported }
+	return slices.ContainsFunc(e.Rows, refused) && !slices.ContainsFunc(e.Rows, func(r Row) bool { return r.Result.Verdict != corpus.Unsupported })
+}
 
 // Failures lists the confirmed failures in the contract's order of verdicts,
 // the quickest device first.

@@ -37,6 +37,15 @@ func (e *Exam) explain() string {
 		lines = append(lines, "This is disputed: three or more families agree with one another and none with the reference, which may itself be wrong.")
 	}
 	lines = append(lines, e.explainKernel(blamed))
+	for _, row := range e.Rows {
+		if j := row.Judgement; row.Failed() && j.Verdict != corpus.OK && j.Verdict != e.Judgement.Verdict {
+			reason, _, _ := strings.Cut(j.Message, "\n")
+			lines = append(lines, "On "+row.Device.Info().ID+" the kernel asks too much: "+reason)
+		}
+	}
+	if names := inputs.LeftOut(e.Case); len(names) > 0 {
+		lines = append(lines, "Nothing is known of "+strings.Join(names, ", ")+", which no guess suits: give the real inputs with --kernel, --global, --local and --arg.")
+	}
 	if e.devices(func(r Row) bool { return r.Result.Voted }) != "" {
 		lines = append(lines, "The devices' outputs were put to a vote instead.")
 	}
@@ -57,13 +66,17 @@ func (e *Exam) explainKernel(compilerBlamed bool) string {
 		return whose + ": it is invalid.\n" + j.Message
 	case j.Verdict == corpus.Undefined && inputs.IsGuessed(e.Case):
 		return whose + ": its behaviour is undefined.\n" + j.Message +
-			"\nThe launch and inputs were guessed, and none suited it; if yours differ, give them with --global, --local and --arg."
+			"\nThe launch and inputs were guessed, but the fault came back with every guess that reached it."
 	case j.Verdict == corpus.Undefined:
 		return whose + ": its behaviour is undefined.\n" + j.Message
 	case j.Verdict != corpus.OK:
 		return "The reference cannot judge this kernel: " + j.Message
+	case e.refusedByAll() && j.Unportable != "":
+		return "The reference finds no fault in the kernel, but no device takes it. It uses something that a compiler may refuse:\n" + j.Unportable
 	case len(e.Rows) > 0 && e.devices(func(r Row) bool { return r.Result.Verdict != corpus.Unsupported }) == "":
 		return "The reference finds no fault in the kernel, but no device could try it, so this says nothing of any compiler."
+	case len(inputs.LeftOut(e.Case)) > 0:
+		return "The program is valid, and the reference found no undefined behaviour in the kernels that it ran."
 	case len(e.Case.Tests) == 0:
 		return "The program is valid; nothing was run."
 	case compilerBlamed || !slices.ContainsFunc(e.Rows, func(r Row) bool { return r.Result.Verdict == corpus.OK }):

@@ -6,6 +6,7 @@ package diagnose
 import (
 	"context"
 	"fmt"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -87,13 +88,13 @@ func (t Trial) Finding() finding.Finding {
 	return f
 }
 
-// Judge asks the reference about c, and does not hold guessed buffers against the kernel.
+// Judge asks the reference about c, and does not hold guesses against the kernel.
 func Judge(ctx context.Context, c *corpus.Case, target corpus.Target) *reference.Result {
 	result := reference.Judge(ctx, c, target, reference.Options{})
-	if inputs.Overran(c, result.Fault) {
-		result.Verdict, result.MayDiffer = corpus.Unsupported, true
-		result.Message = "the kernel overran a buffer whose size clfuzz guessed, which may be no fault of the kernel's; " +
-			"give the real inputs with --arg, --global and --local\n" + result.Message
+	if needs := inputs.Needs(c, result); needs != nil {
+		result.Verdict, result.MayDiffer, result.Unsuited = corpus.Unsupported, true, true
+		result.Message = "no guess of clfuzz's suits it, which may be no fault of the kernel's. It needs " +
+			strings.Join(needs, ", ") + ".\n" + result.Message
 	}
 	return result
 }

@@ -65,7 +65,7 @@ func (s *Settings) LoadCase(ctx context.Context, path string, lab *diagnose.Lab)
 		return nil, err
 	}
 	c.Options = inputs.MergeOptions(c.Options, commonOptions(lab))
-	return inputs.Make(ctx, c, targetFor(c, lab), s.launch)
+	return inputs.Make(ctx, c, targetFor(ctx, c, lab), s.launch)
 }
 
 // commonOptions lists the macros, header directories and language version that every device's own command gives.
@@ -80,9 +80,9 @@ func commonOptions(lab *diagnose.Lab) []string {
 
 // targetFor is the target for which inputs are guessed. The first device's
 // serves unless the kernel needs something that it lacks.
-func targetFor(c *corpus.Case, lab *diagnose.Lab) corpus.Target {
+func targetFor(ctx context.Context, c *corpus.Case, lab *diagnose.Lab) corpus.Target {
 	if len(lab.Devices) > 0 {
-		target := lab.Devices[0].Info().Target
+		target := diagnose.Inform(ctx, lab.Devices[0], c).Info().Target
 		if len(c.Tests) > 0 || len(lab.Devices) == 1 || reference.Load(c, target, reference.Options{}).WellTyped {
 			return target
 		}

@@ -43,10 +43,14 @@ func PrintExam(w io.Writer, e *diagnose.Exam) {
 func Details(row diagnose.Row, reference corpus.Verdict) []string {
 	result := row.Result
 	if !row.Failed() {
-		if result.Verdict == reference && result.Message == row.Judgement.Message && row.Err == nil {
-			return []string{string(row.Outcome.Status)}
+		status := string(row.Outcome.Status)
+		switch {
+		case row.Err != nil || strings.HasPrefix(result.Message, status):
+			return []string{result.Message}
+		case result.Message == "" || result.Verdict == reference && strings.HasPrefix(row.Judgement.Message, result.Message):
+			return []string{status}
 		}
-		return []string{result.Message}
+		return []string{status + "; " + result.Message}
 	}
 	var lines []string
 	for _, m := range result.Mismatches[:min(len(result.Mismatches), shownMismatches)] {

@@ -78,12 +78,16 @@ func parseArg(text string, param reference.Param) (corpus.Arg, error) {
 
 func argBytes(text string, param reference.Param) ([]byte, error) {
 	if path, ok := strings.CutPrefix(text, "@"); ok {
-		return readRaw(path)
+		data, err := readRaw(path)
+		if err != nil || !bytes.HasPrefix(data, []byte(numpyMagic)) {
+			return data, err
+		}
+		return numpyArray(data, param)
 	}
 	list, countText, repeated := strings.Cut(text, "*")
-	words := strings.Split(list, ",")
-	for i := range words {
-		words[i] = strings.TrimSpace(words[i])
+	words, err := listedValues(list)
+	if err != nil {
+		return nil, err
 	}
 	for given := len(words); param.Elem.Lanes%given == 0 && len(words) < param.Elem.Lanes; {
 		words = append(words, words[:given]...)
@@ -102,6 +106,25 @@ func argBytes(text string, param reference.Param) ([]byte, error) {
 		return nil, fmt.Errorf("there are more values than the count, %d", count)
 	}
 	return cycle(data, count*param.Elem.Size()), nil
+}
+
+// listedValues splits values at commas, and counts out each FIRST..LAST.
+func listedValues(list string) (words []string, err error) {
+	const longest = 1 << 22
+	for word := range strings.SplitSeq(list, ",") {
+		from, to, isRange := strings.Cut(strings.TrimSpace(word), "..")
+		if !isRange {
+			words = append(words, from)
+			continue
+		}
+		first, errFirst := strconv.ParseInt(from, 0, 33)
+		last, errLast := strconv.ParseInt(to, 0, 33)
+		if errFirst != nil || errLast != nil || last < first || last-first+int64(len(words)) >= longest {
+			return nil, fmt.Errorf("%.40s is not a rising range of at most %d integers, such as 0..63", word, longest)
+		}
+		words = append(words, counting(first, last)...)
+	}
+	return words, nil
 }
 
 // cycle repeats pattern to exactly size bytes.

@@ -1,73 +1,124 @@
 package inputs
 
 import (
-	"bytes"
+	"cmp"
 	"fmt"
+	"math"
+	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/clc/types"
 	"github.com/clfuzz/clfuzz/internal/oracle/reference"
 )
 
-const (
-	guessElements = 16
-	imageSide     = 16
-)
+const guessElements = 16
 
-// A filling is one way to pick inputs. Values are small, because they often
+// A filling is one way to fill a buffer. Values are small, because they often
 // serve as sizes and indices, and fractions are exact in every float type.
 type filling struct {
-	// scalar is the value of an integer passed by value; "" for the launch's width.
-	scalar           string
 	integers, floats []string
 }
 
 var fillings = []filling{
 	{integers: []string{"3", "1", "4", "0", "5", "7", "2", "6"}, floats: []string{"1.5", "0.25", "2", "0.75"}},
-	{scalar: "1", integers: []string{"1"}, floats: []string{"1"}},
-	{scalar: "0", integers: []string{"0"}, floats: []string{"0"}},
+	{integers: []string{"1"}, floats: []string{"1"}},
+	{integers: counting(0, 127), floats: []string{"0.5"}},
+	{integers: []string{"0"}, floats: []string{"0"}},
 }
 
-func (f filling) arg(param reference.Param, launch corpus.Launch) corpus.Arg {
-	arg := corpus.Arg{Kind: param.Kind, Type: param.Elem}
-	switch param.Kind {
+// counting spells the numbers from first to last.
+func counting(first, last int64) []string {
+	var words []string
+	for n := first; n <= last; n++ {
+		words = append(words, strconv.FormatInt(n, 10))
+	}
+	return words
+}
+
+// isInteger reports whether a parameter takes an integer, or a vector of them, by value.
+func isInteger(p reference.Param) bool {
+	return p.Kind == corpus.Value && p.Type.LaneKind().IsInteger()
+}
+
+// width is the size that a launch is taken to be for.
+func width(l corpus.Launch) int64 {
+	if items(l) == 1 {
+		return int64(groupShapes[1][0][0])
+	}
+	return int64(slices.Max(l.Global[:]))
+}
+
+// integer is the value that a choice gives an integer argument.
+func (s *search) integer(c choice, i int) int64 {
+	p := s.kernel.Params[i]
+	v, ok := c.settings[i]
+	switch {
+	case ok:
+	case s.isSize(i, p):
+		v = s.firstValue(i, p, width(c.launch))
+	default:
+		v = s.firstValue(i, p, int64(c.launch.Global[0]))
+	}
+	return min(v, math.MaxInt64>>(64-8*p.Elem.Scalar.Size()))
+}
+
+// argument makes the argument that a guess gives a parameter, and gives it a size if it has none yet.
+func (s *search) argument(g *guess, i int) corpus.Arg {
+	p := s.kernel.Params[i]
+	arg := corpus.Arg{Kind: p.Kind, Type: p.Elem}
+	if isInteger(p) {
+		arg.Data = encode(p.Elem, []string{strconv.FormatInt(s.integer(g.choice, i), 10)})
+		return arg
+	}
+	fill, size := fillings[g.settings[i]], &g.sizes[i]
+	switch p.Kind {
 	case corpus.Value:
-		arg.Data = cycle(f.pattern(param, launch), param.Size)
+		arg.Data = fill.pattern(p.Type)[:p.Size]
 	case corpus.Local:
-		arg.Size = param.Size * launch.Local[0] * launch.Local[1] * launch.Local[2]
+		*size = max(*size, p.Size*g.launch.Local[0]*g.launch.Local[1]*g.launch.Local[2])
+		arg.Size = *size
 	case corpus.Sampler:
 		arg.Attrs = map[string]string{"normalized_coords": "0", "addressing_mode": "CLAMP_TO_EDGE", "filter_mode": "NEAREST"}
 	case corpus.Image:
-		arg.Type = corpus.Type{Scalar: corpus.Float, Lanes: 4}
-		arg.Data = cycle(encode(arg.Type, f.floats), imageSide*imageSide*arg.Type.Size())
-		side := strconv.Itoa(imageSide)
-		arg.Attrs = map[string]string{
-			"image_type": "2d", "image_width": side, "image_height": side,
-			"image_channel_order": "RGBA", "image_channel_data_type": "FLOAT",
-		}
+		*size = max(*size, guessPixels)
+		return fill.image(p.Type, s.channels[i], *size)
 	default:
-		elements := max(1, min(guessElements, maxGuessBuffer/param.Size))
-		arg.Data = cycle(f.pattern(param, launch), elements*param.Size)
+		*size = max(*size, p.Size*max(1, min(guessElements, maxGuessBuffer/p.Size)))
+		if s.flags.Global != nil {
+			*size = max(*size, p.Size*min(items(g.launch), maxArgBytes/p.Size))
+		}
+		elem := p.Type.Elem
+		if elem.Size() <= 1 {
+			elem = cmp.Or(s.views[i], elem)
+		}
+		arg.Data = cycle(fill.pattern(elem), *size)
 	}
 	return arg
 }
 
-func (f filling) pattern(param reference.Param, launch corpus.Launch) []byte {
+// pattern is one or more values of type t.
+func (f filling) pattern(t *types.Type) []byte {
 	switch {
-	case param.Size != param.Elem.Size():
-		// A struct is a run of bytes. Small 32-bit words are harmless in most fields.
-		return encode(corpus.Type{Scalar: corpus.UInt, Lanes: 1}, f.integers)
-	case param.Elem.Scalar.IsFloat():
-		return encode(param.Elem, f.floats)
-	case param.Kind != corpus.Value:
-		return encode(param.Elem, f.integers)
-	case f.scalar != "":
-		return encode(param.Elem, []string{f.scalar})
-	case param.Elem.Scalar.Size() < 4:
-		return encode(param.Elem, []string{strconv.Itoa(min(launch.Global[0], 127))})
+	case t.Kind == types.Array && t.Size() > 0:
+		return cycle(f.pattern(t.Elem), t.Size())
+	case t.IsRecord() && t.Size() > 0:
+		data := make([]byte, t.Size())
+		for _, field := range slices.Backward(t.Record.Fields) {
+			copy(data[field.Offset:], f.pattern(field.Type)[:field.Type.Size()])
+		}
+		return data
 	}
-	return encode(param.Elem, []string{strconv.Itoa(launch.Global[0])})
+	number, ok := corpus.ParseType(t.Unqualified().String())
+	switch {
+	case !ok && t.Kind == types.Void:
+		return f.pattern(types.Of(types.UChar))
+	case !ok:
+		return make([]byte, max(t.Size(), 1))
+	case number.Scalar.IsFloat():
+		return encode(number, f.floats)
+	}
+	return encode(number, f.integers)
 }
 
 // encode repeats words to whole elements of t.
@@ -78,28 +129,7 @@ func encode(t corpus.Type, words []string) []byte {
 	}
 	data, err := t.Encode(all)
 	if err != nil {
-		panic(fmt.Sprintf("launch: %v do not fit %s: %v", words, t, err))
+		panic(fmt.Sprintf("inputs: %v do not fit %s: %v", words, t, err))
 	}
 	return data
-}
-
-func describeArg(index int, arg corpus.Arg) string {
-	switch arg.Kind {
-	case corpus.Local:
-		return fmt.Sprintf("--arg %d=local:%d", index, arg.Size)
-	case corpus.Image:
-		return fmt.Sprintf("(%d: a %dx%d float image)", index, imageSide, imageSide)
-	case corpus.Sampler:
-		return fmt.Sprintf("(%d: a nearest-pixel sampler)", index)
-	}
-	size := arg.Type.Size()
-	period := size
-	for !bytes.HasPrefix(arg.Data, arg.Data[period:]) {
-		period += size
-	}
-	text := fmt.Sprintf("--arg %d=%s", index, strings.Join(arg.Type.Format(arg.Data[:period]), ","))
-	if period < len(arg.Data) {
-		text += fmt.Sprintf("*%d", len(arg.Data)/size)
-	}
-	return text
 }

@@ -1,6 +1,7 @@
 package inputs
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -11,46 +12,17 @@ import (
 	"github.com/clfuzz/clfuzz/internal/oracle/reference"
 )
 
-const (
-	guessSteps     = 5_000_000 // for each guess that is tried on the reference
-	maxGuessBuffer = 4 << 20
-	maxGuessLocal  = 16 << 10
-	// guessedNote lists the buffers whose size is a guess, as TEST.ARG.
-	guessedNote = "guessed"
-)
-
-// Overran reports whether a fault is only the overrun of a buffer whose size
-// was guessed, which says nothing against the kernel.
-func Overran(c *corpus.Case, fault *reference.Fault) bool {
-	return fault != nil && fault.Kind == reference.OutOfBounds &&
-		slices.Contains(strings.Fields(c.Notes[guessedNote]), argName(fault.Test, fault.Arg))
+// A pick is the guess that a search settled on.
+type pick struct {
+	test  corpus.Test
+	flags string // those that would give the test
+	// guessed lists the arguments that are a guess, and launch says whether a fault may be the launch's doing.
+	guessed []int
+	launch  bool
+	// unsuited says what is needed, if the guess meets a fault that may be the guess's own doing.
+	unsuited string
+	warnings []string
 }
-
-// IsGuessed reports whether clfuzz chose any of a case's buffers.
-func IsGuessed(c *corpus.Case) bool { return c.Notes[guessedNote] != "" }
-
-func argName(test, arg int) string { return fmt.Sprintf("%d.%d", test, arg) }
-
-// A guess is one kernel's test, with what the reference made of it.
-type guess struct {
-	test    corpus.Test
-	given   map[int]corpus.Arg
-	quality quality
-	result  *reference.Result
-	// rival is a guess with the same launch and other inputs, on which the kernel is undefined.
-	rival *guess
-}
-
-// quality orders guesses, best first. A kernel is blamed only if no guess suits it.
-type quality int
-
-const (
-	defined quality = iota
-	unjudged
-	faulty
-	overrun
-	tooLarge // for the device or the reference
-)
 
 func (p *Plan) guessTests(ctx context.Context, program *reference.Program, kernels []reference.Kernel, flags Flags) error {
 	if flags.Kernel != "" {
@@ -63,146 +35,149 @@ func (p *Plan) guessTests(ctx context.Context, program *reference.Program, kerne
 	if flags.Args != nil && len(kernels) != 1 {
 		return fmt.Errorf("the file has %d kernels: say with --kernel which one --arg is for", len(kernels))
 	}
-	guesses := make([]guess, len(kernels))
+	picks := make([]pick, len(kernels))
 	for i, kernel := range kernels {
-		var err error
-		if guesses[i], err = bestGuess(ctx, program, kernel, flags); err != nil {
+		s, err := newSearch(program, kernel, flags)
+		if err != nil {
 			return err
 		}
+		if s.run(ctx); ctx.Err() != nil {
+			return ctx.Err()
+		}
+		picks[i] = s.pick(ctx)
 	}
-	othersFit := slices.ContainsFunc(guesses, func(g guess) bool { return g.quality != overrun })
-	for i, g := range guesses {
-		if g.quality == overrun && othersFit {
-			p.remark("Kernel " + g.test.Kernel + " is only built: it overruns the buffers that clfuzz guessed. Give them with --kernel and --arg.")
+	othersSuit := slices.ContainsFunc(picks, func(k pick) bool { return k.unsuited == "" })
+	var guessed, leftOut []string
+	for _, k := range picks {
+		if k.unsuited != "" && othersSuit {
+			leftOut = append(leftOut, k.test.Kernel)
+			p.remark("Kernel " + k.test.Kernel + " is only built, since no guess suits it. " + k.unsuited)
 			continue
 		}
-		p.adopt(g, kernels[i])
+		for _, arg := range k.guessed {
+			guessed = append(guessed, argName(len(p.Case.Tests), arg))
+		}
+		if k.launch {
+			guessed = append(guessed, launchName(len(p.Case.Tests)))
+		}
+		p.Case.Tests, p.Warnings = append(p.Case.Tests, k.test), append(p.Warnings, k.warnings...)
+		p.remark("Trying " + k.flags)
+	}
+	p.note(guessedNote, guessed)
+	p.note(leftOutNote, leftOut)
+	return nil
+}
+
+func (p *Plan) note(key string, words []string) {
+	if len(words) == 0 {
+		return
+	}
+	if p.Case.Notes == nil {
+		p.Case.Notes = map[string]string{}
+	}
+	p.Case.Notes[key] = strings.Join(words, " ")
+}
+
+func (s *search) pick(ctx context.Context) pick {
+	g, blamed := s.verdict()
+	k := pick{test: g.test, flags: s.describe(g), launch: !blamed && (s.flags.Global == nil || s.flags.Local == nil)}
+	k.guessed = slices.Concat(s.guessedIn(^argSet(0), true), s.guessedIn(^argSet(0), false))
+	slices.Sort(k.guessed)
+	switch {
+	case g.quality == faulty && !blamed:
+		fault, _, _ := strings.Cut(g.result.Message, "\n")
+		needs := sources{args: s.guessedCauses(g), launch: k.launch && s.causes(g.result.Fault).launch}.flags(s.kernel)
+		k.unsuited = "It needs " + strings.Join(needs, ", ") + ". The best guess met this: " + fault
+	case g.quality == defined:
+		k.warnings = slices.Concat(s.rivalWarning(g), s.overreachWarnings(ctx, g))
+		if !s.runsMost(g) {
+			k.warnings = append(k.warnings, fmt.Sprintf("the guessed inputs run only %d of the %d statements of kernel %s", g.covered, len(s.statements), s.kernel.Name))
+		}
+	}
+	return k
+}
+
+// rivalWarning tells of a fault that the same launch met with other inputs, unless those were plainly unfit.
+func (s *search) rivalWarning(g *guess) []string {
+	for _, rival := range s.guesses {
+		if rival.quality != faulty || rival.launch != g.launch || rival.result.Verdict != corpus.Undefined {
+			continue
+		}
+		if s.guessedCauses(rival) == 0 || rival == s.guesses[0] && rival.result.Fault.Kind == reference.Arithmetic {
+			return []string{"with " + s.describe(rival) + " the kernel would be undefined:\n" + rival.result.Message}
+		}
 	}
 	return nil
 }
 
-func (p *Plan) adopt(g guess, kernel reference.Kernel) {
-	names := strings.Fields(p.Case.Notes[guessedNote])
-	for i, arg := range g.test.Args {
-		if _, given := g.given[i]; !given && (arg.Kind == corpus.Buffer || arg.Kind == corpus.Local) {
-			names = append(names, argName(len(p.Case.Tests), i))
+// overreachWarnings tells of the guessed buffers that need one element more than
+// there are work-items, or than a size says. A host rarely allocates that one.
+func (s *search) overreachWarnings(ctx context.Context, g *guess) (warnings []string) {
+	const cheap = guessSteps / 50
+	if g.result.Steps > cheap {
+		return nil
+	}
+	count, limit := items(g.launch), fmt.Sprintf("the launch's %d work-items", items(g.launch))
+	if bounds := s.bounds; bounds&(bounds-1) == 0 {
+		for _, i := range s.guessedIn(bounds, true) {
+			count = int(s.integer(g.choice, i))
+			limit = fmt.Sprintf("'%s', which is %d", s.kernel.Params[i].Name, count)
 		}
 	}
-	if len(names) > 0 {
-		if p.Case.Notes == nil {
-			p.Case.Notes = map[string]string{}
+	for _, i := range s.guessedIn(^argSet(0), false) {
+		p := s.kernel.Params[i]
+		if p.Kind != corpus.Buffer || count < 2 || (count+1)*p.Size > g.sizes[i] {
+			continue
 		}
-		p.Case.Notes[guessedNote] = strings.Join(names, " ")
-	}
-	p.Case.Tests = append(p.Case.Tests, g.test)
-	p.remark("Trying " + describe(g, kernel))
-	if r := g.rival; r != nil {
-		p.Warnings = append(p.Warnings, "with "+describe(*r, kernel)+" the kernel would be undefined:\n"+r.result.Message)
-	}
-}
-
-func bestGuess(ctx context.Context, program *reference.Program, kernel reference.Kernel, flags Flags) (guess, error) {
-	given, err := parseArgs(flags.Args, kernel)
-	if err != nil {
-		return guess{}, err
-	}
-	launches, err := launchesFor(kernel, flags)
-	if err != nil {
-		return guess{}, err
-	}
-	best := guess{quality: tooLarge + 1}
-	for n, launch := range launches {
-		var rival *guess
-		for _, fill := range fillings {
-			g := guess{test: corpus.Test{Name: kernel.Name, Kernel: kernel.Name, Launch: launch}, given: given}
-			for i, param := range kernel.Params {
-				arg, ok := given[i]
-				if !ok {
-					arg = fill.arg(param, launch)
-				}
-				g.test.Args = append(g.test.Args, arg)
-			}
-			g.fit(ctx, program)
-			switch fault := g.result.Fault; {
-			case n > 0 && fault != nil && (fault.Kind == reference.DeviceLimit || fault.Kind == reference.Budget):
-				g.quality = tooLarge
-			case rival != nil && g.quality <= unjudged && g.skips(rival):
-				continue
-			case rival == nil && g.quality == faulty:
-				rival = &g
-			case rival != nil && g.quality == defined && rival.result.Verdict == corpus.Undefined:
-				g.rival = rival
-			}
-			if g.quality < best.quality {
-				best = g
-			}
-			if best.quality <= unjudged || ctx.Err() != nil {
-				return best, ctx.Err()
-			}
+		cut := func(elements int) *reference.Result {
+			test := g.test
+			test.Args = slices.Clone(test.Args)
+			test.Args[i].Data = test.Args[i].Data[:elements*p.Size]
+			return s.program.Run(ctx, []corpus.Test{test})
+		}
+		if r := cut(count); r.Fault != nil && r.Fault.Arg == i && r.Fault.Reach > 0 && cut(count+1).Fault == nil {
+			warnings = append(warnings, s.program.File.Sources.Describe(*r.Fault.Node.Where(),
+				fmt.Sprintf("this reaches one element past %s; '%s' must have room for %d", limit, p.Name, count+1)))
 		}
 	}
-	return best, nil
-}
-
-// skips reports whether the guess never runs the code at which another has its fault, and so does not clear it.
-func (g *guess) skips(faulty *guess) bool {
-	at := faulty.result.Fault.Node
-	return g.result.Trace.Count(at) == 0 && faulty.result.Trace.Count(at) > 0
-}
-
-// fit runs the guess on the reference, and grows the buffers that it overruns.
-func (g *guess) fit(ctx context.Context, program *reference.Program) {
-	for {
-		g.result = program.Run(ctx, []corpus.Test{g.test})
-		fault := g.result.Fault
-		switch {
-		case g.result.Verdict == corpus.OK:
-			g.quality = defined
-			return
-		case fault == nil || !fault.IsKernels():
-			g.quality = unjudged
-			return
-		}
-		if _, given := g.given[fault.Arg]; given || fault.Kind != reference.OutOfBounds || fault.Arg < 0 {
-			g.quality = faulty
-			return
-		}
-		if !grow(&g.test.Args[fault.Arg], fault.Reach) {
-			g.quality = overrun
-			return
-		}
-	}
-}
-
-func grow(arg *corpus.Arg, reach int64) bool {
-	size, limit := len(arg.Data), maxGuessBuffer
-	if arg.Kind == corpus.Local {
-		size, limit = arg.Size, maxGuessLocal
-	}
-	if size == 0 || reach <= int64(size) || reach > int64(limit) {
-		return false
-	}
-	for int64(size) < reach {
-		size *= 2
-	}
-	if arg.Kind == corpus.Local {
-		arg.Size = size
-	} else {
-		arg.Data = cycle(arg.Data, size)
-	}
-	return true
+	return warnings
 }
 
 // describe spells a guess as the flags that would give it.
-func describe(g guess, kernel reference.Kernel) string {
-	l := g.test.Launch
-	words := []string{"--kernel", kernel.Name, "--global", joinSizes(l.Global[:l.Dims]), "--local", joinSizes(l.Local[:l.Dims])}
+func (s *search) describe(g *guess) string {
+	l := g.launch
+	words := []string{"--kernel", s.kernel.Name, "--global", joinSizes(l.Global[:l.Dims]), "--local", joinSizes(l.Local[:l.Dims])}
 	for i, arg := range g.test.Args {
-		if _, given := g.given[i]; !given {
+		if _, given := s.given[i]; !given {
 			words = append(words, describeArg(i, arg))
 		}
 	}
 	return strings.Join(words, " ")
+}
+
+func describeArg(index int, arg corpus.Arg) string {
+	switch arg.Kind {
+	case corpus.Local:
+		return fmt.Sprintf("--arg %d=local:%d", index, arg.Size)
+	case corpus.Image:
+		return fmt.Sprintf("(%d: a %s image of %d %s pixels)", index, arg.Attrs["image_type"], len(arg.Data)/arg.Type.Size(), arg.Type)
+	case corpus.Sampler:
+		return fmt.Sprintf("(%d: a nearest-pixel sampler)", index)
+	}
+	size := arg.Type.Size()
+	period := size
+	for !bytes.HasPrefix(arg.Data, arg.Data[period:]) {
+		period += size
+	}
+	words := arg.Type.Format(arg.Data[:period])
+	if last := int64(len(words) - 1); last > 2 && slices.Equal(words, counting(0, last)) {
+		words = []string{"0.." + words[last]}
+	}
+	text := fmt.Sprintf("--arg %d=%s", index, strings.Join(words, ","))
+	if period < len(arg.Data) {
+		text += fmt.Sprintf("*%d", len(arg.Data)/size)
+	}
+	return text
 }
 
 func joinSizes(sizes []int) string {

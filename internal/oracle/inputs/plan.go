@@ -4,6 +4,7 @@ package inputs
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,11 +40,20 @@ func Make(ctx context.Context, c *corpus.Case, target corpus.Target, flags Flags
 	if flags.Kernel != "" {
 		plan.Case.Tests = slices.DeleteFunc(plan.Case.Tests, func(t corpus.Test) bool { return t.Kernel != flags.Kernel })
 	}
+	if strings.Contains(c.Source, "include") && !c.ExpectBuildFail {
+		if program := reference.Load(c, target, reference.Options{}); program.Missing {
+			return nil, errors.New(program.Message)
+		}
+	}
 	plan.Guessed = len(plan.Case.Tests) == 0 && !c.ExpectBuildFail
 	if !plan.Guessed && flags.Global == nil && flags.Local == nil && flags.Args == nil {
 		return plan, nil
 	}
-	program := reference.Load(plan.Case, target, reference.Options{MaxSteps: guessSteps, Trace: true})
+	options := reference.Options{MaxSteps: guessSteps, Trace: true}
+	if flags.Global != nil {
+		options.MaxSteps = 0
+	}
+	program := reference.Load(plan.Case, target, options)
 	if plan.Guessed && program.WellTyped && len(program.Kernels()) == 0 {
 		program = plan.callHelpers(program, target)
 	}

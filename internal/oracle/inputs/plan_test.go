@@ -24,7 +24,7 @@ func TestGuessesSuitRightKernelsAndExposeWrongOnes(t *testing.T) {
 	kernels := []struct {
 		name, source string
 		want         corpus.Verdict
-		overran      bool
+		needs        string
 	}{
 		{name: "no ids, so one work-item", want: corpus.OK, source: `kernel void k(global int *o) { o[0]++; }`},
 		{name: "a large buffer", want: corpus.OK, source: `kernel void k(global int *o) { o[5000] = o[9000]; }`},
@@ -55,7 +55,34 @@ func TestGuessesSuitRightKernelsAndExposeWrongOnes(t *testing.T) {
 		{name: "a fault beside an array larger than any group", want: corpus.Undefined, source: `
 			kernel void k(global int *o) { local int s[4096]; o[get_global_id(0)] = s[0]; }`},
 		{name: "a fault that a count of zero would skip", want: corpus.Undefined, source: `
-			kernel void k(global int *o, int n) { int t[2] = {0}; if (get_global_id(0) < n) o[0] = t[n + 1]; }`},
+			kernel void k(global int *o, int n) { int t[2] = {0}; if (get_global_id(0) < n) o[0] = t[2]; }`},
+		{name: "a sum that is never set", want: corpus.Undefined, source: `
+			kernel void k(global int *o, int n) { int sum; for (int i = 0; i < n / 32; i++) sum += o[i]; o[0] = sum; }`},
+		{name: "tiles without a barrier", want: corpus.Undefined, source: `
+			kernel void k(global const float *a, global float *o, int n) {
+			  local float t[16][16];
+			  int x = get_local_id(0), y = get_local_id(1);
+			  float sum = 0;
+			  for (int i = 0; i < n / 16; i++) { t[y][x] = a[y * n + i * 16 + x]; sum += t[x][y]; }
+			  o[y * n + x] = sum;
+			}`},
+		{name: "a barrier that some skip", want: corpus.Undefined, source: `
+			kernel void k(global int *o, int n) { for (int i = 0; i < n; i++) if (get_local_id(0) & 1) barrier(CLK_LOCAL_MEM_FENCE); }`},
+		{name: "offsets and strides in bytes", want: corpus.OK, source: `
+			kernel void k(global char *src, ulong skip, global char *dst, int w, ulong step, ulong pitch) {
+			  src += skip;
+			  for (int x = get_local_id(0); x < w; x += get_local_size(0))
+			    *(global float4 *)(dst + get_local_id(1) * pitch + x * step) = *(global float4 *)(src + x * step);
+			}`},
+		{name: "only the group's id", want: corpus.OK, source: `kernel void k(global int *o) { o[get_group_id(0)] += 1; }`},
+		{name: "a scatter", want: corpus.OK, source: `
+			kernel void k(global int *o, global const int *to) { o[to[get_global_id(0)] / 2 * 2 + to[get_global_id(0)] % 2 + to[8]] += 1; }`},
+		{name: "a mode", want: corpus.OK, source: `
+			kernel void k(global int *o, int mode) { int v; if (mode == 3) v = 1; else if (mode == 5) v = 2; o[0] = v; }`},
+		{name: "an index that depends on an argument", want: corpus.Undefined, needs: "--arg n", source: `
+			kernel void k(global int *o, int n) { int t[2] = {0}; o[0] = t[n - 1000]; }`},
+		{name: "an index that depends on the launch", want: corpus.Undefined, needs: "--global --local", source: `
+			kernel void k(global int *o) { local int s[999]; s[get_local_id(0) % 997] = 1; barrier(CLK_LOCAL_MEM_FENCE); o[get_local_id(0)] = s[998]; }`},
 		{name: "a divisor from a buffer", want: corpus.OK, source: `
 			kernel void k(global int *o) { o[get_global_id(0)] = 8 / o[get_global_id(0)]; }`},
 		{name: "local and struct arguments", want: corpus.OK, source: `
@@ -67,9 +94,9 @@ func TestGuessesSuitRightKernelsAndExposeWrongOnes(t *testing.T) {
 		{name: "a fault in a helper", want: corpus.Undefined, source: `int f(int x) { int y; return x < y ? x : 0; }`},
 		{name: "a missing barrier", want: corpus.Undefined, source: `
 			kernel void k(global int *o) { o[get_global_id(0)] = o[get_global_id(0) ^ 1] + get_global_id(0) + 1; }`},
-		{name: "the kernel's own array", want: corpus.Undefined, source: `
+		{name: "an index from a buffer", want: corpus.Undefined, needs: "--arg o", source: `
 			kernel void k(global int *o) { int a[2] = {1, 2}; o[0] = a[o[0] + 2]; }`},
-		{name: "beyond any guess", want: corpus.Undefined, overran: true, source: `kernel void k(global int *o) { o[1 << 28] = 1; }`},
+		{name: "beyond any guess", want: corpus.Undefined, needs: "--arg o", source: `kernel void k(global int *o) { o[1 << 28] = 1; }`},
 	}
 	for _, k := range kernels {
 		p, err := plan(t, k.source, Flags{})
@@ -78,8 +105,8 @@ func TestGuessesSuitRightKernelsAndExposeWrongOnes(t *testing.T) {
 			continue
 		}
 		r := reference.Judge(t.Context(), p.Case, corpus.DefaultTarget(), reference.Options{})
-		if r.Verdict != k.want || Overran(p.Case, r.Fault) != k.overran {
-			t.Errorf("%s: %s (%s), overran %v; want %s, %v", k.name, r.Verdict, r.Message, Overran(p.Case, r.Fault), k.want, k.overran)
+		if needs := strings.Join(Needs(p.Case, r), " "); r.Verdict != k.want || needs != k.needs {
+			t.Errorf("%s: %s (%s), needs %q; want %s, %q", k.name, r.Verdict, r.Message, needs, k.want, k.needs)
 		}
 	}
 }
@@ -88,6 +115,57 @@ func TestAFaultUnderOtherInputsIsAWarning(t *testing.T) {
 	p, err := plan(t, `kernel void k(global int *o, int n) { if (get_global_id(0) < n) o[0] += 1; }`, Flags{})
 	if err != nil || len(p.Warnings) != 1 || !strings.Contains(p.Warnings[0], "--arg 1=8") || !strings.Contains(p.Warnings[0], "race") {
 		t.Errorf("plan %+v, error %v", p, err)
+	}
+}
+
+func TestSizesGrowUntilLoopsRun(t *testing.T) {
+	p, err := plan(t, `kernel void k(global int *o, int n) { for (int i = 0; i < n / 256; i++) o[i] = 1; }`, Flags{})
+	if err != nil || !strings.Contains(p.Remarks[0], "--arg 1=256") {
+		t.Errorf("plan %+v, error %v", p, err)
+	}
+}
+
+func TestAnIndexOffByOneIsAWarning(t *testing.T) {
+	for source, want := range map[string]string{
+		`kernel void k(global int *o, int n) { for (int i = 0; i <= n; i++) o[i] = 1; }`:                     "one element past 'n'",
+		`kernel void k(global int *o, global int *a) { o[get_global_id(0)] = a[get_global_id(0) + 1]; }`:     "past the launch's 8 work-items; 'a'",
+		`kernel void k(global int *o, global int *a) { o[get_global_id(0)] = a[get_global_id(0) * 2]; }`:     "",
+		`kernel void k(global int *o, int n) { if (get_global_id(0) < n - 1) o[get_global_id(0) + 1] = 1; }`: "",
+	} {
+		p, err := plan(t, source, Flags{})
+		if got := strings.Join(p.Warnings, "\n"); err != nil || !strings.Contains(got, want) || want == "" && got != "" {
+			t.Errorf("%s: warnings %q, error %v; want %q", source, got, err, want)
+		}
+	}
+}
+
+func TestImagesFitTheirParameters(t *testing.T) {
+	p, err := plan(t, `kernel void k(image1d_buffer_t in, global uint4 *o) { o[0] = read_imageui(in, 3); }`, Flags{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if a := p.Case.Tests[0].Args[0]; a.Attrs["image_type"] != "1d_buffer" || a.Attrs["image_channel_data_type"] != "UNSIGNED_INT32" {
+		t.Errorf("the image is %v", a.Attrs)
+	}
+}
+
+func TestAMissingIncludeIsASetUpError(t *testing.T) {
+	if _, err := plan(t, "#include \"none.h\"\n", Flags{}); err == nil || !strings.Contains(err.Error(), "-I") {
+		t.Errorf("error %v", err)
+	}
+}
+
+func TestNumPyFiles(t *testing.T) {
+	for descr, want := range map[string]string{"<i2": "", "<f2": "holds f2, not short", ">i2": "little-endian", "<i4": "damaged"} {
+		header := "{'descr': '" + descr + "', 'fortran_order': False, 'shape': (2, 1), }\n"
+		path := filepath.Join(t.TempDir(), "x.npy")
+		if err := os.WriteFile(path, []byte(numpyMagic+"\x01\x00"+string([]byte{byte(len(header)), 0})+header+"\x01\x00\x02\x00"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		p, err := plan(t, fourArgs, Flags{Args: []string{"0=@" + path}})
+		if want == "" && (err != nil || !bytes.Equal(p.Case.Tests[0].Args[0].Data, []byte{1, 0, 2, 0})) || want != "" && (err == nil || !strings.Contains(err.Error(), want)) {
+			t.Errorf("%s: error %v, want %q", descr, err, want)
+		}
 	}
 }
 
@@ -105,7 +183,7 @@ func TestArgFlags(t *testing.T) {
 	if err := os.WriteFile(raw, []byte{9, 0, 255}, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	p, err := plan(t, fourArgs, Flags{Global: []int{12}, Args: []string{"0=1,-2*3", "v=7", "2=local:64", "3=@" + raw}})
+	p, err := plan(t, fourArgs, Flags{Global: []int{12}, Args: []string{"0=1,-2*3", "v=7..7", "2=local:64", "3=@" + raw}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -115,7 +193,7 @@ func TestArgFlags(t *testing.T) {
 			t.Errorf("argument %d is %v, want %v", i, test.Args[i].Data, want)
 		}
 	}
-	if test.Args[2].Size != 64 || test.Launch.Global != [3]int{12, 1, 1} || p.Case.Notes[guessedNote] != "" {
+	if test.Args[2].Size != 64 || test.Launch.Global != [3]int{12, 1, 1} || p.Case.Notes[guessedNote] != "0.launch" {
 		t.Errorf("test %+v, notes %v", test, p.Case.Notes)
 	}
 }
@@ -127,6 +205,7 @@ func TestBadFlagsNameTheCause(t *testing.T) {
 		"70000":                 {Args: []string{"0=70000"}},
 		"not a positive number": {Args: []string{"0=1*x"}},
 		"at most 256 MiB":       {Args: []string{"0=1*99999999999"}},
+		"rising range":          {Args: []string{"0=3..1"}},
 		"more values":           {Args: []string{"0=1,2,3*2"}},
 		"takes 4 bytes":         {Args: []string{"1=1*2"}},
 		"give its size":         {Args: []string{"2=1"}},

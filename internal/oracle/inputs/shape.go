@@ -5,37 +5,108 @@ import (
 	"strings"
 
 	"github.com/clfuzz/clfuzz/corpus"
-	"github.com/clfuzz/clfuzz/internal/clc/check"
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
 	"github.com/clfuzz/clfuzz/internal/clc/types"
-	"github.com/clfuzz/clfuzz/internal/oracle/reference"
 )
 
-// groupShapes lists, by dimensions, the work-groups to try.
-// Kernels that share local memory often suit only one.
+// groupShapes lists the work-groups to try, by the number of dimensions in which
+// a kernel tells its work-items apart. Kernels that share local memory often suit only one.
 var groupShapes = [4][][]int{
-	{{1}},
+	{{}},
 	{{8}, {64}, {256}, {16}, {32}, {128}},
-	{{8, 8}, {16, 16}, {4, 4}, {32, 8}},
-	{{4, 4, 4}, {2, 2, 2}},
+	{{8, 8}, {16, 16}, {4, 4}, {32, 8}, {64, 4}, {64, 1}},
+	{{4, 4, 4}, {2, 2, 2}, {8, 8, 1}, {16, 16, 1}, {64, 1, 1}},
 }
 
-// launchesFor lists the launches to try: one work-group each.
-func launchesFor(kernel reference.Kernel, flags Flags) ([]corpus.Launch, error) {
-	dims := dimensionsUsed(kernel.Func, map[*syntax.Func]bool{})
-	var launches []corpus.Launch
-	for _, shape := range slices.Concat(groupShapes[dims], tiles(kernel.Func, dims)) {
-		launch := corpus.Launch{Dims: len(shape), Global: padSizes(shape)}
-		if kernel.GroupSize[0] != 0 {
-			launch.Global = kernel.GroupSize
-			for d, n := range kernel.GroupSize {
-				if n > 1 {
-					launch.Dims = max(launch.Dims, d+1)
-				}
+// maxGuessGroup is the largest work-group that is tried.
+const maxGuessGroup = 1024
+
+// An extent says which ids a kernel asks for.
+type extent struct {
+	dims      int
+	within    []int // the dimensions in which it tells the work-items of a group apart
+	subGroups bool
+}
+
+func (f *flow) extent() extent {
+	var e extent
+	f.inspect(func(n syntax.Node) {
+		call, ok := n.(*syntax.Call)
+		if !ok || call.Symbol != nil {
+			return
+		}
+		subGroups := strings.Contains(call.Name, "sub_group")
+		if !subGroups && !strings.HasPrefix(call.Name, "work_group_") && !strings.HasSuffix(call.Name, "_id") {
+			return
+		}
+		var d int64
+		if strings.HasPrefix(call.Name, "get_") && len(call.Args) == 1 {
+			if d, _ = integerConstant(call.Args[0]); d < 0 || d > 2 {
+				return
 			}
 		}
-		launch.Local = launch.Global
-		launch, err := applySizes(launch, flags)
+		e.dims, e.subGroups = max(e.dims, int(d)+1), e.subGroups || subGroups
+		if call.Name != "get_group_id" && !slices.Contains(e.within, int(d)) {
+			e.within = append(e.within, int(d))
+		}
+	})
+	slices.Sort(e.within)
+	return e
+}
+
+// launch is one work-group with the given sizes in the dimensions that tell work-items apart.
+func (e extent) launch(shape []int) corpus.Launch {
+	l := corpus.Launch{Dims: max(e.dims, 1), Local: [3]int{1, 1, 1}}
+	for i, d := range e.within {
+		l.Local[d] = shape[i]
+	}
+	l.Global = l.Local
+	return l
+}
+
+// shapes lists the launches to try, the likeliest first.
+func (s *search) shapes() []corpus.Launch {
+	e := s.extent()
+	if size := s.kernel.GroupSize; size[0] != 0 {
+		l := corpus.Launch{Dims: max(e.dims, 1), Global: size, Local: size}
+		for d, n := range size {
+			if n > 1 {
+				l.Dims = max(l.Dims, d+1)
+			}
+		}
+		return []corpus.Launch{l}
+	}
+	var launches []corpus.Launch
+	if e.dims > 0 && len(e.within) == 0 {
+		several := e.launch(nil)
+		several.Global[0] = groupShapes[1][0][0]
+		launches = append(launches, several)
+	}
+	if s.kernel.SubGroupSize > 0 {
+		launches = append(launches, e.launch([]int{s.kernel.SubGroupSize, 1, 1}))
+	}
+	for _, shape := range slices.Concat(groupShapes[len(e.within)], s.tiles(len(e.within))) {
+		if l := e.launch(shape); items(l) <= maxGuessGroup {
+			launches = append(launches, l)
+		}
+	}
+	return launches
+}
+
+// smallShapes lists the launches that are tried only on a kernel that overruns its own arrays.
+func (s *search) smallShapes() []corpus.Launch {
+	if s.kernel.GroupSize[0] != 0 {
+		return nil
+	}
+	e := s.extent()
+	return []corpus.Launch{e.launch([]int{4, 1, 1}), e.launch([]int{2, 2, 1}), e.launch([]int{1, 1, 1})}
+}
+
+// fitted applies the user's sizes to launches.
+func (s *search) fitted(shapes []corpus.Launch) ([]corpus.Launch, error) {
+	var launches []corpus.Launch
+	for _, shape := range shapes {
+		launch, err := applySizes(shape, s.flags)
 		if err != nil {
 			return nil, err
 		}
@@ -46,49 +117,38 @@ func launchesFor(kernel reference.Kernel, flags Flags) ([]corpus.Launch, error) 
 	return launches, nil
 }
 
-// tiles lists the shapes of a kernel's first few local arrays of so many dimensions, in either order.
-func tiles(kernel *syntax.Func, dims int) (shapes [][]int) {
-	const most = 6
-	syntax.Inspect(kernel.Body, func(n syntax.Node) bool {
-		d, ok := n.(*syntax.Declarator)
-		if !ok || d.Type == nil {
-			return true
+// tiles lists the shapes that the kernel's text suggests: those of its local
+// arrays, in either order, and the constants by which it scales an id.
+func (f *flow) tiles(dims int) (shapes [][]int) {
+	const most = 8
+	add := func(shape ...int) {
+		if dims > 0 && len(shape) == dims && len(shapes) < most && !slices.ContainsFunc(shapes, func(s []int) bool { return slices.Equal(s, shape) }) {
+			shapes = append(shapes, slices.Clone(shape))
 		}
-		var shape []int
-		t := d.Type
-		for ; t.Kind == types.Array; t = t.Elem {
-			shape = append(shape, t.Len)
-		}
-		if t.Space == types.Local && dims > 0 && len(shape) == dims && len(shapes) < most {
-			shapes = append(shapes, slices.Clone(shape), shape)
-			slices.Reverse(shape)
-		}
-		return true
-	})
-	return shapes
-}
-
-// dimensionsUsed is how many dimensions fn and its callees tell work-items apart in.
-func dimensionsUsed(fn *syntax.Func, seen map[*syntax.Func]bool) int {
-	seen[fn] = true
-	dims := 0
-	syntax.Inspect(fn.Body, func(n syntax.Node) bool {
-		call, ok := n.(*syntax.Call)
-		switch {
-		case !ok:
-		case call.Symbol != nil:
-			if callee, ok := call.Symbol.Decl.(*syntax.Func); ok && !seen[callee] {
-				dims = max(dims, dimensionsUsed(callee, seen))
+	}
+	f.inspect(func(n syntax.Node) {
+		switch n := n.(type) {
+		case *syntax.Declarator:
+			var shape []int
+			t := n.Type
+			for ; t != nil && t.Kind == types.Array; t = t.Elem {
+				shape = append(shape, t.Len)
 			}
-		case strings.HasPrefix(call.Name, "get_") && strings.HasSuffix(call.Name, "_id"):
-			dims = max(dims, 1)
-			if len(call.Args) == 1 {
-				if v, ok := check.Const(call.Args[0]); ok && v[0].Bits < 3 {
-					dims = max(dims, int(v[0].Bits)+1)
+			if t != nil && t.Space == types.Local && !slices.Contains(shape, 0) {
+				add(shape...)
+				slices.Reverse(shape)
+				add(shape...)
+			}
+		case *syntax.Binary:
+			for _, sides := range [][2]syntax.Expr{{n.X, n.Y}, {n.Y, n.X}} {
+				if n.Op != types.Mul {
+					break
+				}
+				if c, ok := integerConstant(sides[0]); ok && c > 2 && c <= maxGuessGroup && f.of(sides[1]).launch {
+					add(slices.Repeat([]int{int(c)}, dims)...)
 				}
 			}
 		}
-		return true
 	})
-	return dims
+	return shapes
 }

@@ -62,6 +62,8 @@ type Fault struct {
 	Kind FaultKind
 	Test int
 	Node syntax.Node // in Program.File; may be nil
+	// Related lists the other places involved, such as the other side of a race.
+	Related []syntax.Node
 	// Arg is the argument that was overrun or does not fit its parameter, or -1.
 	Arg int
 	// Reach is the size in bytes that an overrun argument would need, or the negative offset that was reached.
@@ -70,6 +72,15 @@ type Fault struct {
 
 // IsKernels reports whether the fault is the kernel's or its test's, if perhaps only with made-up pixels.
 func (f *Fault) IsKernels() bool { return verdictOf(f.Kind).BlamesKernel() }
+
+func relatedNodes(f *interp.Fault) (nodes []syntax.Node) {
+	for _, note := range f.Related {
+		if note.Node != nil {
+			nodes = append(nodes, note.Node)
+		}
+	}
+	return nodes
+}
 
 func (p *Program) describe(n interp.Note) string {
 	if n.Node == nil {

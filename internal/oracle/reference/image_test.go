@@ -31,9 +31,9 @@ func TestOnlyKernelsWithOneAnswerAreLeftToAVote(t *testing.T) {
 		"write_imagef(b, (int2)(i), o[i]);":                                    {open, "outside the image"},
 		"write_imagef(b, (int2)(0), o[i]);":                                    {open, "several work-items"},
 		"o[i] = (int)(native_exp(read_imagef(a, s, (int2)(0)).x) * 1e7f);":     {open, "inexact"},
-		"#ifdef __clang__\n#endif":                                             {open, "differs between compilers"},
-		"#ifdef __clang__\n#endif\no[i] = i ?: 1;":                             {open, "'?:'"},
-		"o[i] = i ?: 1;":                                                       {vote, "'?:'"},
+		"#ifdef __OPTIMIZE__\n#endif":                                          {open, "differs between compilers"},
+		"#ifdef __OPTIMIZE__\n#endif\no[i] = 1.0L;":                            {open, "long double"},
+		"o[i] = 1.0L;": {vote, "long double"},
 	} {
 		r := Judge(t.Context(), parseCase(t, header, start+body+"\n}"), corpus.DefaultTarget(), Options{})
 		got := string(r.Verdict)

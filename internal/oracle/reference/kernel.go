@@ -5,7 +5,6 @@ import (
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/internal/clc/check"
-	"github.com/clfuzz/clfuzz/internal/clc/interp"
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
 	"github.com/clfuzz/clfuzz/internal/clc/types"
 )
@@ -17,6 +16,8 @@ type Kernel struct {
 	Params []Param
 	// GroupSize is the kernel's reqd_work_group_size, or zeros.
 	GroupSize [3]int
+	// SubGroupSize is its intel_reqd_sub_group_size, or 0.
+	SubGroupSize int
 }
 
 // A Param is a parameter of a kernel.
@@ -45,7 +46,8 @@ func (p *Program) Kernels() []Kernel {
 }
 
 func (p *Program) kernel(fn *syntax.Func) Kernel {
-	k := Kernel{Name: fn.Decl.Name, Func: fn, GroupSize: p.requiredGroupSize(fn)}
+	k := Kernel{Name: fn.Decl.Name, Func: fn, GroupSize: p.required(fn, "reqd_work_group_size")}
+	k.SubGroupSize = p.required(fn, "intel_reqd_sub_group_size")[0]
 	for _, param := range fn.Decl.Derived[0].Params {
 		k.Params = append(k.Params, paramOf(param.Decl))
 	}
@@ -82,9 +84,10 @@ var scalars = map[types.Kind]corpus.Scalar{
 	types.Half: corpus.Half, types.Float: corpus.Float, types.Double: corpus.Double,
 }
 
-func (p *Program) requiredGroupSize(fn *syntax.Func) (size [3]int) {
-	for _, a := range interp.Attributes(p.File)[fn.Decl.Name] {
-		for i := 0; a.Name == "reqd_work_group_size" && i < min(len(a.Args), 3); i++ {
+// required gives the arguments of one of a kernel's attributes, or zeros.
+func (p *Program) required(fn *syntax.Func, attribute string) (size [3]int) {
+	for _, a := range p.checked.Attributes[fn.Decl.Symbol] {
+		for i := 0; a.Name == attribute && i < min(len(a.Args), 3); i++ {
 			if e, ok := a.Args[i].(syntax.Expr); ok {
 				if v, ok := check.Const(e); ok {
 					size[i] = int(v[0].Bits)

@@ -75,7 +75,7 @@ func Key(c *corpus.Case, t corpus.Target) string {
 	if on&onEverything != 0 || t.Embedded || slices.Contains(c.Options, exactDivide) {
 		return fmt.Sprint(t)
 	}
-	key := corpus.Target{AddressBits: t.AddressBits, MaxGroupSize: min(t.MaxGroupSize, 1)}
+	key := corpus.Target{AddressBits: t.AddressBits, Macros: t.Macros, Clang: t.Clang, MaxGroupSize: min(t.MaxGroupSize, 1)}
 	if slices.Contains(t.Versions, version) {
 		key.Versions = []int{version}
 	}

@@ -42,6 +42,8 @@ type Program struct {
 	corpus.Judgement
 	// File is nil if the source did not parse.
 	File *syntax.File
+	// Missing is set if the source includes a file that was not found.
+	Missing bool
 
 	checked  *check.Program
 	target   corpus.Target
@@ -60,7 +62,7 @@ func Judge(ctx context.Context, c *corpus.Case, t corpus.Target, o Options) *Res
 func Load(c *corpus.Case, t corpus.Target, o Options) *Program {
 	f, err := Parse(c, t, o)
 	if err != nil {
-		return &Program{Judgement: refusal(err)}
+		return &Program{Judgement: refusal(err), Missing: isMissing(err)}
 	}
 	return LoadTree(f, c, t, o)
 }
@@ -68,11 +70,17 @@ func Load(c *corpus.Case, t corpus.Target, o Options) *Program {
 // Parse preprocesses and parses a case's source, and does not check it.
 func Parse(c *corpus.Case, t corpus.Target, o Options) (f *syntax.File, err error) {
 	defer survive(&err)
-	cfg, err := config(c, t, o)
+	cfg, err := Config(c, t, o)
 	if err != nil {
 		return nil, err
 	}
-	return syntax.Parse(c.Path, c.Source, cfg)
+	f, err = syntax.Parse(c.Path, c.Source, cfg)
+	return f, check.Complete(err, cfg)
+}
+
+func isMissing(err error) bool {
+	e, ok := errors.AsType[*syntax.Error](err)
+	return ok && e.Missing
 }
 
 // LoadTree checks a tree that was built or edited, under the build options of c.
@@ -82,7 +90,7 @@ func LoadTree(f *syntax.File, c *corpus.Case, t corpus.Target, o Options) *Progr
 		p.Judgement = refusal(err)
 		return p
 	}
-	p.Judgement = corpus.Judgement{Verdict: corpus.OK, WellTyped: true, Portable: p.checked.Portable, Warnings: p.checked.Warnings}
+	p.Judgement = corpus.Judgement{Verdict: corpus.OK, WellTyped: true, Portable: p.checked.Portable, Unportable: p.checked.Unportable, Warnings: p.checked.Warnings}
 	// Which warnings a compiler has is its own affair.
 	p.Portable = p.Portable && !slices.Contains(c.Options, "-Werror")
 	p.mode = interp.Config{Env: builtins.Env{Flush: !t.Denormals, Embedded: t.Embedded, FlushHalf: !t.HalfDenormals, HalfToZero: t.HalfToZero}.WithOptions(c.Options), Trace: o.Trace}
@@ -94,7 +102,7 @@ var fusingOptions = []string{"-cl-mad-enable", "-cl-unsafe-math-optimizations", 
 
 func (p *Program) check(c *corpus.Case) (err error) {
 	defer survive(&err)
-	cfg, err := config(c, p.target, p.options)
+	cfg, err := Config(c, p.target, p.options)
 	if err != nil {
 		return err
 	}
@@ -105,10 +113,11 @@ func (p *Program) check(c *corpus.Case) (err error) {
 
 const exactDivide = "-cl-fp32-correctly-rounded-divide-sqrt"
 
-func config(c *corpus.Case, t corpus.Target, o Options) (*syntax.Config, error) {
+// Config is how the front end reads a case for a target.
+func Config(c *corpus.Case, t corpus.Target, o Options) (*syntax.Config, error) {
 	cfg := &syntax.Config{
 		DeviceVersion: t.DeviceVersion, AddressBits: t.AddressBits,
-		Extensions: t.Extensions, Images: t.Images, Embedded: t.Embedded,
+		Extensions: t.Extensions, Images: t.Images, Embedded: t.Embedded, Compiler: compilerOf(t),
 	}
 	if !o.NoIncludes {
 		cfg.ReadFile = syntax.ReadFile

@@ -50,7 +50,7 @@ func (p *Program) Run(ctx context.Context, tests []corpus.Test) *Result {
 		}
 		// What cannot be judged does not hide a later test's fault.
 		if r.Fault == nil || r.Fault.Kind == Pixels && f.Kind != Pixels || verdict != corpus.Unsupported {
-			r.Fault = &Fault{Kind: f.Kind, Test: i, Node: f.Node, Arg: f.Arg, Reach: f.Reach}
+			r.Fault = &Fault{Kind: f.Kind, Test: i, Node: f.Node, Related: relatedNodes(f), Arg: f.Arg, Reach: f.Reach}
 			r.Verdict, r.Message = verdict, p.message(f)+whichTest(tests, i)
 			r.MayDiffer = verdict == corpus.Unsupported && f.Kind != Pixels
 		}
