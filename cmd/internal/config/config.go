@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -153,9 +154,50 @@ func describe(path string, err error) error {
 	}
 	if e, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := e.Position()
+		if want := wanted(e.Key()); want != "" && wrongType.MatchString(e.Error()) {
+			return fmt.Errorf("%s:%d: %s must be %s", path, line, strings.Join(e.Key(), "."), want)
+		}
 		return fmt.Errorf("%s:%d: %s\n%s", path, line, strings.TrimPrefix(e.Error(), "toml: "), e.String())
 	}
 	return fmt.Errorf("%s: %w", path, err)
+}
+
+// wrongType matches the decoder's messages for a value of another type than its key's.
+var wrongType = regexp.MustCompile(`^toml: cannot (decode|store) |is not a duration`)
+
+// wanted says what a key takes, with an example. It is empty for an unknown key.
+func wanted(key []string) string {
+	t := reflect.TypeFor[Config]()
+	for _, part := range key {
+		if t.Kind() == reflect.Slice {
+			t = t.Elem()
+		}
+		if t.Kind() == reflect.Map {
+			t = t.Elem()
+		} else if t.Kind() != reflect.Struct {
+			return ""
+		} else if t = fieldsOf(t)[part]; t == nil {
+			return ""
+		}
+	}
+	if len(key) == 0 {
+		return ""
+	}
+	example := map[reflect.Kind]string{
+		reflect.Int:    "a whole number without quotes, as in %s = 4",
+		reflect.Bool:   "true or false, as in %s = true",
+		reflect.String: `text in quotes, as in %s = "text"`,
+		reflect.Slice:  `a list of texts, as in %s = ["one", "two"]`,
+		reflect.Map:    `a table of texts, as in %s = { NAME = "value" }`,
+		reflect.Struct: "a table, which starts with the line [%s]",
+	}[t.Kind()]
+	switch {
+	case t == reflect.TypeFor[Duration]():
+		example = `a duration in quotes, such as "90s", "8h" or "30d", as in %s = "20s"`
+	case t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Struct:
+		example = "tables, each of which starts with the line [[%s]]"
+	}
+	return strings.Replace(example, "%s", key[len(key)-1], 1)
 }
 
 // keysNear lists the keys of the innermost known table on the way to a key.

@@ -3,6 +3,8 @@ package config
 import (
 	"time"
 
+	"github.com/pelletier/go-toml/v2/unstable"
+
 	"github.com/clfuzz/clfuzz/internal/tracker/timespec"
 )
 
@@ -11,6 +13,9 @@ type Duration struct{ time.Duration }
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (d *Duration) UnmarshalText(text []byte) (err error) {
-	d.Duration, err = timespec.ParseDuration(string(text))
-	return err
+	if d.Duration, err = timespec.ParseDuration(string(text)); err != nil {
+		// For a value without quotes, the decoder finds the line and key only of its own errors.
+		return unstable.NewParserError(text, "%v", err)
+	}
+	return nil
 }
