@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/clfuzz/clfuzz/drivers"
 	"github.com/clfuzz/clfuzz/drivers/pool"
 	"github.com/clfuzz/clfuzz/internal/dev/devicetest"
 )
@@ -70,6 +71,13 @@ func TestUnregisteredRuntimeIsFound(t *testing.T) {
 		t.Errorf("twin cards: %+v and %+v", a, b)
 	}
 	run(t, p.Devices()[1], launchOf(""))
+}
+
+func TestARuntimeThatGivesItsFunctionsOnlyByName(t *testing.T) {
+	d := openSource(t, pool.Source{ICD: devicetest.FakeICD(t, "-DICD2")})
+	if o := run(t, d, launchOf("")); d.Info().ID != "fake-1.0" || o.Status != drivers.Ran {
+		t.Errorf("%s: %+v", d.Info().ID, o)
+	}
 }
 
 func TestBadSources(t *testing.T) {

@@ -25,11 +25,7 @@ func Load(library string) ([]Device, error) {
 	if lib == nil {
 		return nil, errors.New(C.GoString(C.dlerror()))
 	}
-	name := cString("clIcdGetPlatformIDsKHR")
-	entry := C.dlsym(lib, name)
-	if finder := C.dlsym(lib, cString("clGetExtensionFunctionAddress")); entry == nil && finder != nil {
-		entry = C.find_extension(finder, name)
-	}
+	entry := extension(lib, "clIcdGetPlatformIDsKHR")
 	if entry == nil {
 		return nil, errors.New("not an OpenCL runtime: it lacks clIcdGetPlatformIDsKHR")
 	}
@@ -38,6 +34,10 @@ func Load(library string) ([]Device, error) {
 	})
 	var devices []Device
 	for _, platform := range platforms {
+		if failure := adopt(lib, platform); failure != nil {
+			err = errors.Join(err, failure)
+			continue
+		}
 		const all = 0xFFFFFFFF
 		ids, failure := list("clGetDeviceIDs", func(room C.uint32_t, ids *C.handle, n *C.uint32_t) C.int32_t {
 			return C.get_devices(platform, all, room, ids, n)
@@ -51,6 +51,28 @@ func Load(library string) ([]Device, error) {
 		return nil, err
 	}
 	return devices, nil
+}
+
+// extension finds a function that a library exports, or else gives to a loader that asks. It is nil if there is none.
+func extension(lib unsafe.Pointer, name string) unsafe.Pointer {
+	function := C.dlsym(lib, cString(name))
+	if finder := C.dlsym(lib, cString("clGetExtensionFunctionAddress")); function == nil && finder != nil {
+		return C.find_extension(finder, cString(name))
+	}
+	return function
+}
+
+// adopt does for a platform what version 2.0 of cl_khr_icd asks of a loader, if the platform follows that.
+func adopt(lib unsafe.Pointer, platform C.handle) error {
+	if C.is_tagged(platform) == 0 {
+		return nil
+	}
+	const setName, findName = "clIcdSetPlatformDispatchDataKHR", "clIcdGetFunctionAddressForPlatformKHR"
+	set, find := extension(lib, setName), extension(lib, findName)
+	if set == nil || find == nil {
+		return errors.New("the runtime claims cl_khr_icd 2.0, but lacks " + setName + " or " + findName)
+	}
+	return check(setName, "", C.set_dispatch_data(set, find, platform))
 }
 
 // list asks for a count, and then for that many objects. To have none is no error.

@@ -5,10 +5,46 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 typedef void *handle;
 
-#define ENTRY(object, slot) ((*(void ***)(object))[slot])
+// Under version 2.0 of cl_khr_icd the table may hold only a tag. The driver then gives its
+// functions by name, and each object's second word is what we gave to its platform.
+struct dispatch_data {
+	void *(*find)(handle platform, const char *name);
+	handle platform;
+};
+
+struct object {
+	void **table;
+	struct dispatch_data *data;
+};
+
+static inline int is_tagged(handle object) { return (uintptr_t)((struct object *)object)->table[0] == 0x4F50454E434C3331; }
+
+static inline int32_t set_dispatch_data(void *set, void *find, handle platform) {
+	struct dispatch_data *data = malloc(sizeof *data);
+	*data = (struct dispatch_data){find, platform};
+	return ((int32_t(*)(handle, void *))set)(platform, data);
+}
+
+static inline void *function_of(struct object *object, int slot) {
+	static const char *const slot_names[150] = {
+	    [1] = "clGetPlatformInfo", [2] = "clGetDeviceIDs", [3] = "clGetDeviceInfo", [4] = "clCreateContext",
+	    [9] = "clCreateCommandQueue", [14] = "clCreateBuffer", [15] = "clCreateImage2D", [16] = "clCreateImage3D",
+	    [18] = "clReleaseMemObject", [22] = "clCreateSampler", [24] = "clReleaseSampler", [26] = "clCreateProgramWithSource",
+	    [27] = "clCreateProgramWithBinary", [29] = "clReleaseProgram", [30] = "clBuildProgram",
+	    [33] = "clGetProgramBuildInfo", [34] = "clCreateKernel", [37] = "clReleaseKernel", [38] = "clSetKernelArg",
+	    [42] = "clGetEventInfo", [44] = "clReleaseEvent", [47] = "clFinish", [48] = "clEnqueueReadBuffer",
+	    [51] = "clEnqueueReadImage", [59] = "clEnqueueNDRangeKernel", [96] = "clCreateImage", [138] = "clCreateProgramWithIL",
+	};
+	if (is_tagged(object) && slot_names[slot])
+		return object->data->find(object->data->platform, slot_names[slot]);
+	return object->table[slot];
+}
+
+#define ENTRY(object, slot) function_of(object, slot)
 
 // ICD defines a function that passes its arguments on to a slot of the first one's table.
 #define ICD(slot, result, name, parameters, first, ...) \

@@ -4,6 +4,8 @@
 //
 //   FAKE_ICD_EVERY=N  limits $FAKE_ICD to one source in N, and never the health kernel
 //   FAKE_ICD_GPU=N    makes it N GPUs instead of a CPU
+//
+// Compiled with -DICD2, it gives its functions only by name, as cl_khr_icd 2.0 allows.
 
 #define _GNU_SOURCE
 #include <limits.h>
@@ -16,7 +18,7 @@
 #include <unistd.h>
 
 static void *table[150];
-static struct object { void **table; char *data; size_t size; } platform = {table}, devices[4] = {{table}, {table}, {table}, {table}};
+static struct object { void **table, *dispatch_data; char *data; size_t size; } platform = {table}, devices[4] = {{table}, {table}, {table}, {table}};
 static char *words;
 static struct object *first_arg;
 
@@ -157,7 +159,7 @@ static int get_devices(void *p, uint64_t type, unsigned room, struct object **id
 
 static struct object *make(const void *data, size_t size) {
 	struct object *o = malloc(sizeof *o);
-	*o = (struct object){table, memcpy(calloc(size + 1, 1), data, size), size};
+	*o = (struct object){table, platform.dispatch_data, memcpy(calloc(size + 1, 1), data, size), size};
 	return o;
 }
 
@@ -190,12 +192,35 @@ static int release(struct object *o) {
 	return 0;
 }
 
-static void *table[150] = {
-	[1] = get_info, [2] = get_devices, [3] = get_info, [4] = create_context, [9] = create_queue, [14] = create_buffer,
-	[18] = release, [26] = create_program, [29] = release, [30] = build_program, [33] = get_build_info,
-	[34] = create_kernel, [37] = release, [38] = set_arg, [42] = get_info, [44] = release, [47] = finish,
-	[48] = read_buffer, [59] = enqueue_kernel,
-};
+#define FUNCTIONS(F) \
+	F(1, "clGetPlatformInfo", get_info) F(2, "clGetDeviceIDs", get_devices) F(3, "clGetDeviceInfo", get_info) \
+	F(4, "clCreateContext", create_context) F(9, "clCreateCommandQueue", create_queue) F(14, "clCreateBuffer", create_buffer) \
+	F(18, "clReleaseMemObject", release) F(26, "clCreateProgramWithSource", create_program) F(29, "clReleaseProgram", release) \
+	F(30, "clBuildProgram", build_program) F(33, "clGetProgramBuildInfo", get_build_info) F(34, "clCreateKernel", create_kernel) \
+	F(37, "clReleaseKernel", release) F(38, "clSetKernelArg", set_arg) F(42, "clGetEventInfo", get_info) \
+	F(44, "clReleaseEvent", release) F(47, "clFinish", finish) F(48, "clEnqueueReadBuffer", read_buffer) \
+	F(59, "clEnqueueNDRangeKernel", enqueue_kernel)
+
+#ifdef ICD2
+#define TAG ((void *)0x4F50454E434C3331)
+static void *table[150] = {[0] = TAG, [31] = TAG};
+
+void *clIcdGetFunctionAddressForPlatformKHR(void *p, const char *wanted) {
+#define BY_NAME(slot, name, function) if (strcmp(wanted, name) == 0) return function;
+	FUNCTIONS(BY_NAME)
+	return NULL;
+}
+
+int clIcdSetPlatformDispatchDataKHR(void *p, void *data) {
+	platform.dispatch_data = data;
+	for (int i = 0; i < 4; i++)
+		devices[i].dispatch_data = data;
+	return 0;
+}
+#else
+#define BY_SLOT(slot, name, function) [slot] = function,
+static void *table[150] = {FUNCTIONS(BY_SLOT)};
+#endif
 
 int clIcdGetPlatformIDsKHR(unsigned room, struct object **ids, unsigned *n) {
 	choose_words("");
