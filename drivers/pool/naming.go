@@ -2,6 +2,8 @@ package pool
 
 import (
 	"cmp"
+	"fmt"
+	"hash/crc32"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -115,10 +117,21 @@ func mesaDriver(device, otherwise string) string {
 	return otherwise
 }
 
+var notInLabel = regexp.MustCompile(`\((r|tm)\)|[^\pL\pM\pN.]+`)
+
+// labelSlug is slug for a label, which may be in any script. One that is all symbols becomes a checksum.
+func labelSlug(label string) string {
+	words := strings.Fields(notInLabel.ReplaceAllString(strings.ToLower(label), " "))
+	if len(words) == 0 && strings.TrimSpace(label) != "" {
+		return fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(label)))
+	}
+	return strings.Join(words, "-")
+}
+
 // apply gives a device the names that the user chose.
 func (s Source) apply(info *drivers.Info) {
 	info.Label, info.Vendor = s.Label, cmp.Or(s.Vendor, info.Vendor)
-	if label := slug(s.Label); label != "" {
+	if label := labelSlug(s.Label); label != "" {
 		info.ID += "-" + label
 	}
 	info.ID = cmp.Or(s.Name, info.ID)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/clfuzz/clfuzz/drivers"
 	"github.com/clfuzz/clfuzz/drivers/internal/opencl"
 )
 
@@ -20,6 +21,17 @@ func TestNames(t *testing.T) {
 		i := describe(d, &library{})
 		if got := fmt.Sprint(i.ID, " ", i.Family, " ", i.Vendor, " ", i.GPU); got != want {
 			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestLabelsInAnyScriptAreKeptApart(t *testing.T) {
+	for label, want := range map[string]string{
+		"": "cc", "Main(TM) #2": "cc-main-2", "夜间": "cc-夜间", "ночь 2": "cc-ночь-2", "रात": "cc-रात", "+": "cc-7ebe16cd", "++": "cc-9b1516d6",
+	} {
+		info := drivers.Info{ID: "cc"}
+		if (Source{Label: label}).apply(&info); info.ID != want {
+			t.Errorf("%q: got %s, want %s", label, info.ID, want)
 		}
 	}
 }
