@@ -88,7 +88,9 @@ func Open(ctx context.Context, opts Options) (*Pool, error) {
 		idle:   idleWorkers{perDevice: jobs + 1, memory: total / 3},
 		memory: cmp.Or(opts.Memory, min(share, 4<<30)), commandMemory: cmp.Or(opts.Memory, share),
 	}
-	if err := p.discover(ctx); err != nil {
+	// On a full disk every compiler would seem to be broken.
+	err = p.discover(ctx)
+	if err = cmp.Or(supervisor.ErrIfFull(), err); err != nil {
 		return nil, errors.Join(err, p.Close())
 	}
 	return p, nil

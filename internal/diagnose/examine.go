@@ -54,7 +54,7 @@ func (l *Lab) Examine(ctx context.Context, c *corpus.Case) (*Exam, error) {
 		return cmp.Compare(slices.Index(suitability, a.Verdict), slices.Index(suitability, b.Verdict))
 	}).Judgement
 	exam.conclude()
-	return exam, nil
+	return exam, errIfOutOfSpace(exam.Rows)
 }
 
 // suitability orders the reference's verdicts for different targets. A kernel

@@ -43,12 +43,22 @@ func (s *Supervisor) Scratch() (string, error) {
 	return dir, nil
 }
 
+// ErrIfFull returns an error if there is no scratch space left.
+func (s *Supervisor) ErrIfFull() error {
+	var fs unix.Statfs_t
+	if unix.Statfs(s.janitor.Dir, &fs) == nil && fs.Blocks > 0 && fs.Bavail*uint64(fs.Bsize) < 1<<20 {
+		return fmt.Errorf("the disk of %s, which holds the scratch files, is full (%w); free some space, or set TMPDIR", filepath.Dir(s.janitor.Dir), unix.ENOSPC)
+	}
+	return nil
+}
+
 // ExcuseFullDisk makes a failure nobody's bug if there is no scratch space left.
 func (s *Supervisor) ExcuseFullDisk(o *drivers.Outcome) {
-	var fs unix.Statfs_t
-	if (o.Status == drivers.Died || o.Status == drivers.Refused) &&
-		unix.Statfs(s.janitor.Dir, &fs) == nil && fs.Blocks > 0 && fs.Bavail*uint64(fs.Bsize) < 1<<20 {
-		Overrun{drivers.Limited, "no space is left in " + filepath.Dir(s.janitor.Dir)}.Apply(o)
+	if o.Status != drivers.Died && o.Status != drivers.Refused {
+		return
+	}
+	if err := s.ErrIfFull(); err != nil {
+		Overrun{drivers.Limited, err.Error()}.Apply(o)
 	}
 }
 
