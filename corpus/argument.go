@@ -26,8 +26,8 @@ var (
 
 // attrValues lists the values of each key that is not a size.
 var attrValues = map[string]string{
-	"image_type":          "2d 3d",
-	"image_channel_order": "R RX A INTENSITY LUMINANCE RG RGX RA RGB RGBX RGBA ARGB BGRA",
+	"image_type":          "1d 1d_buffer 1d_array 2d 2d_array 3d",
+	"image_channel_order": "R RX A INTENSITY LUMINANCE RG RGX RA RGB RGBX RGBA ARGB BGRA DEPTH",
 	"image_channel_data_type": "SNORM_INT8 SNORM_INT16 UNORM_INT8 UNORM_INT16 UNORM_SHORT_565 UNORM_SHORT_555 UNORM_INT_101010 " +
 		"SIGNED_INT8 SIGNED_INT16 SIGNED_INT32 UNSIGNED_INT8 UNSIGNED_INT16 UNSIGNED_INT32 HALF_FLOAT FLOAT",
 	"normalized_coords": "0 1",
@@ -219,7 +219,7 @@ func (p *headerParser) parseImage(words []string) (a argument, err error) {
 	return a, p.fill(&a, pixels, words[:end])
 }
 
-// parseAttrs reads pairs of a key and a value. Values come out in capitals, but for "2d" and "3d".
+// parseAttrs reads pairs of a key and a value. Values come out in capitals, but for an image's type.
 func parseAttrs(words, keys []string) (map[string]string, error) {
 	attrs := map[string]string{}
 	for pair := range slices.Chunk(words, 2) {
@@ -233,7 +233,7 @@ func parseAttrs(words, keys []string) (map[string]string, error) {
 		attrs[key] = value
 	}
 	for _, key := range keys {
-		if attrs[key] == "" && key != "image_depth" {
+		if attrs[key] == "" && key != "image_depth" && (key != "image_height" || !strings.HasPrefix(attrs["image_type"], "1d")) {
 			return nil, fmt.Errorf("%s is missing", key)
 		}
 	}

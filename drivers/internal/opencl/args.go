@@ -62,6 +62,8 @@ func (s *Session) buffer(data []byte) (C.handle, reader, error) {
 	return memory, read, s.own("clCreateBuffer", drivers.PhaseKernel, code, object{C.RELEASE_MEMORY, memory})
 }
 
+const image2D, image3D, imageBuffer = 0x10F1, 0x10F2, 0x10F6
+
 // An enum is an OpenCL constant, with the size that it implies.
 type enum struct {
 	code C.uint32_t
@@ -73,7 +75,7 @@ var (
 	channelOrders = map[string]enum{
 		"R": {0x10B0, 1}, "A": {0x10B1, 1}, "RG": {0x10B2, 2}, "RA": {0x10B3, 2}, "RGB": {0x10B4, 3},
 		"RGBA": {0x10B5, 4}, "BGRA": {0x10B6, 4}, "ARGB": {0x10B7, 4}, "INTENSITY": {0x10B8, 1},
-		"LUMINANCE": {0x10B9, 1}, "RX": {0x10BA, 2}, "RGX": {0x10BB, 3}, "RGBX": {0x10BC, 4},
+		"LUMINANCE": {0x10B9, 1}, "RX": {0x10BA, 2}, "RGX": {0x10BB, 3}, "RGBX": {0x10BC, 4}, "DEPTH": {0x10BD, 1},
 	}
 	// The size is that of a channel or, negated, of a packed pixel.
 	channelTypes = map[string]enum{
@@ -83,7 +85,10 @@ var (
 		"UNSIGNED_INT8": {0x10DA, 1}, "UNSIGNED_INT16": {0x10DB, 2}, "UNSIGNED_INT32": {0x10DC, 4},
 		"HALF_FLOAT": {0x10DD, 2}, "FLOAT": {0x10DE, 4},
 	}
-	imageTypes      = map[string]enum{"2D": {size: 2}, "3D": {size: 3}}
+	// The size is the number of extents, an array's layers included.
+	imageTypes = map[string]enum{
+		"2D": {image2D, 2}, "3D": {image3D, 3}, "2D_ARRAY": {0x10F3, 3}, "1D": {0x10F4, 1}, "1D_ARRAY": {0x10F5, 2}, "1D_BUFFER": {imageBuffer, 1},
+	}
 	booleans        = map[string]enum{"0": {code: 0}, "FALSE": {code: 0}, "1": {code: 1}, "TRUE": {code: 1}}
 	filterModes     = map[string]enum{"NEAREST": {code: 0x1140}, "LINEAR": {code: 0x1141}}
 	addressingModes = map[string]enum{
@@ -111,19 +116,20 @@ func (a *attrs) enum(key, fallback string, names map[string]enum) enum {
 }
 
 func (a *attrs) extent(key string) C.size_t {
-	n, err := strconv.ParseInt(cmp.Or(a.values[key], "1"), 0, 19)
+	n, err := strconv.ParseInt(cmp.Or(a.values[key], "1"), 0, 28)
 	a.require(err == nil && n > 0, key)
 	return C.size_t(n)
 }
 
 func (s *Session) image(arg corpus.Arg) (C.handle, reader, error) {
 	a := attrs{values: arg.Attrs}
-	dims := a.enum("image_type", "2D", imageTypes).size
+	kind := a.enum("image_type", "2D", imageTypes)
 	order, channel := a.enum("image_channel_order", "RGBA", channelOrders), a.enum("image_channel_data_type", "FLOAT", channelTypes)
-	w, h, d := a.extent("image_width"), a.extent("image_height"), C.size_t(1)
-	if dims == 3 {
-		d = a.extent("image_depth")
+	region := [3]C.size_t{1, 1, 1}
+	for i, key := range []string{"image_width", "image_height", "image_depth"}[:kind.size] {
+		region[i] = a.extent(key)
 	}
+	w, h, d := region[0], region[1], region[2]
 	if a.err != nil {
 		return nil, nil, a.err
 	}
@@ -133,14 +139,24 @@ func (s *Session) image(arg corpus.Arg) (C.handle, reader, error) {
 	format := []C.uint32_t{order.code, channel.code}
 	var code C.int32_t
 	var memory C.handle
-	if dims == 3 {
-		memory = C.create_image_3d(s.context, readWriteCopy, &format[0], w, h, d, 0, 0, pointer(arg.Data), &code)
-	} else {
+	description := C.image_description{kind: kind.code, width: w, height: h, layers: region[kind.size-1]}
+	switch kind.code {
+	case image2D: // OpenCL 1.1 has only these two
 		memory = C.create_image_2d(s.context, readWriteCopy, &format[0], w, h, 0, pointer(arg.Data), &code)
+	case image3D:
+		memory = C.create_image_3d(s.context, readWriteCopy, &format[0], w, h, d, 0, 0, pointer(arg.Data), &code)
+	case imageBuffer:
+		var err error
+		if description.buffer, _, err = s.buffer(arg.Data); err != nil {
+			return nil, nil, err
+		}
+		memory = C.create_image(s.context, 0, &format[0], &description, nil, &code)
+	default:
+		memory = C.create_image(s.context, readWriteCopy, &format[0], &description, pointer(arg.Data), &code)
 	}
 	read := func() ([]byte, error) {
 		out := make([]byte, len(arg.Data))
-		origin, region := []C.size_t{0, 0, 0}, []C.size_t{w, h, d}
+		var origin [3]C.size_t
 		code := C.read_image(s.queue, memory, 1, &origin[0], &region[0], 0, 0, pointer(out), 0, nil, nil)
 		return out, check("clEnqueueReadImage", drivers.PhaseRun, code)
 	}

@@ -110,3 +110,14 @@ static inline void *find_extension(void *finder, const char *name) { return ((vo
 static inline int32_t get_platforms(void *entry, uint32_t room, handle *ids, uint32_t *n) {
 	return ((int32_t(*)(uint32_t, handle *, uint32_t *))entry)(room, ids, n);
 }
+
+// An image_description is a cl_image_desc.
+typedef struct {
+	uint32_t kind;
+	size_t width, height, depth, layers, row_pitch, slice_pitch;
+	uint32_t mip_levels, samples;
+	handle buffer;
+} image_description;
+
+ICD(96, handle, create_image, (handle c, uint64_t flags, uint32_t *format, image_description *d, void *data, int32_t *err),
+    c, flags, format, d, data, err)

@@ -33,7 +33,9 @@ type mismatch struct {
 func (e *entry) explain(args []*types.Type, d Dialect, ambiguous bool) *Error {
 	available := Overloads(e.name, d)
 	if len(available) == 0 {
-		return missing(e.name, d.lacks(e.overloads(d.AddressBits)[0]))
+		all := e.overloads(d.AddressBits)
+		ofVersion := slices.IndexFunc(all, func(o *Overload) bool { return d.Version >= o.since })
+		return missing(e.name, d.lacks(all[max(ofVersion, 0)]))
 	}
 	m := mismatch{name: e.name, args: args}
 	for _, o := range available {
@@ -47,7 +49,7 @@ func (e *entry) explain(args []*types.Type, d Dialect, ambiguous bool) *Error {
 	}
 	// Extensions add overloads to these that the table does not have.
 	class := e.definitions[0].class
-	err.Unsupported = class == Other || class == Image && beyondCoreImages(args, d) ||
+	err.Unsupported = class == Other || class == SubGroup || class == Image && beyondCoreImages(args, d) ||
 		class == Atomic && d.Has != nil && d.Has("cl_ext_float_atomics") && strings.HasPrefix(e.name, "atomic_fetch_")
 	if len(m.overloads) == 0 {
 		err.Cure = "it is called like " + spellCall(e.name, available[0].Params)

@@ -100,7 +100,7 @@ func pureOverloads(maxLanes int) []*Overload {
 	for _, name := range Names() {
 		for _, o := range Overloads(name, d) {
 			last := len(o.Params) - 1
-			if o.Class.Pure() && last >= 0 && o.Params[0].Lanes() <= maxLanes && o.Result.Lanes() <= maxLanes &&
+			if o.Class.Pure() && last >= 0 && last < 3+int(bit(o.Out != nil)) && o.Params[0].Lanes() <= maxLanes && o.Result.Lanes() <= maxLanes &&
 				(o.Out == nil || o.Params[last].Elem.Space == types.Private) {
 				list = append(list, o)
 			}

@@ -49,7 +49,7 @@ type instance struct {
 
 func (r *definition) newOverload(name string) *Overload {
 	return &Overload{
-		Name: name, Class: r.class, Clang: r.clang, Domain: r.domain, Op: r.op,
+		Name: name, Class: r.class, Clang: r.clang, Domain: r.domain, Op: r.op, Callers: r.callers, Same: r.same,
 		definition: r, since: r.since, needs: strings.Fields(r.needs),
 	}
 }

@@ -38,15 +38,28 @@ const (
 	Wait
 	Prefetch
 	Printf
-	// WorkGroup reductions and scans have an Eval that combines the lanes of one Value.
+	// WorkGroup and SubGroup functions have a Collective.
 	WorkGroup
 	AddressSpace
-	Image // not modelled
+	SubGroup
+	SubGroupBarrier
+	SubGroupBlock // Intel's block reads and writes
+	Image
 	Other // not modelled
 )
 
 // Pure reports whether the class computes a value from values alone.
 func (c Class) Pure() bool { return c <= Hint }
+
+// Callers says which work-items make a call of a WorkGroup or SubGroup function together.
+type Callers uint8
+
+// The sets of callers.
+const (
+	All    Callers = iota // every one must reach it
+	Active                // those that reach it
+	Each                  // it needs no other work-item
+)
 
 // A Limit names what a function's arguments must meet.
 type Limit uint8
@@ -84,6 +97,10 @@ type Overload struct {
 	Out    *types.Type
 	Access Access
 	Op     string // of an Atomic or WorkGroup function
+	// Callers and Same are for WorkGroup and SubGroup functions. Same has a bit
+	// set for each argument that must be the same for all callers.
+	Callers Callers
+	Same    uint8
 
 	definition *definition
 	since      int
@@ -111,13 +128,17 @@ type definition struct {
 	lanes      []int        // those of T; nil for all
 	class      Class
 	since      int    // the first version of OpenCL C that has it
-	needs      string // extensions and features, separated by spaces
+	until      int    // the last that has it, or 0
+	needs      string // extensions and features, separated by spaces; a|b is either
 	clang      bool
 	domain     Limit
 	ulps       func(k types.Kind) float64 // nil if exact
 	op         string
 	access     func(o *Overload) Access
 	eval       func(o *Overload, env Env) Eval
+	collective func(o *Overload, env Env) Collective
+	callers    Callers
+	same       uint8
 	// plain gives the template of Expansion, or "".
 	plain func(o *Overload) string
 	// generic makes the overload for a call, where no list of signatures can.
@@ -150,7 +171,8 @@ type entry struct {
 var table = sync.OnceValue(func() map[string]*entry {
 	entries := map[string]*entry{}
 	definitions := slices.Concat(integerDefinitions(), relationalDefinitions(), commonDefinitions(), exactMathDefinitions(), inexactMathDefinitions(),
-		geometricDefinitions(), conversionDefinitions(), vectorDefinitions(), atomicDefinitions(), groupDefinitions(), imageDefinitions(), extensionDefinitions())
+		geometricDefinitions(), conversionDefinitions(), vectorDefinitions(), atomicDefinitions(), groupDefinitions(), imageDefinitions(), extensionDefinitions(),
+		subGroupDefinitions(), dotProductDefinitions(), bitFieldDefinitions())
 	for i := range definitions {
 		for name := range strings.FieldsSeq(definitions[i].names) {
 			if entries[name] == nil {
@@ -187,21 +209,34 @@ func (d Dialect) lacks(o *Overload) string {
 	if d.Version < o.since {
 		return versionName(o.since)
 	}
+	if until := o.definition.until; until != 0 && d.Version > until {
+		return versionName(until)
+	}
 	for _, need := range o.needs {
 		// Before 3.0, a version has all of its features.
 		given := d.Version < 300 && need != imageFeature && strings.HasPrefix(need, "__opencl_c_")
-		if !given && (d.Has == nil || !d.Has(need)) {
-			return need
+		if !given && !d.hasOneOf(need) {
+			first, _, _ := strings.Cut(need, "|")
+			return first
 		}
 	}
 	return ""
+}
+
+func (d Dialect) hasOneOf(choices string) bool {
+	for need := range strings.SplitSeq(choices, "|") {
+		if d.Has != nil && d.Has(need) {
+			return true
+		}
+	}
+	return false
 }
 
 // foreignPrefixes start the names of functions that compilers and extensions
 // add, of which the table has only some.
 var foreignPrefixes = []string{
 	"__builtin_", "__sync_", "__atomic_", "__c11_atomic_", "__opencl_atomic_", "__nvvm_",
-	"amd_", "arm_", "intel_", "sub_group_", "get_sub_group_", "dot_4x8packed_", "dot_acc_sat", "bitfield_",
+	"amd_", "arm_", "intel_", "sub_group_", "qcom_",
 }
 
 func foreign(name string) bool {

@@ -16,25 +16,15 @@ var unlisted = strings.Fields(`
 	get_pipe_num_packets get_pipe_max_packets enqueue_kernel enqueue_marker get_default_queue ndrange_1D ndrange_2D
 	ndrange_3D get_kernel_work_group_size get_kernel_preferred_work_group_size_multiple retain_event release_event
 	create_user_event is_valid_event set_user_event_status capture_event_profiling_info get_image_num_samples
-	get_image_num_mip_levels bit_reverse async_work_group_copy_2D2D async_work_group_copy_3D3D
+	get_image_num_mip_levels async_work_group_copy_2D2D async_work_group_copy_3D3D
 	as_size_t as_ptrdiff_t as_intptr_t as_uintptr_t`)
 
 // extensionDefinitions are the functions that Clang and extensions add.
 func extensionDefinitions() []definition {
-	subGroup := func(names, signatures string) definition {
-		return definition{names: names, signatures: signatures, lanes: onlyScalars, class: Other, clang: true}
-	}
 	media := func(names, signatures string) definition {
 		return definition{names: names, signatures: signatures, kinds: []types.Kind{types.UInt}, class: Other, clang: true}
 	}
 	return slices.Concat(bitDefinitions(), hintDefinitions(), overflowDefinitions(), []definition{
-		subGroup("get_sub_group_size get_max_sub_group_size get_num_sub_groups get_enqueued_num_sub_groups get_sub_group_id get_sub_group_local_id", "uint()"),
-		subGroup("sub_group_barrier", "void(uint);void(uint,int)"),
-		subGroup("sub_group_all sub_group_any", "int(int)"),
-		subGroup("sub_group_broadcast sub_group_shuffle sub_group_shuffle_xor intel_sub_group_shuffle intel_sub_group_shuffle_xor", "T(T,uint)").of(collectiveKinds),
-		subGroup(`sub_group_reduce_add sub_group_reduce_min sub_group_reduce_max
-			sub_group_scan_inclusive_add sub_group_scan_inclusive_min sub_group_scan_inclusive_max
-			sub_group_scan_exclusive_add sub_group_scan_exclusive_min sub_group_scan_exclusive_max`, "T(T)").of(collectiveKinds),
 		media("amd_bitalign amd_bytealign amd_lerp amd_sad amd_sadhi", "T(T,T,T)").needing("cl_amd_media_ops"),
 		media("amd_bfm", "T(T,T)").needing("cl_amd_media_ops2"),
 		media("amd_bfe", "T(T,uintN,uintN)").of(kinds32).needing("cl_amd_media_ops2"),
@@ -63,7 +53,7 @@ func bitDefinitions() []definition {
 		add("parity"+suffix, "int(T)", k, total(func(w *width, a, _ uint64) uint64 { return w.popcount(a, 0) & 1 }), Total)
 	}
 	for suffix, k := range map[string]types.Kind{"8": types.UChar, "16": types.UShort, "32": types.UInt, "64": types.ULong} {
-		add("bitreverse"+suffix, "T(T)", k, total(func(w *width, a, _ uint64) uint64 { return bits.Reverse64(a) >> (64 - w.bits) }), Total)
+		add("bitreverse"+suffix, "T(T)", k, total((*width).reverse), Total)
 		add("rotateleft"+suffix, "T(T,T)", k, total((*width).rotate), Total)
 		add("rotateright"+suffix, "T(T,T)", k, total(func(w *width, a, n uint64) uint64 { return w.rotate(a, -n) }), Total)
 		if k != types.UChar {

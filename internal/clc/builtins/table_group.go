@@ -2,7 +2,6 @@ package builtins
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/clfuzz/clfuzz/internal/clc/types"
 )
@@ -64,85 +63,15 @@ func addressCast(space types.Space) func(*Overload, []*types.Type) *Error {
 var collectiveKinds = []types.Kind{types.Int, types.UInt, types.Long, types.ULong, types.Float, types.Double, types.Half}
 
 func collectiveDefinitions() []definition {
-	r := func(op, suffix, signatures string) definition {
-		return definition{
-			names: "work_group_" + op + suffix, signatures: signatures, lanes: onlyScalars, class: WorkGroup, op: op,
-			since: 200, needs: "__opencl_c_work_group_collective_functions",
-		}
+	define := func(op, signatures string, collective func(*Overload, Env) Collective) definition {
+		return definition{names: "work_group_" + op, signatures: signatures, lanes: onlyScalars, op: op, collective: collective}
 	}
-	definitions := []definition{
-		r("all", "", "int(int)"),
-		r("any", "", "int(int)"),
-		r("broadcast", "", "T(T,size_t);T(T,size_t,size_t);T(T,size_t,size_t,size_t)").of(collectiveKinds),
+	list := append(uniformCombiners("work_group_", collectiveKinds, ""),
+		define("all", "int(int)", plainly(allSet)),
+		define("any", "int(int)", plainly(anySet)),
+		define("broadcast", "T(T,size_t);T(T,size_t,size_t);T(T,size_t,size_t,size_t)", source(broadcast).collective).of(collectiveKinds).sameFrom(1))
+	for i := range list {
+		list[i].class, list[i].since, list[i].needs = WorkGroup, 200, "__opencl_c_work_group_collective_functions"
 	}
-	for _, op := range []string{"reduce", "scan_inclusive", "scan_exclusive"} {
-		for _, how := range []string{"add", "min", "max"} {
-			combining := r(op, "_"+how, "T(T)").of(collectiveKinds)
-			combining.eval = func(o *Overload, env Env) Eval {
-				if k := o.Result.Kind; k.IsFloat() {
-					return newArith(k, env).combine(how)
-				}
-				return widthOf(o.Result.Kind).combine(how)
-			}
-			definitions = append(definitions, combining)
-		}
-	}
-	return definitions
-}
-
-// fold combines the lanes of the one argument, in order.
-func fold(start types.Lane, step BinaryFunc) Eval {
-	return func(dst types.Value, args []types.Value) (fault Fault) {
-		dst[0] = start
-		for i := 0; i < len(args[0]) && fault == NoFault; i++ {
-			dst[0], fault = step(dst[0], args[0][i])
-		}
-		return fault
-	}
-}
-
-func (w *width) combine(how string) Eval {
-	if how == "add" {
-		return fold(types.Lane{}, w.add)
-	}
-	start, update := w.max(), updates[how]
-	if how == "max" {
-		start = w.min()
-	}
-	return fold(types.Lane{Bits: start}, func(x, y types.Lane) (types.Lane, Fault) {
-		return w.lane(update(w, x.Bits, y.Bits, 0), -bit(x.Undef|y.Undef != 0)), NoFault
-	})
-}
-
-func (a *arith) combine(how string) Eval {
-	if how == "add" {
-		return a.sumInAnyOrder
-	}
-	f, start := fmin, inf
-	if how == "max" {
-		f, start = fmax, -inf
-	}
-	f.defined, f.outside = func(_, y, _ float64) bool { return !math.IsNaN(y) }, Open
-	return fold(Float(a.kind, start), a.binary(f))
-}
-
-func (a *arith) sumInAnyOrder(dst types.Value, args []types.Value) Fault {
-	var total span
-	var likely, size float64
-	for _, x := range args[0] {
-		if x.Undef != 0 {
-			dst[0] = a.undefined()
-			return NoFault
-		}
-		s := a.operand(x)
-		if total, likely, size = total.plus(s), likely+a.value(x), size+s.size(); !s.bounded() {
-			size = inf
-		}
-	}
-	steps := float64(len(args[0]))
-	if total = total.padded(2 * steps * (float64(size*a.epsilon()) + a.flushBelow)).withBothZeros(); !(size < a.largest/2) {
-		total = anything
-	}
-	dst[0] = a.result(total, likely, toNearest)
-	return NoFault
+	return list
 }

@@ -56,7 +56,7 @@ const (
 
 // touch checks an access of n bytes that is known to be within bounds.
 func (it *item) touch(s *site, p pointer, n int, how mode) {
-	if p.obj.watched || it.watching > 0 {
+	if p.obj.watched[how] || it.watching > 0 {
 		it.watch(s, p, n, how)
 	}
 }
@@ -66,7 +66,7 @@ func (it *item) watch(s *site, p pointer, n int, how mode) {
 	if n == 0 || o.temporary {
 		return
 	}
-	if it.punning {
+	if it.punning && (!o.borrowed || how != reading) {
 		it.checkUsage(s, p, n, how)
 	}
 	if o.readOnly {
@@ -82,13 +82,13 @@ func (it *item) watch(s *site, p pointer, n int, how mode) {
 		it.checkRestrictions(s, p, n, how)
 	}
 	if o.shared {
-		it.checkRace(s, p, n, how, it.stamp(o.space))
+		it.checkRace(s, p, n, how)
 	}
 }
 
 // lane reads one scalar with no check of the access.
 func (it *item) lane(s *site, o *object, off int) types.Lane {
-	l := types.Lane{Bits: getBits(o.data[off:], s.size), Undef: getBits(o.undef[off:], s.size)}
+	l := types.Lane{Bits: getBits(o.data[off:], s.size), Undef: o.undefinedAt(off, s.size)}
 	if s.kind.IsSigned() {
 		spare := 64 - 8*uint(s.size)
 		l.Bits, l.Undef = uint64(int64(l.Bits<<spare)>>spare), uint64(int64(l.Undef<<spare)>>spare)
@@ -117,8 +117,8 @@ func (it *item) oddLane(s *site, o *object, off int, l types.Lane) types.Lane {
 }
 
 func (it *item) markedLane(s *site, o *object, off int, marks uint64, l types.Lane) types.Lane {
-	if s.kind.IsFloat() && marks == markRun(rangeMark(s.kind), s.size) {
-		l.Range = o.ranges[off/bytesPerRange]
+	if s.kind.IsFloat() && marks == markRun(rangeMark(s.kind)|byte(marks)&nanMark, s.size) {
+		l.Range = new(o.rangeAt(off, s.size))
 		return l
 	}
 	for _, mark := range o.marks[off : off+s.size] {
@@ -175,7 +175,7 @@ func storing(same bool) mode {
 }
 
 func (it *item) storeScalar(s *site, p pointer, l types.Lane) {
-	it.touch(s, p, s.size, storing(p.obj.shared && p.obj.holds(p.off, s.size, l)))
+	it.touch(s, p, s.size, storing(p.obj.comparesStores && p.obj.holds(p.off, s.size, l)))
 	it.setLane(s, p.obj, p.off, l)
 }
 
@@ -187,11 +187,7 @@ func (it *item) setLane(s *site, o *object, off int, l types.Lane) {
 }
 
 func (it *item) storeVector(s *site, p pointer, v types.Value) {
-	same := p.obj.shared
-	for i := 0; same && i < len(v); i++ {
-		same = p.obj.holds(p.off+i*s.size, s.size, v[i])
-	}
-	it.touch(s, p, len(v)*s.size, storing(same))
+	it.touch(s, p, len(v)*s.size, storing(p.obj.holdsAll(p.off, s.size, v)))
 	for i, l := range v {
 		it.setLane(s, p.obj, p.off+i*s.size, l)
 	}
@@ -200,13 +196,13 @@ func (it *item) storeVector(s *site, p pointer, v types.Value) {
 // clobber makes n bytes unspecified, as a store to what lies beside them does.
 func (it *item) clobber(s *site, p pointer, n int) {
 	if o := p.obj; o.shared && n > 0 {
-		it.checkRace(s, p, n, storing(bytes.Count(o.undef[p.off:p.off+n], []byte{0xff}) == n), it.stamp(o.space))
+		it.checkRace(s, p, n, storing(o.comparesStores && o.undef != nil && bytes.Count(o.undef[p.off:p.off+n], []byte{0xff}) == n))
 	}
 	p.obj.blur(p.off, n)
 }
 
 func (it *item) storePointer(s *site, p, q pointer) {
-	it.touch(s, p, s.size, storing(p.obj.shared && p.obj.getPointer(p.off, s.size) == q))
+	it.touch(s, p, s.size, storing(p.obj.comparesStores && p.obj.getPointer(p.off, s.size) == q))
 	p.obj.setPointer(p.off, s.size, q)
 	it.leak(s, p.obj, extent{p.off, p.off + s.size})
 }
@@ -215,7 +211,7 @@ func (it *item) storePointer(s *site, p, q pointer) {
 func (it *item) storeRecord(s *site, dst, src pointer) {
 	l, o := s.layout, dst.obj
 	it.spend(l.size / bytesPerStep)
-	it.touch(s, dst, l.size, storing(o.shared && sameRecord(l, dst, src)))
+	it.touch(s, dst, l.size, storing(o.comparesStores && sameRecord(l, dst, src)))
 	if o != src.obj || dst.off != src.off {
 		if o == src.obj && max(dst.off-src.off, src.off-dst.off) < l.size {
 			fail(Aliasing, s.node, "the two sides of this assignment overlap in part")
@@ -241,7 +237,7 @@ func sameRecord(l *layout, p, q pointer) bool {
 	}
 	for _, r := range l.runs {
 		if !bytes.Equal(p.obj.data[p.off+r.start:p.off+r.end], q.obj.data[q.off+r.start:q.off+r.end]) ||
-			!bytes.Equal(p.obj.undef[p.off+r.start:p.off+r.end], q.obj.undef[q.off+r.start:q.off+r.end]) {
+			!sameUndefined(pointer{obj: p.obj, off: p.off + r.start}, pointer{obj: q.obj, off: q.off + r.start}, r.end-r.start) {
 			return false
 		}
 	}

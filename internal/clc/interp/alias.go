@@ -160,7 +160,9 @@ func (it *item) checkUsage(s *site, p pointer, n int, how mode) {
 		return
 	}
 	if how != reading && s.layout.hasUnion {
-		clear(o.usage.span(it.machine, o, p.off, n))
+		for cell := range o.usage.cells(it.machine, o, p.off, n) {
+			*cell = usage{}
+		}
 	}
 	for _, r := range s.layout.runs {
 		it.use(s, o, run{extent{p.off + r.start, p.off + r.end}, r.class}, how)
@@ -171,13 +173,12 @@ func (it *item) use(s *site, o *object, r run, how mode) {
 	if r.class == charClass || s.union && how == reading {
 		return
 	}
-	cells := o.usage.span(it.machine, o, r.start, r.end-r.start)
-	for i, was := range cells {
-		switch {
+	for cell := range o.usage.cells(it.machine, o, r.start, r.end-r.start) {
+		switch was := *cell; {
 		case s.union, was.class == types.Void, was.class == r.class:
-			cells[i] = usage{r.class, was.written || how != reading}
+			*cell = usage{r.class, was.written || how != reading}
 		case how == reading && !was.written:
-			cells[i].class = mixedClass
+			cell.class = mixedClass
 		case how == reading:
 			fail(Aliasing, s.node, "aliasing violation: these bytes of %s were stored as %s, and are read as %s; use as_TYPE, or name the members of a union",
 				o.name, className(was.class), className(r.class))

@@ -36,7 +36,7 @@ func (c *compiler) reload(e syntax.Expr) (place, code) {
 		p.address = pointerSlot(slot)
 	}
 	x := c.load(first)
-	x.footprint = c.since(start)
+	x.uses = c.since(start)
 	return p, x
 }
 
@@ -46,7 +46,7 @@ func (c *compiler) compound(e *syntax.Assign) code {
 	t := e.OpType
 	c.markExcess(e.Y)
 	x := c.convert(e, old, p.t, t)
-	x.footprint = old.footprint
+	x.uses = old.uses
 	if c.fusible(e.Op, t) {
 		x = c.sum(e, e.Op, t, term{x}, c.term(e.Y))
 	} else {
@@ -96,7 +96,7 @@ func (c *compiler) increment(e *syntax.Unary) code {
 
 // commit stores x as the last step of an assignment that began at start. The
 // store follows the operands' values, but not their side effects.
-func (c *compiler) commit(at syntax.Expr, p place, x code, start footprint) code {
+func (c *compiler) commit(at syntax.Expr, p place, x code, start uses) code {
 	w := p.use()
 	clash := c.pending(w, c.since(start))
 	c.writes = append(c.writes, w)
@@ -214,7 +214,7 @@ func (c *compiler) storeLanes(p place, x code) code {
 // claimVector accounts for compilers storing some lanes by writing back the whole vector.
 func (it *item) claimVector(s *site, p pointer, t *types.Type) {
 	if p.obj.shared {
-		it.checkRace(s, p, t.Size(), writing, it.stamp(p.obj.space))
+		it.checkRace(s, p, t.Size(), writing)
 	}
 	if t.Len == 3 {
 		p.obj.blur(p.off+3*s.size, s.size)

@@ -43,48 +43,45 @@ func (it *item) checkTransfers(s *site, p pointer, n int, how mode) {
 
 // asyncCopy compiles (dst, src, count, event), with a stride for the global side before the event.
 func (c *compiler) asyncCopy(e *syntax.Call, args operands) code {
-	c.collective()
 	elem := usedType(e.Args[0]).Elem
 	to, s := pointeeOf(e, elem), c.newSite(e, elem)
+	call := c.newBarrier(e, args, allArguments, func(items []*item) { items[len(items)-1].transfer(e, args, to, s) })
 	return code{scalar: func(it *item) types.Lane {
-		at := meeting{call: e, places: [2]pointer{args.pointer(it, 0), args.pointer(it, 1)}}
-		at.places[0].basis, at.places[1].basis = 0, 0
-		at.numbers = [3]uint64{args.number(it, 2), 1, args.number(it, len(args)-1)}
-		if len(args) == 5 {
-			at.numbers[1] = args.number(it, 3)
-		}
 		it.pin(e)
 		it.checkSides()
-		it.meet(at, func() { it.transfer(at, to, s) })
+		it.waitForGroup(call)
 		return types.Lane{Bits: it.group.transfers[len(it.group.transfers)-1].event}
 	}}
 }
 
-func (it *item) transfer(at meeting, to *pointee, s *site) {
+func (it *item) transfer(call *syntax.Call, args operands, to *pointee, s *site) {
 	g := it.group
-	count, stride := int(min(at.numbers[0], maxObject)), int(min(at.numbers[1], maxObject))
-	if stride == 0 {
-		fail(Arithmetic, at.call, "the stride of this copy is 0")
+	count, stride := int(min(args.number(it, 2), maxObject)), 1
+	if len(args) == 5 {
+		stride = int(min(args.number(it, 3), maxObject))
 	}
-	t := transfer{call: at.call, event: at.numbers[2]}
+	if stride == 0 {
+		fail(Arithmetic, call, "the stride of this copy is 0")
+	}
+	t := transfer{call: call, event: args.number(it, len(args)-1)}
 	if t.event == 0 {
 		g.events++
 		t.event = g.events
 	} else {
-		g.mustAwait(at.call, t.event)
+		g.mustAwait(call, t.event)
 	}
 	for i, side := range []*comb{&t.dst, &t.src} {
-		*side = comb{at.places[i], to.size, to.size, count}
+		*side = comb{args.pointer(it, i), to.size, to.size, count}
 		if side.obj.space != types.Local {
 			side.stride *= stride
 		}
 	}
-	it.spendAt(at.call, count)
+	it.spendAt(call, count)
 	for i := range count {
 		src, dst := it.transferred(t.src, i, to, s, reading), t.dst.pointer
 		dst.off += i * t.dst.stride
 		it.follow(to, dst)
-		same := sameRecord(&layout{runs: []run{{extent: extent{0, valueSize(to.t)}}}}, dst, src)
+		same := dst.obj.comparesStores && sameRecord(&layout{runs: []run{{extent: extent{0, valueSize(to.t)}}}}, dst, src)
 		it.transferred(t.dst, i, to, s, storing(same))
 		dst.obj.copyFrom(dst.off, src.obj, src.off, to.size)
 		dst.obj.blur(dst.off+valueSize(to.t), to.size-valueSize(to.t))
@@ -104,7 +101,9 @@ func (it *item) transferred(side comb, i int, to *pointee, s *site, how mode) po
 	if it.punning {
 		it.checkUsage(s, p, valueSize(to.t), how)
 	}
-	it.checkRace(s, p, to.size, how, it.group.epoch(p.obj.space).first)
+	me := it.visitor(s, p.obj)
+	me.time, me.item = copyTime, copier
+	it.checkRaceOf(me, s, p, to.size, how)
 	return p
 }
 
@@ -116,12 +115,18 @@ func (g *group) mustAwait(call *syntax.Call, event uint64) {
 
 // wait compiles wait_group_events(count, events).
 func (c *compiler) wait(e *syntax.Call, args operands) code {
-	c.collective()
 	elem := usedType(e.Args[1]).Elem
 	to, s := pointeeOf(e, elem), c.newSite(e, elem)
+	call := c.newBarrier(e, args, 1, func(items []*item) {
+		g, events := items[0].group, items[0].awaited
+		if slices.ContainsFunc(items, func(it *item) bool { return !slices.Equal(it.awaited, events) }) {
+			fail(Divergence, e, "barrier divergence: work-items of one group pass different arguments to this %s", e.Name)
+		}
+		g.transfers = slices.DeleteFunc(g.transfers, func(t transfer) bool { return slices.Contains(events, t.event) })
+	})
 	return void(func(it *item) {
-		at, p := meeting{call: e}, args.pointer(it, 1)
-		var events []uint64
+		p := args.pointer(it, 1)
+		it.awaited = it.awaited[:0]
 		for range int32(args.number(it, 0)) {
 			it.follow(to, p)
 			event := it.loadScalar(s, p)
@@ -129,19 +134,16 @@ func (c *compiler) wait(e *syntax.Call, args operands) code {
 				it.failUndefined(e, "is used as an event")
 			}
 			it.group.mustAwait(e, event.Bits)
-			events, at.numbers[0] = append(events, event.Bits), mix(at.numbers[0], event.Bits)
+			it.awaited = append(it.awaited, event.Bits)
 			p.off += to.size
 		}
 		it.checkSides()
-		it.meet(at, func() {
-			g := it.group
-			g.transfers = slices.DeleteFunc(g.transfers, func(t transfer) bool { return slices.Contains(events, t.event) })
-		})
+		it.waitForGroup(call)
 	})
 }
 
 func (it *item) checkSides() {
-	for _, space := range sharedSpaces {
-		it.checkSide(space, writing)
+	for f := range fencedKinds {
+		it.checkSide(f, writing)
 	}
 }

@@ -20,40 +20,63 @@ const (
 	systemScope = 3
 )
 
-// An atomic is one call of an atomic function.
-type atomic struct {
+// An atomicCall is one call of an atomic function.
+type atomicCall struct {
 	*site
 	to       *pointee
 	commutes commutation
 }
 
+// updates is what must be known of the atomic operations on one byte, to tell whether their order matters.
+type updates struct {
+	// operation is theirs since they were last all in order, or 0 if they do not commute.
+	operation commutation
+	// group is one more than the number of groups that were done at the first, or 0.
+	group int64
+}
+
 // reach checks the access to the cell, and notes whether the order of work-items could show.
-func (a *atomic) reach(it *item, p pointer) {
+func (a *atomicCall) reach(it *item, p pointer) {
 	it.follow(a.to, p)
 	it.usedAtomics = true
-	if o := p.obj; o.shared && it.detectRaces {
-		e, me := it.group.epoch(o.space), it.stamp(o.space)
-		cells := o.history.span(it.machine, o, p.off, a.size)
-		for i := range cells {
-			h := &cells[i]
-			if h.update.stamp != me && !h.update.races(e, me) && (h.update.stamp == 0 || it.oneGroupSees(o)) {
-				h.operation = a.commutes
-			} else if h.operation != a.commutes {
-				h.operation = 0
-			}
-			if h.operation == 0 && h.update.races(e, me) && it.contention == nil {
-				it.contention = a.node
-			}
+	o := p.obj
+	if o.shared && !it.oneGroupSees(o) {
+		if it.groupsInteract = true; it.parallel {
+			it.halt(func() { it.serial = true })
 		}
+	}
+	if o.shared && it.detectRaces {
+		a.noteContention(it, p)
 	}
 	it.touch(a.site, p, a.size, updating)
 }
 
-func (m *machine) oneGroupSees(o *object) bool {
-	return o.space == types.Local || m.groups == [3]int{1, 1, 1}
+func (a *atomicCall) noteContention(it *item, p pointer) {
+	o := p.obj
+	me, unordered, mine := it.visitor(a.site, o), false, false
+	for h := range o.history.cells(it.machine, o, p.off, a.size) {
+		unordered = unordered || me.races(h.update)
+		mine = mine || h.update.item == me.item && h.update.time >= max(me.fenced, me.subFenced)
+	}
+	group := it.covered.Load() + 1
+	for u := range o.updates.cells(it.machine, o, p.off, a.size) {
+		switch {
+		case u.group == 0 || it.oneGroupSees(o) && !unordered && !mine:
+			*u = updates{a.commutes, group}
+		case u.operation != a.commutes:
+			u.operation = 0
+		}
+		if u.operation == 0 && it.contention == nil && (unordered || u.group != group && !it.oneGroupSees(o)) {
+			it.contention = a.node
+		}
+	}
 }
 
-func (a *atomic) old(it *item, p pointer) types.Lane {
+func (m *machine) oneGroupSees(o *object) bool {
+	return o.space == types.Local || m.groupCount == 1
+}
+
+func (a *atomicCall) old(it *item, p pointer) types.Lane {
 	l := it.lane(a.site, p.obj, p.off)
 	if l.Undef != 0 {
 		it.failUndefined(a.node, "is used by an atomic operation")
@@ -64,7 +87,7 @@ func (a *atomic) old(it *item, p pointer) types.Lane {
 func (c *compiler) atomic(e *syntax.Call, o *builtins.Overload, args operands) code {
 	c.noteCall(true, true)
 	elem := o.Params[0].Elem
-	a := &atomic{site: c.newSite(e, elem), to: pointeeOf(e, elem)}
+	a := &atomicCall{site: c.newSite(e, elem), to: pointeeOf(e, elem)}
 	a.volatile = true
 	if a.commutes = commutations[o.Op]; !c.discarded[e] || elem.Kind.IsFloat() {
 		a.commutes = 0
@@ -89,7 +112,7 @@ func (c *compiler) atomic(e *syntax.Call, o *builtins.Overload, args operands) c
 		scope(it, p)
 		a.reach(it, p)
 		result := operation(it, p)
-		if it.interleave {
+		if it.order.interleave {
 			it.giveWay(preempted)
 		}
 		return result
@@ -130,7 +153,7 @@ func atomicOperands(op string) int {
 	return 1
 }
 
-func (c *compiler) atomicOperation(e *syntax.Call, o *builtins.Overload, a *atomic, args operands) func(*item, pointer) types.Lane {
+func (c *compiler) atomicOperation(e *syntax.Call, o *builtins.Overload, a *atomicCall, args operands) func(*item, pointer) types.Lane {
 	set := func(it *item, p pointer, l types.Lane) types.Lane {
 		it.setLane(a.site, p.obj, p.off, l)
 		return types.Lane{}
@@ -169,7 +192,7 @@ func (c *compiler) atomicOperation(e *syntax.Call, o *builtins.Overload, a *atom
 	}
 }
 
-func (c *compiler) compareExchange(e *syntax.Call, o *builtins.Overload, a *atomic, args operands) func(*item, pointer) types.Lane {
+func (c *compiler) compareExchange(e *syntax.Call, o *builtins.Overload, a *atomicCall, args operands) func(*item, pointer) types.Lane {
 	elem := o.Params[1].Elem
 	to, s := pointeeOf(e, elem), c.newSite(e, elem)
 	weak := strings.Contains(o.Name, "weak")
@@ -186,7 +209,7 @@ func (c *compiler) compareExchange(e *syntax.Call, o *builtins.Overload, a *atom
 			it.contention = e
 		}
 		// A weak exchange may fail for no reason; the other orders make every second one do so.
-		it.spurious = weak && it.interleave && !it.spurious
+		it.spurious = weak && it.order.interleave && !it.spurious
 		if old.Bits != expected.Bits || it.spurious {
 			it.storeScalar(s, q, old)
 			return types.Lane{}

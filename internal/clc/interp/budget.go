@@ -1,8 +1,6 @@
 package interp
 
 import (
-	"math"
-
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
 )
 
@@ -13,13 +11,13 @@ const (
 	weightPerStep = 16
 	inexactWeight = 16 * weightPerStep // more, for each lane of an inexact built-in
 	stepsPerLook  = 1 << 14
-	// maxSteps keeps the stamps of the race detector within 32 bits.
-	maxSteps = math.MaxInt32
+	// maxItems bounds a launch of which only some groups run, and maxSampled those.
+	maxItems, maxSampled = 1 << 48, 1 << 18
 )
 
 // Sizes, in bytes.
 const (
-	maxObject      = 1 << 28 // so that offsets fit 32 bits
+	maxObject      = 1 << 30 // so that offsets fit 32 bits
 	maxRecord      = 1 << 24
 	maxImages      = 1 << 26
 	itemOverhead   = 16 << 10 // mostly the stack of a coroutine
@@ -40,13 +38,11 @@ func (c *compiler) descend(n syntax.Node, levels int) {
 
 func (c *compiler) ascend() { c.depth-- }
 
-func (m *machine) allocate(bytes int) {
-	if m.memory += bytes; m.memory > m.launch.MaxMemory {
-		fail(Budget, nil, "the run needs more than the reference's %d MiB of memory", m.launch.MaxMemory>>20)
+func (x *execution) allocate(bytes int) {
+	if x.memory.Add(int64(bytes)) > int64(x.launch.MaxMemory) {
+		fail(Budget, nil, "the run needs more than the reference's %d MiB of memory", x.launch.MaxMemory>>20)
 	}
 }
-
-func (m *machine) budget() int64 { return min(m.launch.MaxSteps, maxSteps) }
 
 func (m *machine) spend(steps int) { m.spendAt(nil, steps) }
 
@@ -56,14 +52,39 @@ func (m *machine) spendAt(at syntax.Node, steps int) {
 	}
 }
 
+// account adds the steps that m has taken to the execution's.
+func (m *machine) account() {
+	used := int64(m.issued - m.fuel)
+	m.issued, m.waveSteps = m.fuel, m.waveSteps+used
+	m.steps.Add(used)
+}
+
+// spent is the steps of the whole execution so far.
+func (m *machine) spent() int64 {
+	m.account()
+	return m.steps.Load()
+}
+
+// refuel enforces the budget. Where a sample will do, a group that has started may take all of it.
 func (m *machine) refuel(at syntax.Node) {
 	if err := m.ctx.Err(); err != nil {
 		fail(Canceled, nil, "the reference was stopped: %v", err)
 	}
-	used := m.issued - int64(m.fuel)
-	if used > m.budget() {
-		fail(Budget, at, "the kernel was still running after %d steps; it may never end", m.budget())
+	if m.halted.Load() {
+		panic(startAgain)
 	}
-	m.fuel = int(min(stepsPerLook, m.budget()-used))
-	m.issued = used + int64(m.fuel)
+	used, limit := m.spent(), m.launch.MaxSteps
+	if m.launch.Sample {
+		used = m.waveSteps
+	}
+	if used > limit {
+		f := Faultf(Budget, at, "the kernel was still running after %d steps; it may never end", limit)
+		if done := m.covered.Load(); m.waveSteps < limit/2 {
+			f = Faultf(Budget, nil, "the launch needs more than %d steps, in which %d of its %d work-groups ran", limit, done, m.groupCount)
+		}
+		f.outOfSteps = true
+		panic(f)
+	}
+	m.fuel = int(min(stepsPerLook, limit-used))
+	m.issued = m.fuel
 }

@@ -49,7 +49,7 @@ func (c *compiler) builtin(e *syntax.Call, o *builtins.Overload) code {
 	var steps []action
 	for i, x := range codes {
 		if o.Class != builtins.Reinterpret {
-			x = passed(e.Args[i], x)
+			x = passed(e.Args[i], x, computesWith(o, i))
 		}
 		switch f, n := x.pointer, usedType(e.Args[i]).Lanes(); {
 		case x.known != nil:
@@ -69,6 +69,19 @@ func (c *compiler) builtin(e *syntax.Call, o *builtins.Overload) code {
 	return x
 }
 
+// computesWith reports whether undefined bits in argument i of a built-in only make those of its result so.
+func computesWith(o *builtins.Overload, i int) bool {
+	switch o.Class {
+	case builtins.Store, builtins.WorkGroup:
+		return i == 0
+	case builtins.SubGroup:
+		return i == 0 || i == 1 && len(o.Params) == 3 && o.Same == 0
+	case builtins.SubGroupBlock, builtins.Image:
+		return o.Result.Kind == types.Void && i == len(o.Params)-1
+	}
+	return o.Class.Pure()
+}
+
 func (c *compiler) builtinBody(e *syntax.Call, o *builtins.Overload, args operands) code {
 	switch o.Class {
 	case builtins.Load:
@@ -83,7 +96,7 @@ func (c *compiler) builtinBody(e *syntax.Call, o *builtins.Overload, args operan
 		return c.barrier(e, args)
 	case builtins.Fence:
 		c.kernel.fences = true
-		return void(nothing)
+		return void(func(it *item) { it.fenceImages(args.number(it, 0)) })
 	case builtins.AsyncCopy:
 		return c.asyncCopy(e, args)
 	case builtins.Wait:
@@ -93,9 +106,15 @@ func (c *compiler) builtinBody(e *syntax.Call, o *builtins.Overload, args operan
 	case builtins.Printf:
 		return c.printf(e)
 	case builtins.Image:
-		return c.imageCall(e, args)
+		return c.imageCall(e, o, args)
 	case builtins.WorkGroup:
 		return c.workGroup(e, o, args)
+	case builtins.SubGroup:
+		return c.subGroupFunction(e, o, args)
+	case builtins.SubGroupBarrier:
+		return c.subGroupBarrier(e, args)
+	case builtins.SubGroupBlock:
+		return c.subGroupBlock(e, o, args)
 	case builtins.AddressSpace:
 		return c.addressSpace(e, args)
 	}

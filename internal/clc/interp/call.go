@@ -9,19 +9,21 @@ import (
 
 // A body is the compiler's state within one function.
 type body struct {
-	scope          *scope
-	addressed      map[*syntax.Symbol]bool
-	result         *variable // nil if void
-	reads, writes  []use
-	labels         map[syntax.Stmt]*label
-	lastLabel      int
-	meetings       int  // the barriers so far, and calls that lead to one
-	contract       bool // FP_CONTRACT
-	escapes        bool // the present statement has a statement expression that may jump out
-	static         bool // this is a static's initialiser
-	weight         int  // of the present statement's expressions
-	depth, deepest int  // of nesting, now and at most, through calls too
-	hasLocals      bool
+	scope         *scope
+	addressed     map[*syntax.Symbol]bool
+	result        *variable // nil if void
+	reads, writes []use
+	labels        map[syntax.Stmt]*label
+	lastLabel     int
+	// waits counts the calls so far that lead to a wait for other work-items, and barriers those for the whole group.
+	waits, barriers int
+	loops           int  // that enclose the present statement
+	contract        bool // FP_CONTRACT
+	escapes         bool // the present statement has a statement expression that may jump out
+	static          bool // this is a static's initialiser
+	weight          int  // of the present statement's expressions
+	depth, deepest  int  // of nesting, now and at most, through calls too
+	hasLocals       bool
 }
 
 type function struct {
@@ -71,32 +73,11 @@ func (c *compiler) function(fn *syntax.Func, from syntax.Node) *function {
 
 // checkPromises refuses a function whose attributes may be untrue: compilers believe them.
 func (c *compiler) checkPromises(fn *syntax.Func, f *function) {
-	for _, a := range c.attributes[fn.Decl.Name] {
+	for _, a := range c.program.Attributes[fn.Decl.Symbol] {
 		if a.Name == "noreturn" || a.Name == "pure" && f.stores || a.Name == "const" && (f.loads || f.stores) {
 			fail(NotModelled, a, "the reference cannot tell whether '%s' keeps the promise of its attribute %s", fn.Decl.Name, a.Name)
 		}
 	}
-}
-
-// Attributes returns, by name, the attributes that a file's functions have on any of their declarations.
-func Attributes(file *syntax.File) map[string][]*syntax.Attr {
-	attributes := map[string][]*syntax.Attr{}
-	add := func(spec *syntax.Spec, d *syntax.Declarator) {
-		if len(spec.Attrs)+len(d.Attrs) > 0 {
-			attributes[d.Name] = slices.Concat(attributes[d.Name], spec.Attrs, d.Attrs)
-		}
-	}
-	for _, s := range file.Decls {
-		switch s := s.(type) {
-		case *syntax.Func:
-			add(s.Spec, s.Decl)
-		case *syntax.Decl:
-			for _, d := range s.Decls {
-				add(s.Spec, d)
-			}
-		}
-	}
-	return attributes
 }
 
 func (c *compiler) newResult(fn *syntax.Func) *variable {
@@ -121,6 +102,8 @@ func (c *compiler) entry(kernel *syntax.Func) action {
 	for i, v := range f.params {
 		x := code{pointer: func(it *item) pointer { return it.argument(i) }}
 		switch {
+		case v.t.IsImage():
+			x = constant(types.Lane{Bits: uint64(i)})
 		case v.t.Kind != types.Pointer:
 			x = c.load(place{node: v.node, t: v.t, address: x})
 		case isRestrict(v.t):
@@ -128,7 +111,7 @@ func (c *compiler) entry(kernel *syntax.Func) action {
 		}
 		steps = append(steps, c.define(v, x))
 	}
-	c.kernel.meets = f.meetings > 0
+	c.kernel.waits = f.waits > 0
 	return inOrder(append(steps, dropping(f.run)))
 }
 
@@ -145,14 +128,15 @@ func (c *compiler) arguments(e *syntax.Call) []code {
 }
 
 // passed checks that an argument is initialised: Clang marks parameters noundef.
-func passed(e syntax.Expr, x code) code {
+// If the function only computes with it, bits that the specification leaves open may pass.
+func passed(e syntax.Expr, x code, computes bool) code {
 	const use = "is passed to a function"
 	switch f, g, h := x.scalar, x.vector, x.pointer; {
 	case x.known != nil:
 	case f != nil:
 		x.scalar = func(it *item) types.Lane {
 			l := f(it)
-			if l.Undef != 0 {
+			if l.Undef != 0 && (!computes || it.unsettled == nil) {
 				it.failUndefined(e, use)
 			}
 			return l
@@ -160,7 +144,7 @@ func passed(e syntax.Expr, x code) code {
 	case g != nil:
 		x.vector = func(it *item) types.Value {
 			v := g(it)
-			if hasUndefined(v) {
+			if hasUndefined(v) && (!computes || it.unsettled == nil) {
 				it.failUndefined(e, use)
 			}
 			return v
@@ -215,7 +199,7 @@ func (c *compiler) bind(e *syntax.Call, f *function) action {
 	var saves, sets []action
 	for i, x := range c.arguments(e) {
 		v := f.params[i]
-		x = passed(e.Args[i], x)
+		x = passed(e.Args[i], x, true)
 		if x.known == nil && len(e.Args) > 1 {
 			var save action
 			save, x = c.hold(x, v.t)
@@ -229,16 +213,15 @@ func (c *compiler) bind(e *syntax.Call, f *function) action {
 // enter runs f, and tells apart the calls through which a barrier is reached.
 func (c *compiler) enter(f *function) step {
 	run := f.run
-	if f.meetings == 0 {
+	if f.waits == 0 {
 		return run
 	}
-	c.meetings++
+	c.waits, c.barriers = c.waits+1, c.barriers+min(f.barriers, 1)
 	mark := c.newMark()
 	return func(it *item) flow {
-		path := it.path
-		it.path = mix(path, mark)
+		it.path = append(it.path, mark)
 		end := run(it)
-		it.path = path
+		it.path = it.path[:len(it.path)-1]
 		return end
 	}
 }

@@ -18,7 +18,7 @@ type code struct {
 	pointer func(*item) pointer
 	// known is the value of a numeric constant.
 	known types.Value
-	footprint
+	uses
 }
 
 func (c *compiler) newLanes(n int) int {
@@ -93,7 +93,7 @@ func (x code) into(slot int) action {
 
 // after returns x, preceded by first.
 func (x code) after(first action) code {
-	return code{scalar: preceded(first, x.scalar), vector: preceded(first, x.vector), pointer: preceded(first, x.pointer), footprint: x.footprint}
+	return code{scalar: preceded(first, x.scalar), vector: preceded(first, x.vector), pointer: preceded(first, x.pointer), uses: x.uses}
 }
 
 func preceded[T any](first action, f func(*item) T) func(*item) T {
@@ -105,7 +105,7 @@ func preceded[T any](first action, f func(*item) T) func(*item) T {
 
 // then returns x, followed by last.
 func (x code) then(last action) code {
-	return code{scalar: followed(x.scalar, last), vector: followed(x.vector, last), pointer: followed(x.pointer, last), footprint: x.footprint}
+	return code{scalar: followed(x.scalar, last), vector: followed(x.vector, last), pointer: followed(x.pointer, last), uses: x.uses}
 }
 
 func followed[T any](f func(*item) T, last action) func(*item) T {

@@ -22,7 +22,7 @@ func (c *compiler) value(e syntax.Expr) code {
 		c.markExcess(e)
 	}
 	x := c.convert(e, c.own(e), e.Info().Type, usedType(e))
-	x.footprint = c.since(start)
+	x.uses = c.since(start)
 	return x
 }
 

@@ -27,6 +27,7 @@ const (
 	Recursion     Kind = "recursion"
 	MissingReturn Kind = "missing-return"
 	Ambiguous     Kind = "ambiguous"
+	ImageMisuse   Kind = "image"
 )
 
 // The reasons why a kernel cannot be judged.
@@ -52,7 +53,11 @@ type Fault struct {
 	// Arg is the kernel argument whose memory was overrun, or -1.
 	Arg int
 	// Reach is the size that Arg would need, or the negative offset that was reached.
-	Reach int64
+	// For an image it counts pixels, in the given Dimension.
+	Reach     int64
+	Dimension int
+
+	outOfSteps bool
 }
 
 // Faultf returns a fault with a formatted message.
@@ -95,8 +100,8 @@ func failOperation(f builtins.Fault, at syntax.Node, what string) {
 
 // undefinedUse is the fault of using, as opposed to copying, undefined bits.
 func (m *machine) undefinedUse(at, origin syntax.Node, use string) *Fault {
-	if origin == nil && m.truth != nil {
-		return Faultf(Inexact, at, "a value that may be any number but zero %s", use).with(m.truth, "such a value was first made here")
+	if m.unsettled != nil {
+		return Faultf(Inexact, at, "a value that the specification does not settle %s", use).with(m.unsettled, "such a value was first made here")
 	}
 	if origin == nil && m.exposure != nil {
 		return Faultf(Ambiguous, at, "the numeric value of an address, which differs between devices, %s", use).
@@ -120,7 +125,7 @@ func (it *item) origin() syntax.Node {
 
 // sawUndefined notes a read of undefined bits, which is no fault by itself.
 func (it *item) sawUndefined(at syntax.Node) {
-	if it.undefinedRead != nil || it.exposure != nil || it.truth != nil {
+	if it.undefinedRead != nil || it.exposure != nil || it.unsettled != nil {
 		return
 	}
 	it.undefinedRead = at

@@ -52,7 +52,7 @@ func (c *compiler) initialise(address func(*item) pointer, t *types.Type, init s
 			p.off = f.computed[i].start
 			put(it, p)
 		}
-		clear(p.obj.usage.cells)
+		p.obj.usage.reset()
 		for _, r := range f.typed {
 			it.use(&site{union: true}, p.obj, r, writing)
 		}
@@ -196,7 +196,7 @@ func (c *compiler) compoundLiteral(e *syntax.CompoundLit) code {
 		fill(it)
 		o := it.objects[slot]
 		o.copyFrom(0, temporary(it).obj, 0, o.size)
-		clear(o.usage.cells)
+		o.usage.reset()
 		return o.start()
 	}}
 }

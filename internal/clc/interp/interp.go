@@ -42,14 +42,21 @@ type Kernel struct {
 	sites  []*site
 	probes probes
 
-	meets      bool // work-items wait for one another
-	usesGroups bool // it can tell how the index space is cut into groups
-	punning    bool // some object may be reached through another type than its own
-	fences     bool // it may order memory by means that are not modelled
+	waits           bool // work-items wait for one another
+	usesSubGroups   bool
+	jumpsAroundWait bool // a backward goto leads round a call at which they wait
+	usesGroups      bool // it can tell how the index space is cut into groups
+	punning         bool // some object may be reached through another type than its own
+	fences          bool // it may order memory by means that are not modelled
 }
 
 // UsesGroups reports whether the kernel can tell one work-group size from another.
-func (k *Kernel) UsesGroups() bool { return k.usesGroups || k.meets || len(k.locals) > 0 }
+func (k *Kernel) UsesGroups() bool {
+	return k.usesGroups || k.waits || k.usesSubGroups || len(k.locals) > 0
+}
+
+// UsesSubGroups reports whether the kernel can tell one size of sub-group from another.
+func (k *Kernel) UsesSubGroups() bool { return k.usesSubGroups }
 
 // KeepsState reports whether one launch can leave something behind for the next.
 func (k *Kernel) KeepsState() bool {
@@ -70,8 +77,7 @@ func (k *Kernel) Footprint(space types.Space) int {
 
 // A compiler turns one kernel into closures.
 type compiler struct {
-	Config
-	program   *check.Program
+	*Program
 	kernel    *Kernel
 	functions map[*syntax.Func]*function
 	variables map[*syntax.Symbol]*variable
@@ -82,35 +88,40 @@ type compiler struct {
 	nearSum map[syntax.Expr]bool
 	// excess holds the operations on halves whose result may not be rounded.
 	excess     map[syntax.Expr]bool
-	contracts  map[*syntax.Func]bool
-	attributes map[string][]*syntax.Attr
 	nesting    int  // the depth of the calls that led to the present function
 	imageBytes int  // of all initialisers
 	folder     item // evaluates constant operations
-	marks      uint64
+	marks      int
 	*body
 }
 
+// A Program is a checked one, with what the compiling of all its kernels shares.
+type Program struct {
+	Config
+	program   *check.Program
+	contracts map[*syntax.Func]bool
+}
+
+// NewProgram prepares p for compiling.
+func NewProgram(p *check.Program, cfg Config) *Program { return &Program{cfg, p, contracting(p.File)} }
+
 // Compile prepares a kernel of p for running. It fails on faults that need no
 // run to show, such as recursion.
-func Compile(p *check.Program, kernel *syntax.Func, cfg Config) (k *Kernel, fault *Fault) {
+func (p *Program) Compile(kernel *syntax.Func) (k *Kernel, fault *Fault) {
 	defer catch(&fault)
 	c := &compiler{
-		Config:     cfg,
-		program:    p,
-		kernel:     &Kernel{source: kernel, sites: []*site{{}}},
-		functions:  map[*syntax.Func]*function{},
-		variables:  map[*syntax.Symbol]*variable{},
-		layouts:    map[*types.Record]*layout{},
-		discarded:  map[syntax.Expr]bool{},
-		nearSum:    map[syntax.Expr]bool{},
-		excess:     map[syntax.Expr]bool{},
-		contracts:  contracting(p.File),
-		attributes: Attributes(p.File),
-		folder:     item{machine: &machine{}},
-		body:       &body{scope: &scope{}},
+		Program:   p,
+		kernel:    &Kernel{source: kernel, sites: []*site{{}}},
+		functions: map[*syntax.Func]*function{},
+		variables: map[*syntax.Symbol]*variable{},
+		layouts:   map[*types.Record]*layout{},
+		discarded: map[syntax.Expr]bool{},
+		nearSum:   map[syntax.Expr]bool{},
+		excess:    map[syntax.Expr]bool{},
+		folder:    item{machine: &machine{}},
+		body:      &body{scope: &scope{}},
 	}
-	if cfg.Trace {
+	if p.Trace {
 		c.kernel.probes = probes{counterOf: map[syntax.Node]int{}, constants: map[syntax.Expr]types.Value{}}
 	}
 	c.kernel.entry = c.entry(kernel)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"unsafe"
 
+	"github.com/clfuzz/clfuzz/internal/clc/builtins"
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
 	"github.com/clfuzz/clfuzz/internal/clc/types"
 )
@@ -15,23 +16,33 @@ type item struct {
 	ptrs    []pointer
 	objects []*object
 
-	group *group
-	index int // within the group
+	group    *group
+	index    int // within the group
+	localID  [3]int
+	subGroup *subGroup
+	// subFenced has the times of the sub-group's last barriers.
+	subFenced [fencedKinds]uint32
 
 	seek       int // the label that control is on its way to, or 0
 	iterations int
-	// path hashes the calls and loop iterations that lead here, and laps counts
-	// the backward gotos since the last barrier. Work-items that meet agree on both.
-	path uint64
+	// path has the calls, loops and iterations that lead here, as far as work-items wait
+	// in them, and laps counts the backward gotos since the last barrier.
+	path []int
 	laps int
+	// sideExits counts the branches around here after which compilers need not bring work-items together.
+	sideExits int
+	arrival   arrival
+	awaited   []uint64 // the events of wait_group_events
 
 	// watching counts the regions and restrictions, for which every access must be looked at.
 	watching     int
 	regions      []region
 	clock        uint64
-	sides        [2]stamps // by sharedIndex
+	sides        [fencedKinds]stamps
 	restrictions []restriction
 	bases        []uint32 // what each restrict pointer so far was itself based on
+	// unfencedPixels were written since the last fence, and may not be read.
+	unfencedPixels map[Place]bool
 
 	undefinedRead syntax.Node
 	spurious      bool // the last weak compare-exchange was made to fail
@@ -40,20 +51,23 @@ type item struct {
 
 // A group is the state of one work-group. It too is used again.
 type group struct {
-	id        [3]int
+	id, size [3]int
+	count    int // of its work-items
+	// items has one for each work-item if they take turns, and else one for all.
 	items     []*item
+	subGroups []subGroup // nil unless the kernel uses them
 	locals    []*object
 	localArgs []*object // by argument
 
-	epochs [2]epoch // by sharedIndex
+	clock  uint32
+	fenced [fencedKinds]uint32 // the times of the last barriers
 
-	// arrived work-items wait at meeting.
+	// arrived work-items wait where first does.
 	arrived, finished int
-	meeting           meeting
+	first             *item
 	transfers         []transfer
 	events            uint64
-	// offers and answers are the operands and results of a work-group function, by work-item.
-	offers, answers types.Value
+	members           []builtins.Member
 }
 
 func (m *machine) newItem() *item {
@@ -91,39 +105,41 @@ func (m *machine) newGroup(items int) *group {
 
 // begin makes g the group with the given linear index, with fresh local memory.
 func (m *machine) begin(g *group, index int) {
-	g.id, g.finished = unflatten(index, m.groups), 0
-	for _, list := range [][]*object{g.locals, g.localArgs} {
+	g.id, g.count, g.finished = unflatten(index, m.groups), 1, 0
+	for d, n := range m.launch.Local {
+		g.size[d] = min(n, m.launch.Global[d]-g.id[d]*n)
+		g.count *= g.size[d]
+	}
+	for _, list := range [...][]*object{g.locals, g.localArgs} {
 		for _, o := range list {
 			if o != nil {
 				m.spend(o.size / bytesPerStep)
 				o.end()
 				o.blur(0, o.size)
-				clear(o.history.cells)
+				o.history.reset()
+				o.updates.reset()
 			}
 		}
 	}
 	m.spend(1)
-	for i := range g.epochs {
-		m.stamps[i]++
-		g.epochs[i].first = m.stamps[i]
-		m.fence(g, i)
+	g.clock, g.fenced = startTime, [fencedKinds]uint32{startTime, startTime, startTime}
+	if m.usesSubGroups {
+		g.divide(m.launch.SubGroups)
 	}
 }
 
-// fence gives each work-item of g a stamp, for one of the shared address spaces, that is later than all before.
-func (m *machine) fence(g *group, space int) {
-	g.epochs[space].base = m.stamps[space] + 1
-	m.stamps[space] += uint32(m.groupSize)
-}
-
 func unflatten(index int, size [3]int) [3]int {
+	if index < size[0] {
+		return [3]int{index}
+	}
 	return [3]int{index % size[0], index / size[0] % size[1], index / size[0] / size[1]}
 }
 
 // execute runs the kernel as the work-item that group and index say.
 func (it *item) execute() {
-	it.serial++
-	it.clock, it.bases = it.serial<<32, it.bases[:0]
+	it.started++
+	it.localID, it.subFenced = unflatten(it.index, it.group.size), [fencedKinds]uint32{}
+	it.clock, it.bases, it.unfencedPixels = it.started<<32, it.bases[:0], nil
 	it.iterations, it.laps, it.undefinedRead = 0, 0, nil
 	it.spend(1)
 	it.entry(it)
@@ -143,32 +159,21 @@ func (it *item) argument(i int) pointer {
 	return it.group.localArgs[i].start()
 }
 
-func (it *item) localID() [3]int { return unflatten(it.index, it.launch.Local) }
-
-func (it *item) globalID() [3]int {
-	id := it.localID()
-	for d := range id {
-		id[d] += it.group.id[d]*it.launch.Local[d] + it.launch.Offset[d]
-	}
-	return id
+func (it *item) globalID(d int) int {
+	return it.localID[d] + it.group.id[d]*it.launch.Local[d] + it.launch.Offset[d]
 }
 
 // String gives the global id.
 func (it *item) String() string {
-	id := it.globalID()
+	id := []int{it.globalID(0), it.globalID(1), it.globalID(2)}
 	if it.launch.Dims == 1 {
 		return fmt.Sprint(id[0])
 	}
 	return fmt.Sprint(id[:it.launch.Dims])
 }
 
-// newMark returns a number that stands for one loop or call in a path.
-func (c *compiler) newMark() uint64 {
+// newMark returns a number that stands for one loop or call in a path. Within a function, they rise in the order of running.
+func (c *compiler) newMark() int {
 	c.marks++
-	return c.marks << 40
-}
-
-func mix(path, mark uint64) uint64 {
-	path = (path ^ mark) * 0x9e3779b97f4a7c15
-	return path ^ path>>29
+	return c.marks
 }

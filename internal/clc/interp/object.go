@@ -1,8 +1,11 @@
 package interp
 
 import (
+	"bytes"
 	"encoding/binary"
+	"unsafe"
 
+	"github.com/clfuzz/clfuzz/internal/clc/builtins"
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
 	"github.com/clfuzz/clfuzz/internal/clc/types"
 )
@@ -17,39 +20,52 @@ type blueprint struct {
 	// element is the type of which the object is one, or an array.
 	element *types.Type
 	arg     int // -1 unless an argument points to it
+	image   *Image
 	traits
+	aliased   bool // other arguments are the same buffer, and yet have objects of their own
 	readOnly  bool
 	literal   bool // it may share its storage with an equal one
 	temporary bool // the program cannot name it
 }
 
-// An object is one variable or buffer.
+// An object is one variable, buffer or image.
 type object struct {
 	*blueprint
-	data  []byte
-	undef []byte // a set bit is undefined
+	data []byte
+	planes
 	// life counts the lifetimes that have ended: a pointer from another one dangles.
 	life  uint32
 	owner *item // of a private object
-	// watched is set if any access may be a fault, even within bounds.
-	watched bool
+	// watched says, by mode, whether an access may be a fault even within bounds.
+	watched [updating + 1]bool
 
-	// marks is nil until some bytes hold a pointer or an inexact number. The
-	// values themselves are in pointers and ranges, by the offset of their first byte.
-	marks    []byte
-	pointers []pointer
-	ranges   []*types.Range
-
+	buffer *buffer // nil unless it is an argument's
+	// borrowed is set while data is the caller's own, and wasRead once that has been read.
+	borrowed, wasRead bool
 	// leaks says which store put undefined bits in a byte of a buffer.
 	leaks map[int]leak
 
-	shared   bool
-	history  shadow[history]
-	sequence shadow[stamps]
-	usage    shadow[usage]
-	view     view
+	shared bool
+	// comparesStores is set if a store must be told from one that changes nothing.
+	comparesStores bool
+	footprints     footprints
+	leastWritten   int // one more than the least offset that the present group has written, or 0
+	history        shadow[history]
+	updates        shadow[updates]
+	sequence       shadow[stamps]
+	usage          shadow[usage]
+	view           view
 	// pinned is the barrier that was passed while a restrict pointer pointed here.
 	pinned syntax.Node
+}
+
+// planes say what more there is to an object's bytes. Each is nil until it is needed.
+type planes struct {
+	undef []byte // a set bit is undefined
+	// marks tell the bytes of pointers and of inexact numbers. The pointers
+	// are kept by the offset of their first byte, and the ends of a range in lo and hi.
+	marks, lo, hi []byte
+	pointers      []pointer
 }
 
 // A mark has its class in the high half, and in the low half the byte's position in its value.
@@ -59,11 +75,12 @@ const (
 	floatMark   = 0x30
 	doubleMark  = 0x40
 	tornMark    = 0x0f // a position that no whole value has
+	nanMark     = 0x80 // is added to the class of a number that may be any NaN
 )
 
 func rangeMark(k types.Kind) byte { return halfMark + byte(k-types.Half)<<4 }
 
-func markedKind(mark byte) types.Kind { return types.Half + types.Kind((mark-halfMark)>>4) }
+func markedKind(mark byte) types.Kind { return types.Half + types.Kind((mark&^nanMark-halfMark)>>4) }
 
 func markRun(class byte, size int) uint64 {
 	return (0x0706050403020100 | uint64(class)*0x0101010101010101) & byteMask(size)
@@ -99,7 +116,7 @@ func putBits(b []byte, size int, v uint64) {
 // newObject returns an object whose every bit is undefined.
 func newObject(b *blueprint) *object {
 	room := make([]byte, 2*b.size)
-	o := &object{blueprint: b, data: room[:b.size:b.size], undef: room[b.size:]}
+	o := &object{blueprint: b, data: room[:b.size:b.size], planes: planes{undef: room[b.size:]}}
 	fill(o.undef, 0xff)
 	return o
 }
@@ -121,12 +138,37 @@ func (o *object) start() pointer {
 
 // blur makes n bytes unspecified, as padding is.
 func (o *object) blur(off, n int) {
-	fill(o.undef[off:off+n], 0xff)
+	if n == 0 {
+		return
+	}
+	fill(o.undefined()[off:off+n], 0xff)
 	o.unmark(off, n)
 	if len(o.leaks) > 0 {
 		for i := range n {
 			delete(o.leaks, off+i)
 		}
+	}
+}
+
+// undefined returns the plane of undefined bits, for a store into it.
+func (o *object) undefined() []byte {
+	if o.undef == nil {
+		provide(o, func(p *planes) *[]byte { return &p.undef }, o.size, o.size)
+	}
+	return o.undef
+}
+
+// undefinedAt returns the undefined bits of one scalar.
+func (o *object) undefinedAt(off, size int) uint64 {
+	if o.undef == nil {
+		return 0
+	}
+	return getBits(o.undef[off:], size)
+}
+
+func (o *object) setUndefined(off, size int, bits uint64) {
+	if o.undef != nil || bits != 0 {
+		putBits(o.undefined()[off:], size, bits)
 	}
 }
 
@@ -144,7 +186,7 @@ func (o *object) unmark(off, n int) {
 
 func (o *object) mark(off, size int, class byte) {
 	if o.marks == nil {
-		o.marks = make([]byte, o.size)
+		provide(o, func(p *planes) *[]byte { return &p.marks }, o.size, o.size)
 	}
 	putBits(o.marks[off:], size, markRun(class, size))
 }
@@ -152,14 +194,22 @@ func (o *object) mark(off, size int, class byte) {
 // end closes a lifetime.
 func (o *object) end() {
 	o.life++
-	clear(o.sequence.cells)
-	clear(o.usage.cells)
+	o.sequence.reset()
+	o.usage.reset()
 	o.view = view{}
+}
+
+// forgetGroup drops what only the last group had to know of global memory.
+func (o *object) forgetGroup() {
+	o.history.reset()
+	o.sequence.reset()
+	o.usage.reset()
+	o.leastWritten = 0
 }
 
 func (o *object) setLane(off, size int, l types.Lane, k types.Kind) {
 	putBits(o.data[off:], size, l.Bits)
-	putBits(o.undef[off:], size, l.Undef)
+	o.setUndefined(off, size, l.Undef)
 	switch {
 	case l.Range != nil:
 		o.setRange(off, k, l.Range)
@@ -168,18 +218,32 @@ func (o *object) setLane(off, size int, l types.Lane, k types.Kind) {
 	}
 }
 
-// Whole values do not overlap, so one entry for each smallest value is enough.
-const (
-	bytesPerRange   = 2
-	bytesPerPointer = 4
-)
+// bytesPerPointer is the size of the smallest, so no two start within that many bytes.
+const bytesPerPointer = 4
 
 func (o *object) setRange(off int, k types.Kind, r *types.Range) {
-	if o.ranges == nil {
-		o.ranges = make([]*types.Range, o.size/bytesPerRange)
+	class := rangeMark(k)
+	if r.NaN {
+		class |= nanMark
 	}
-	o.mark(off, k.Bits()/8, rangeMark(k))
-	o.ranges[off/bytesPerRange] = r
+	o.setBounds(off, k.Bits()/8, class, builtins.Float(k, r.Lo).Bits, builtins.Float(k, r.Hi).Bits)
+}
+
+func (o *object) setBounds(off, size int, class byte, lo, hi uint64) {
+	if o.hi == nil {
+		provide(o, func(p *planes) *[]byte { return &p.lo }, o.size, o.size)
+		provide(o, func(p *planes) *[]byte { return &p.hi }, o.size, o.size)
+	}
+	o.mark(off, size, class)
+	putBits(o.lo[off:], size, lo)
+	putBits(o.hi[off:], size, hi)
+}
+
+// rangeAt returns the range of the whole inexact number at off.
+func (o *object) rangeAt(off, size int) types.Range {
+	mark := o.marks[off]
+	k := markedKind(mark)
+	return types.Range{Lo: builtins.FloatValue(k, getBits(o.lo[off:], size)), Hi: builtins.FloatValue(k, getBits(o.hi[off:], size)), NaN: mark&nanMark != 0}
 }
 
 func (o *object) setPointer(off, size int, p pointer) {
@@ -188,9 +252,10 @@ func (o *object) setPointer(off, size int, p pointer) {
 		return
 	}
 	if o.pointers == nil {
-		o.pointers = make([]pointer, o.size/bytesPerPointer)
+		n := o.size / bytesPerPointer
+		provide(o, func(p *planes) *[]pointer { return &p.pointers }, n, n*int(unsafe.Sizeof(p)))
 	}
-	putBits(o.undef[off:], size, 0)
+	o.setUndefined(off, size, 0)
 	o.mark(off, size, pointerMark)
 	o.pointers[off/bytesPerPointer] = p
 }
@@ -199,7 +264,7 @@ func (o *object) getPointer(off, size int) pointer {
 	switch {
 	case o.marks != nil && getBits(o.marks[off:], size) == markRun(pointerMark, size):
 		return o.pointers[off/bytesPerPointer]
-	case getBits(o.undef[off:], size) != 0:
+	case o.undefinedAt(off, size) != 0:
 		return unset
 	}
 	return forged
@@ -224,7 +289,11 @@ func (o *object) marked(off, limit int) int {
 // copyFrom copies n bytes with all that they hold. The two places do not overlap.
 func (o *object) copyFrom(off int, src *object, from, n int) {
 	copy(o.data[off:off+n], src.data[from:])
-	copy(o.undef[off:off+n], src.undef[from:])
+	if src.undef != nil && (o.undef != nil || !allZero(src.undef[from:from+n])) {
+		copy(o.undefined()[off:off+n], src.undef[from:])
+	} else if o.undef != nil {
+		clear(o.undef[off : off+n])
+	}
 	o.unmark(off, n)
 	if src.marks == nil {
 		return
@@ -241,7 +310,7 @@ func (o *object) copyFrom(off int, src *object, from, n int) {
 		case class == pointerMark:
 			o.setPointer(off+i, size, src.pointers[(from+i)/bytesPerPointer])
 		default:
-			o.setRange(off+i, markedKind(class), src.ranges[(from+i)/bytesPerRange])
+			o.setBounds(off+i, size, class, getBits(src.lo[from+i:], size), getBits(src.hi[from+i:], size))
 		}
 		i += max(size-1, 0)
 	}
@@ -250,12 +319,34 @@ func (o *object) copyFrom(off int, src *object, from, n int) {
 // holds reports whether storing l at off would change nothing.
 func (o *object) holds(off, size int, l types.Lane) bool {
 	mask := byteMask(size)
-	if getBits(o.data[off:], size) != l.Bits&mask || getBits(o.undef[off:], size) != l.Undef&mask {
+	if getBits(o.data[off:], size) != l.Bits&mask || o.undefinedAt(off, size) != l.Undef&mask {
 		return false
 	}
 	if o.marks == nil || getBits(o.marks[off:], size) == 0 {
 		return l.Range == nil
 	}
 	return l.Range != nil && o.marks[off] != pointerMark && o.marked(off, off+size) == size &&
-		*o.ranges[off/bytesPerRange] == *l.Range
+		o.rangeAt(off, size) == *l.Range
+}
+
+// holdsAll reports whether storing some scalars at off is known to change nothing.
+func (o *object) holdsAll(off, size int, v types.Value) bool {
+	same := o.comparesStores
+	for i := 0; same && i < len(v); i++ {
+		same = o.holds(off+i*size, size, v[i])
+	}
+	return same
+}
+
+func allZero(b []byte) bool { return bytes.Count(b, []byte{0}) == len(b) }
+
+// sameUndefined reports whether n bytes of two objects have the same undefined bits.
+func sameUndefined(p, q pointer, n int) bool {
+	if p.obj.undef == nil {
+		p, q = q, p
+	}
+	if q.obj.undef == nil {
+		return p.obj.undef == nil || allZero(p.obj.undef[p.off:p.off+n])
+	}
+	return bytes.Equal(p.obj.undef[p.off:p.off+n], q.obj.undef[q.off:q.off+n])
 }

@@ -33,7 +33,7 @@ func (c *compiler) place(e syntax.Expr) place { return c.locate(e, false) }
 func (c *compiler) locate(e syntax.Expr, storing bool) place {
 	start := c.here()
 	p := c.bareLocate(e, storing)
-	p.node, p.t, p.address.footprint = e, e.Info().Type, c.since(start)
+	p.node, p.t, p.address.uses = e, e.Info().Type, c.since(start)
 	p.volatile = p.volatile || p.t.Qual&types.Volatile != 0
 	return p
 }

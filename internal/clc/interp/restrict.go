@@ -114,11 +114,8 @@ func (o *object) pinAt(barrier syntax.Node) {
 
 // checkHandover refuses data that passes between work-items in pinned memory:
 // LLVM takes restrict to mean that a barrier leaves it alone, and the specification does not say otherwise.
-func (it *item) checkHandover(s *site, o *object, h *history, how mode) {
-	e := it.group.epoch(o.space)
-	other := func(v visit) bool {
-		return v.stamp >= e.first && v.stamp < e.base && (v.many || v.stamp == e.first || int(v.stamp-e.first-1)%it.groupSize != it.index)
-	}
+func checkHandover(me *visitor, s *site, o *object, h *history, how mode) {
+	other := func(v visit) bool { return v.time != 0 && !me.races(v) && (v.spread != alone || v.item != me.item) }
 	if other(h.write) || other(h.update) || how != reading && other(h.read) {
 		f := Faultf(NotModelled, s.node, "work-items exchange data in %s while a restrict pointer points to it; compilers may move such accesses across a barrier", o.name)
 		panic(f.with(o.pinned, "the barrier is here"))

@@ -43,7 +43,8 @@ type pause uint8
 
 const (
 	preempted pause = iota
-	waiting
+	atBarrier
+	atSubGroupCall
 	done
 )
 
@@ -71,90 +72,100 @@ func (it *item) giveWay(why pause) {
 	}
 }
 
-func (m *machine) schedule(o order) {
-	count := m.groups[0] * m.groups[1] * m.groups[2]
-	random := rand.New(rand.NewPCG(o.seed, 0))
-	nth := func(i int) int { return i }
-	if o.reverse {
-		nth = func(i int) int { return count - 1 - i }
-	} else if o.seed != 0 {
-		m.allocate(8 * count)
-		shuffled := random.Perm(count)
-		nth = func(i int) int { return shuffled[i] }
+// takesTurns reports whether work-items must be suspended, or can each run from start to end.
+func (m *machine) takesTurns() bool {
+	return m.order.interleave || m.usesSubGroups || m.waits && m.groupSize > 1
+}
+
+// prepare makes the statics, and room for waves of some number of groups.
+func (m *machine) prepare(width int) {
+	for _, b := range m.statics {
+		m.staticObjects = append(m.staticObjects, m.newObject(b))
 	}
-	if !o.interleave && (!m.meets || m.groupSize == 1) {
-		m.runPlainly(count, nth, o.reverse)
-		return
+	items := 1
+	if m.takesTurns() {
+		items = m.groupSize
 	}
-	wave := []*group{m.newGroup(m.groupSize)}
-	for o.together && len(wave) < count && (len(wave) < 2 || (len(wave)+1)*m.groupSize <= maxTogether) {
-		wave = append(wave, m.newGroup(m.groupSize))
+	for range width {
+		m.wave = append(m.wave, m.newGroup(items))
 	}
-	m.startUp(wave[0])
-	for _, g := range wave {
-		for _, it := range g.items {
-			it.startThread()
-			defer it.stop()
+	m.random = rand.New(rand.NewPCG(m.order.seed, 1))
+	inOrder(m.startup)(m.wave[0].items[0])
+	for _, g := range m.wave {
+		for i := 0; i < len(g.items) && m.takesTurns(); i++ {
+			g.items[i].startThread()
 		}
-	}
-	for next := 0; next < count; next += len(wave) {
-		wave = wave[:min(len(wave), count-next)]
-		for i, g := range wave {
-			m.begin(g, nth(next+i))
-		}
-		m.runWave(wave, o, random)
 	}
 }
 
-// startUp initialises the statics, with a work-item of g for their temporaries.
-func (m *machine) startUp(g *group) {
-	detect := m.detectRaces
-	m.detectRaces = false
-	inOrder(m.startup)(g.items[0])
-	m.detectRaces = detect
+// runGroups runs one wave to its end: the groups with the given linear indexes.
+func (m *machine) runGroups(indexes ...int) {
+	m.account()
+	m.waveSteps, m.unsettled = 0, nil
+	for _, list := range [...][]*object{m.args, m.staticObjects} {
+		for _, o := range list {
+			if o != nil && o.shared {
+				o.forgetGroup()
+			}
+		}
+	}
+	for i, index := range indexes {
+		m.begin(m.wave[i], index)
+	}
+	if m.takesTurns() {
+		m.takeTurns(m.wave[:len(indexes)])
+	} else {
+		m.runPlainly(m.wave[0])
+	}
+	m.covered.Add(int64(len(indexes)))
 }
 
 // runPlainly runs each work-item from start to end.
-func (m *machine) runPlainly(count int, nth func(int) int, reverse bool) {
-	g := m.newGroup(1)
-	m.startUp(g)
+func (m *machine) runPlainly(g *group) {
 	it := g.items[0]
-	for i := range count {
-		m.begin(g, nth(i))
-		for j := range m.groupSize {
-			if it.index = j; reverse {
-				it.index = m.groupSize - 1 - j
-			}
-			it.execute()
+	for i := range g.count {
+		if it.index = i; m.order.reverse {
+			it.index = g.count - 1 - i
 		}
+		it.execute()
 	}
 }
 
-// runWave runs some groups to their end.
-func (m *machine) runWave(wave []*group, o order, random *rand.Rand) {
-	var ready []*item
-	release := func(g *group) {
-		g.arrived = 0
-		ready = append(ready, g.items...)
-		if o.reverse {
-			slices.Reverse(ready[len(ready)-len(g.items):])
-		}
+// release makes all the work-items of g ready to go on.
+func (m *machine) release(g *group) {
+	g.arrived = 0
+	for i := range g.subGroups {
+		g.subGroups[i].running = len(g.subGroups[i].items)
 	}
+	m.ready = append(m.ready, g.items[:g.count]...)
+	if m.order.reverse {
+		slices.Reverse(m.ready[len(m.ready)-g.count:])
+	}
+}
+
+func (m *machine) takeTurns(wave []*group) {
 	for _, g := range wave {
-		release(g)
+		m.release(g)
 	}
-	for len(ready) > 0 {
-		if o.seed != 0 {
-			i := random.IntN(len(ready))
-			ready[0], ready[i] = ready[i], ready[0]
+	for next := 0; next < len(m.ready); next++ {
+		if next > len(m.ready)/2 {
+			m.ready, next = slices.Delete(m.ready, 0, next), 0
 		}
-		it := ready[0]
-		ready = ready[1:]
+		if m.order.seed != 0 {
+			i := next + m.random.IntN(len(m.ready)-next)
+			m.ready[next], m.ready[i] = m.ready[i], m.ready[next]
+		}
+		it := m.ready[next]
 		switch why, _ := it.resume(); {
 		case why == preempted:
-			ready = append(ready, it)
-		case why == waiting && it.group.arrived == m.groupSize:
-			release(it.group)
+			m.ready = append(m.ready, it)
+		case why == atBarrier && it.group.arrived == it.group.count:
+			m.release(it.group)
+		case it.subGroup != nil:
+			if it.subGroup.running--; it.subGroup.running == 0 {
+				m.ready = it.subGroup.nextCall(m.ready)
+			}
 		}
 	}
+	m.ready = m.ready[:0]
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
-	"github.com/clfuzz/clfuzz/internal/clc/types"
 )
 
 // Operands may be evaluated in any order, so none may write what another touches.
@@ -24,10 +23,10 @@ const allLanes = 0xffff
 // control is what a jump out of a statement expression is taken to write.
 var control = &variable{}
 
-func (u use) meets(v use) bool { return u.variable == v.variable && u.lanes&v.lanes != 0 }
+func (u use) overlaps(v use) bool { return u.variable == v.variable && u.lanes&v.lanes != 0 }
 
-// A footprint is the part of a function's reads and writes that one expression makes.
-type footprint struct{ reads, writes extent }
+// uses is the part of a function's reads and writes that one expression makes.
+type uses struct{ reads, writes extent }
 
 // noteCall notes the effects on memory of a function, which are complete when it returns.
 func (c *compiler) noteCall(loads, stores bool) {
@@ -39,22 +38,22 @@ func (c *compiler) noteCall(loads, stores bool) {
 	}
 }
 
-// here is the empty footprint at which the next expression's starts.
-func (c *compiler) here() footprint {
-	return footprint{extent{len(c.reads), len(c.reads)}, extent{len(c.writes), len(c.writes)}}
+// here is the empty set of uses at which the next expression's starts.
+func (c *compiler) here() uses {
+	return uses{extent{len(c.reads), len(c.reads)}, extent{len(c.writes), len(c.writes)}}
 }
 
-func (c *compiler) since(f footprint) footprint {
+func (c *compiler) since(f uses) uses {
 	f.reads.end, f.writes.end = len(c.reads), len(c.writes)
 	return f
 }
 
-func (c *compiler) readsOf(f footprint) []use { return c.reads[f.reads.start:f.reads.end] }
+func (c *compiler) readsOf(f uses) []use { return c.reads[f.reads.start:f.reads.end] }
 
-func (c *compiler) writesOf(f footprint) []use { return c.writes[f.writes.start:f.writes.end] }
+func (c *compiler) writesOf(f uses) []use { return c.writes[f.writes.start:f.writes.end] }
 
 // settle puts a sequence point after all that was compiled since f.
-func (c *compiler) settle(f footprint) {
+func (c *compiler) settle(f uses) {
 	for i := f.writes.start; i < len(c.writes); i++ {
 		c.writes[i].settled = true
 	}
@@ -63,16 +62,16 @@ func (c *compiler) settle(f footprint) {
 // clashes finds a variable that one operand writes and another uses, and tells whether memory may be so used.
 func (c *compiler) clashes(operands []*code) (v *variable, memory bool) {
 	for _, x := range operands {
-		for _, w := range c.writesOf(x.footprint) {
+		for _, w := range c.writesOf(x.uses) {
 			if w.variable == nil && memory {
 				continue
 			}
 			clash := slices.ContainsFunc(operands, func(y *code) bool {
 				if w.variable == control {
-					return y != x && len(c.writesOf(y.footprint)) > 0
+					return y != x && len(c.writesOf(y.uses)) > 0
 				}
-				return y != x && (slices.ContainsFunc(c.readsOf(y.footprint), w.meets) ||
-					slices.ContainsFunc(c.writesOf(y.footprint), w.meets))
+				return y != x && (slices.ContainsFunc(c.readsOf(y.uses), w.overlaps) ||
+					slices.ContainsFunc(c.writesOf(y.uses), w.overlaps))
 			})
 			if clash && w.variable != nil {
 				return w.variable, memory
@@ -109,9 +108,9 @@ func failUnsequenced(at syntax.Node, v *variable) action {
 	}
 }
 
-// pending reports whether f may leave unfinished a write that meets w.
-func (c *compiler) pending(w use, f footprint) bool {
-	return slices.ContainsFunc(c.writesOf(f), func(u use) bool { return !u.settled && u.meets(w) })
+// pending reports whether f may leave unfinished a write that overlaps w.
+func (c *compiler) pending(w use, f uses) bool {
+	return slices.ContainsFunc(c.writesOf(f), func(u use) bool { return !u.settled && u.overlaps(w) })
 }
 
 // A region is an expression whose operands are being watched. Accesses are
@@ -162,22 +161,21 @@ func (it *item) sequenced(was *stamps, how mode) syntax.Node {
 
 func (it *item) checkSequence(s *site, p pointer, n int, how mode) {
 	o := p.obj
-	cells := o.sequence.span(it.machine, o, p.off, n)
-	for i := range cells {
-		if at := it.sequenced(&cells[i], how); at != nil {
+	for cell := range o.sequence.cells(it.machine, o, p.off, n) {
+		if at := it.sequenced(cell, how); at != nil {
 			f := Faultf(Unsequenced, at, "unsequenced side effect: one operand changes %s and another uses or changes it, and either may come first", o.name)
 			panic(f.with(s.node, "one of the accesses is here"))
 		}
 	}
-	if o.shared && it.meets {
-		it.checkSide(o.space, reading)
+	if o.shared && it.waits {
+		it.checkSide(o.fencedAs(), reading)
 	}
 }
 
 // checkSide refuses an access that may fall on either side of a barrier in
 // another operand. The barrier counts as a write of its whole address space.
-func (it *item) checkSide(space types.Space, how mode) {
-	if at := it.sequenced(&it.sides[sharedIndex(space)], how); at != nil {
-		fail(NotModelled, at, "one operand has a barrier and another accesses %s memory, and either may come first", space)
+func (it *item) checkSide(f fenced, how mode) {
+	if at := it.sequenced(&it.sides[f], how); at != nil {
+		fail(NotModelled, at, "one operand has a barrier and another accesses %s memory, and either may come first", fencedNames[f])
 	}
 }

@@ -24,8 +24,8 @@ type step = func(*item) flow
 // A label is the target of gotos.
 type label struct {
 	id int // 0 until it is compiled
-	// meetings counts the barriers that the function has before the label.
-	meetings int
+	// waits and barriers are the function's before the label.
+	waits, barriers int
 }
 
 func (c *compiler) labelOf(s syntax.Stmt) *label {
@@ -173,16 +173,26 @@ func jumpable(steps []step, labels extent, owners []int, variables []*variable) 
 func (c *compiler) ifStmt(s *syntax.If) step {
 	test := c.test(s.Cond)
 	last := c.lastLabel
-	then := c.substatement(s.Then)
+	then := c.arm(s.Then)
 	inThen := c.labelsSince(last)
 	otherwise := ending(onward)
 	if s.Else != nil {
-		otherwise = c.substatement(s.Else)
+		otherwise = c.arm(s.Else)
 	}
 	if c.lastLabel == last {
 		return either(test, then, otherwise)
 	}
 	return either(func(it *item) bool { return inThen.has(it.seek) || it.seek == 0 && test(it) }, then, otherwise)
+}
+
+// arm compiles one side of an if.
+func (c *compiler) arm(s syntax.Stmt) step {
+	waits := c.waits
+	run := c.substatement(s)
+	if c.loops > 0 && c.waits > waits && jumpsIn(s) {
+		return c.sideExit(waits, run)
+	}
+	return run
 }
 
 func (c *compiler) forStmt(s *syntax.For) step {
@@ -198,7 +208,7 @@ func (c *compiler) forStmt(s *syntax.For) step {
 }
 
 func (c *compiler) loop(s syntax.Stmt, cond, post syntax.Expr, body syntax.Stmt, bodyFirst bool) step {
-	meetings := c.meetings
+	waits, mark := c.waits, c.newMark()
 	test, advance := func(*item) bool { return true }, nothing
 	if cond != nil {
 		test = c.branch(cond)
@@ -213,14 +223,16 @@ func (c *compiler) loop(s syntax.Stmt, cond, post syntax.Expr, body syntax.Stmt,
 		fail(NotModelled, s, "compilers disagree on where a jump out of a loop's own condition leads")
 	}
 	steps := 1 + c.weight/weightPerStep
+	c.loops++
 	run := c.substatement(body)
-	meets, mark := c.meetings > meetings, c.newMark()
+	c.loops--
+	counted := c.waits > waits
 	return func(it *item) flow {
-		path, enter := it.path, bodyFirst || it.seek != 0
+		depth, enter := len(it.path), bodyFirst || it.seek != 0
 		f := onward
-		for round := mark; ; round++ {
-			if meets {
-				it.path = mix(path, round)
+		for round := 0; ; round++ {
+			if counted {
+				it.path = append(it.path[:depth], mark, round)
 			}
 			it.iterate(s, steps)
 			if !enter && !test(it) {
@@ -231,7 +243,9 @@ func (c *compiler) loop(s syntax.Stmt, cond, post syntax.Expr, body syntax.Stmt,
 			}
 			advance(it)
 		}
-		it.path = path
+		if counted {
+			it.path = it.path[:depth]
+		}
 		if f == broke || f == continued {
 			return onward
 		}
@@ -241,7 +255,8 @@ func (c *compiler) loop(s syntax.Stmt, cond, post syntax.Expr, body syntax.Stmt,
 
 func (c *compiler) switchStmt(s *syntax.Switch) step {
 	tag := c.value(s.Tag).scalar
-	body := c.substatement(s.Body)
+	waits := c.waits
+	body := c.sideExit(waits, c.substatement(s.Body))
 	cases, otherwise := map[uint64]int{}, 0
 	type caseRange struct {
 		first, count uint64
@@ -286,7 +301,7 @@ func (c *compiler) switchStmt(s *syntax.Switch) step {
 func (c *compiler) labeled(s, body syntax.Stmt) step {
 	c.lastLabel++
 	id := c.lastLabel
-	*c.labelOf(s) = label{id, c.meetings}
+	*c.labelOf(s) = label{id, c.waits, c.barriers}
 	run := c.stmt(body)
 	return func(it *item) flow {
 		if it.seek == id {
@@ -299,7 +314,8 @@ func (c *compiler) labeled(s, body syntax.Stmt) step {
 func (c *compiler) gotoStmt(s *syntax.Goto) step {
 	target := c.labelOf(s.Target)
 	backward := target.id != 0
-	aroundBarrier := backward && c.meetings > target.meetings
+	aroundBarrier := backward && c.barriers > target.barriers
+	c.kernel.jumpsAroundWait = c.kernel.jumpsAroundWait || backward && c.waits > target.waits
 	return func(it *item) flow {
 		if backward {
 			it.iterate(s, 1)
@@ -330,7 +346,7 @@ type escape flow
 
 func catchEscape(run step) step {
 	return func(it *item) (f flow) {
-		regions, path := len(it.regions), it.path
+		regions, depth := len(it.regions), len(it.path)
 		defer func() {
 			switch r := recover().(type) {
 			case nil:
@@ -338,7 +354,7 @@ func catchEscape(run step) step {
 				for len(it.regions) > regions {
 					it.closeRegion()
 				}
-				f, it.path = flow(r), path
+				f, it.path = flow(r), it.path[:depth]
 			default:
 				panic(r)
 			}

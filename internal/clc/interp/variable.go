@@ -114,7 +114,7 @@ func forget(v *variable) action {
 			o := address(it).obj
 			it.spend(o.size / bytesPerStep)
 			o.blur(0, o.size)
-			clear(o.usage.cells)
+			o.usage.reset()
 		}
 	case v.t.Kind == types.Pointer:
 		return func(it *item) { it.ptrs[slot] = unset }

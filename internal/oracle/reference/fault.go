@@ -26,16 +26,15 @@ const (
 	Recursion     = interp.Recursion
 	MissingReturn = interp.MissingReturn
 	Ambiguous     = interp.Ambiguous
+	ImageMisuse   = interp.ImageMisuse
 )
 
 // The faults that make a case unsupported.
 const (
-	Inexact     = interp.Inexact
-	NotModelled = interp.NotModelled
-	Budget      = interp.Budget
-	Canceled    = interp.Canceled
-	// Pixels ends a test that has images and in which no fault was found.
-	Pixels      FaultKind = "pixels"
+	Inexact               = interp.Inexact
+	NotModelled           = interp.NotModelled
+	Budget                = interp.Budget
+	Canceled              = interp.Canceled
 	DeviceLimit FaultKind = "device-limit"
 	Internal    FaultKind = "internal"
 )
@@ -49,7 +48,7 @@ const (
 
 func verdictOf(kind FaultKind) corpus.Verdict {
 	switch kind {
-	case Inexact, NotModelled, Pixels, Budget, Canceled, DeviceLimit, Internal:
+	case Inexact, NotModelled, Budget, Canceled, DeviceLimit, Internal:
 		return corpus.Unsupported
 	case BadArgument, BadLaunch, WrongWant:
 		return corpus.Invalid
@@ -67,10 +66,12 @@ type Fault struct {
 	// Arg is the argument that was overrun or does not fit its parameter, or -1.
 	Arg int
 	// Reach is the size in bytes that an overrun argument would need, or the negative offset that was reached.
-	Reach int64
+	// For an image it counts pixels, in the given Dimension.
+	Reach     int64
+	Dimension int
 }
 
-// IsKernels reports whether the fault is the kernel's or its test's, if perhaps only with made-up pixels.
+// IsKernels reports whether the fault is the kernel's or its test's.
 func (f *Fault) IsKernels() bool { return verdictOf(f.Kind).BlamesKernel() }
 
 func relatedNodes(f *interp.Fault) (nodes []syntax.Node) {

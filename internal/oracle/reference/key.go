@@ -84,7 +84,7 @@ func Key(c *corpus.Case, t corpus.Target) string {
 	if on&onFloats != 0 {
 		key.HalfDenormals, key.HalfToZero = t.HalfDenormals, t.HalfToZero
 	}
-	key.UniformGroups = t.UniformGroups && version >= 300
+	key.UniformGroups = t.UniformGroups && version >= 200
 	if on&onLoops != 0 {
 		key.MaxIterations = t.MaxIterations
 	}

@@ -31,7 +31,8 @@ var kindNames = map[corpus.ArgKind]string{
 	corpus.Null: "NULL", corpus.Image: "an image", corpus.Sampler: "a sampler",
 }
 
-func (k Kernel) arguments(given []corpus.Arg) ([]interp.Arg, *interp.Fault) {
+func (k Kernel) arguments(test corpus.Test) ([]interp.Arg, *interp.Fault) {
+	given := test.Args
 	if len(given) != len(k.Params) {
 		return nil, interp.Faultf(BadArgument, k.Func.Decl, "kernel '%s' has %d parameters, but the test gives %d arguments", k.Name, len(k.Params), len(given))
 	}
@@ -46,12 +47,17 @@ func (k Kernel) arguments(given []corpus.Arg) ([]interp.Arg, *interp.Fault) {
 			args[i].Size = a.Size
 		case a.Kind == corpus.Sampler:
 			args[i] = samplerArg(a)
-		case a.Kind == corpus.Image:
-			args[i] = imageArg(i, a)
 		case a.Kind == corpus.Null:
 			args[i].Size = 0
 		case !a.Unset:
 			args[i].Data = a.Data
+		}
+		if a.Kind == corpus.Image {
+			args[i].Image = imageOf(a)
+			args[i].Size = args[i].Image.Bytes()
+			args[i].Data = args[i].Data[:min(len(args[i].Data), args[i].Size)]
+		} else if owner := test.Owner(i); owner != i {
+			args[i].Shares = owner + 1
 		}
 	}
 	return args, nil
@@ -68,8 +74,8 @@ func (k Kernel) admit(i int, a corpus.Arg) *interp.Fault {
 		return interp.Faultf(BadArgument, at, "argument %d has %d bytes, but %s has %d", i, len(a.Data), p.Type, p.Size)
 	case a.Kind == corpus.Buffer && len(a.Data) == 0, p.Kind == corpus.Local && a.Size <= 0:
 		return interp.Faultf(BadArgument, at, "argument %d has a size of 0", i)
-	case a.Kind == corpus.Image && !strings.HasSuffix(p.Type.String(), imageType(a)):
-		return interp.Faultf(NotModelled, at, "argument %d is an %s, and its parameter takes another kind of image", i, imageType(a))
+	case a.Kind == corpus.Image:
+		return admitImage(i, a, p.Type.Name, at)
 	}
 	return nil
 }
@@ -106,10 +112,12 @@ func (p *Program) checkLocalSize(l interp.Launch) *interp.Fault {
 		if l.Global[d]%l.Local[d] == 0 {
 			continue
 		}
-		if p.version >= 200 {
-			return interp.Faultf(NotModelled, nil, "work-groups of unequal size are not modelled")
+		if p.version < 200 || p.uniformGroups {
+			return interp.Faultf(BadLaunch, nil, "the global size %d is not a multiple of the local size %d", l.Global[d], l.Local[d])
 		}
-		return interp.Faultf(BadLaunch, nil, "the global size %d is not a multiple of the local size %d", l.Global[d], l.Local[d])
+		if p.target.UniformGroups {
+			return interp.Faultf(DeviceLimit, nil, "the device has no work-groups of unequal size")
+		}
 	}
 	if !groupFits(l.Local, p.target) {
 		return interp.Faultf(DeviceLimit, nil, "the device has no work-groups as large as %v", l.Local[:l.Dims])
@@ -170,7 +178,7 @@ func (p *Program) checkMemory(k Kernel, code *interp.Kernel, l interp.Launch) *i
 	}
 	need[types.Private] = code.Footprint(types.Private) * max(l.Local[0]*l.Local[1]*l.Local[2], 1)
 	limits := map[types.Space]int{types.Local: p.target.LocalMemory, types.Constant: p.target.ConstantMemory}
-	if p.target.MaxGroupSize > 0 {
+	if p.hasDevice() {
 		limits[types.Private] = maxGroupPrivate
 	}
 	for _, space := range []types.Space{types.Local, types.Constant, types.Private} {

@@ -2,11 +2,14 @@ package reference
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math"
 	"slices"
 
 	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/clc/builtins"
 	"github.com/clfuzz/clfuzz/internal/clc/interp"
+	"github.com/clfuzz/clfuzz/internal/clc/types"
 )
 
 func outputsOf(test corpus.Test, buffers []*interp.Buffer) []corpus.Output {
@@ -15,23 +18,42 @@ func outputsOf(test corpus.Test, buffers []*interp.Buffer) []corpus.Output {
 		if b == nil {
 			continue
 		}
-		o := corpus.Output{Arg: i, Type: test.Args[i].Type, Data: b.Data, Free: b.Free}
-		if b.Ranges != nil {
-			o.Ranges = make(map[int]corpus.Range, len(b.Ranges))
-		}
-		for at, r := range b.Ranges {
-			o.Ranges[at] = corpus.Range{Scalar: scalars[r.Kind], Lo: r.Lo, Hi: r.Hi, NaN: r.NaN}
+		o := corpus.Output{Arg: i, Type: test.Args[i].Type, Data: b.Data, Free: b.Free, Ranges: rangesOf(b)}
+		if spare := len(test.Args[i].Data) - len(o.Data); spare > 0 { // beyond an image's pixels
+			o.Free = slices.Concat(o.Free, make([]byte, len(o.Data)-len(o.Free)), bytes.Repeat([]byte{0xff}, spare))
+			o.Data = slices.Concat(o.Data, make([]byte, spare))
 		}
 		outputs = append(outputs, o)
 	}
 	return outputs
 }
 
+var floatsBySize = [...]types.Kind{2: types.Half, 4: types.Float, 8: types.Double}
+
+func rangesOf(b *interp.Buffer) map[int]corpus.Range {
+	if b.Inexact == nil {
+		return nil
+	}
+	ranges := map[int]corpus.Range{}
+	for at, mark := range b.Inexact {
+		if size := int(mark &^ interp.MayBeNaN); size > 0 {
+			value := func(plane []byte) float64 {
+				var word [8]byte
+				copy(word[:], plane[at:at+size])
+				return builtins.FloatValue(floatsBySize[size], binary.LittleEndian.Uint64(word[:]))
+			}
+			ranges[at] = corpus.Range{Scalar: scalars[floatsBySize[size]], Lo: value(b.Lo), Hi: value(b.Hi), NaN: mark&interp.MayBeNaN != 0}
+		}
+	}
+	return ranges
+}
+
 // checkWant finds a claim of the header that no right compiler can meet.
-func checkWant(test corpus.Test, outputs []corpus.Output) *interp.Fault {
+func (t trial) checkWant(outputs []corpus.Output) *interp.Fault {
+	test := t.test
 	for _, want := range test.Want {
 		i := slices.IndexFunc(outputs, func(o corpus.Output) bool { return o.Arg == want.Arg })
-		if i < 0 || test.ExpectFail {
+		if i < 0 || test.ExpectFail || t.options.IgnoreWant {
 			continue
 		}
 		if misses := want.Misses(outputs[i]); len(misses) > 0 {

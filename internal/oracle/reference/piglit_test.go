@@ -59,12 +59,6 @@ func piglitExceptions(t *testing.T) exceptionList {
 	return exceptions
 }
 
-func usesImages(c *corpus.Case) bool {
-	return c.Requires.Images || slices.ContainsFunc(c.Tests, func(test corpus.Test) bool {
-		return slices.ContainsFunc(test.Args, func(a corpus.Arg) bool { return a.Kind == corpus.Image })
-	})
-}
-
 func TestPiglit(t *testing.T) {
 	root, files := piglitFiles(t)
 	exceptions := piglitExceptions(t)
@@ -74,9 +68,6 @@ func TestPiglit(t *testing.T) {
 		c, err := corpus.Load(path)
 		if err != nil {
 			t.Fatal(err)
-		}
-		if usesImages(c) {
-			continue
 		}
 		total++
 		problem, r := piglitProblem(t, c)
@@ -93,7 +84,7 @@ func TestPiglit(t *testing.T) {
 			t.Errorf("%s: %s", name, problem)
 		}
 	}
-	t.Logf("of %d files that need no images, %d pass, and %d more once the buffers that they overrun are longer", total, passed, mended)
+	t.Logf("of %d files, %d pass, and %d more once the buffers that they overrun are longer", total, passed, mended)
 	if total < 500 || (passed+mended)*100 < total*95 {
 		t.Error("that is under 95%")
 	}

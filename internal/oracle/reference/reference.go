@@ -45,12 +45,13 @@ type Program struct {
 	// Missing is set if the source includes a file that was not found.
 	Missing bool
 
-	checked  *check.Program
-	target   corpus.Target
-	options  Options
-	version  int
-	mode     interp.Config
-	compiled map[*syntax.Func]*interp.Kernel
+	checked       *check.Program
+	target        corpus.Target
+	options       Options
+	version       int
+	uniformGroups bool // the options promise that the local size divides the global size
+	runnable      *interp.Program
+	compiled      map[*syntax.Func]*interp.Kernel
 }
 
 // Judge checks a case and runs its tests.
@@ -93,8 +94,10 @@ func LoadTree(f *syntax.File, c *corpus.Case, t corpus.Target, o Options) *Progr
 	p.Judgement = corpus.Judgement{Verdict: corpus.OK, WellTyped: true, Portable: p.checked.Portable, Unportable: p.checked.Unportable, Warnings: p.checked.Warnings}
 	// Which warnings a compiler has is its own affair.
 	p.Portable = p.Portable && !slices.Contains(c.Options, "-Werror")
-	p.mode = interp.Config{Env: builtins.Env{Flush: !t.Denormals, Embedded: t.Embedded, FlushHalf: !t.HalfDenormals, HalfToZero: t.HalfToZero}.WithOptions(c.Options), Trace: o.Trace}
-	p.mode.AlwaysContract = slices.ContainsFunc(c.Options, func(option string) bool { return slices.Contains(fusingOptions, option) })
+	mode := interp.Config{Env: builtins.Env{Flush: !t.Denormals, Embedded: t.Embedded, FlushHalf: !t.HalfDenormals, HalfToZero: t.HalfToZero}.WithOptions(c.Options), Trace: o.Trace}
+	p.uniformGroups = slices.Contains(c.Options, "-cl-uniform-work-group-size")
+	mode.AlwaysContract = slices.ContainsFunc(c.Options, func(option string) bool { return slices.Contains(fusingOptions, option) })
+	p.runnable = interp.NewProgram(p.checked, mode)
 	return p
 }
 

@@ -126,7 +126,17 @@ func (w *launchWriter) argument(i int, a corpus.Arg) {
 		w.add("cl_image_format f%d = {CL_%s, CL_%s};", i, strings.ReplaceAll(attr("image_channel_order"), "X", "x"), attr("image_channel_data_type"))
 		w.add("cl_image_desc d%d = {CL_MEM_OBJECT_IMAGE%s, %s};", i, strings.ToUpper(attr("image_type")), region(a))
 		w.add("cl_mem m%d;", i)
-		w.add("TRY(m%d = clCreateImage(context, CL_MEM_COPY_HOST_PTR, &f%[1]d, &d%[1]d, a%[1]d, &err));", i)
+		content := fmt.Sprintf("CL_MEM_COPY_HOST_PTR, &f%d, &d%[1]d, a%[1]d", i)
+		switch attr("image_type") {
+		case "1d_array":
+			w.add("d%d.image_array_size = d%[1]d.image_height;", i)
+		case "2d_array":
+			w.add("d%d.image_array_size = d%[1]d.image_depth;", i)
+		case "1d_buffer":
+			w.add("TRY(d%d.buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof a%[1]d, a%[1]d, &err));", i)
+			content = fmt.Sprintf("0, &f%d, &d%[1]d, NULL", i)
+		}
+		w.add("TRY(m%d = clCreateImage(context, %s, &err));", i, content)
 	}
 	w.add("TRY(err = clSetKernelArg(kernel, %d, %s));", i, value)
 }

@@ -16,7 +16,7 @@ GROUPS(4, 1, 1) void collectives(global int *o) { /* OUT 2061 2061 2161 2361 */
   int some = work_group_any(me) != 0, every = !!work_group_all(me);
   o[get_global_linear_id()] = third * 1000 + before * 100 + sum * 10 + some - every;
 }
-GROUPS(4, 1, 1) void any_as_number(global int *o) { o[get_global_id(0)] = work_group_any(get_local_id(0)); } /* UB inexact "any number but zero" */
+GROUPS(4, 1, 1) void any_as_number(global int *o) { o[get_global_id(0)] = work_group_any(get_local_id(0)); } /* WARN "does not settle" */
 GROUPS(4, 1, 1) void any_in_variable(global int *o) { int a = work_group_any(get_local_id(0)); if (a) o[get_global_id(0)] = 1; } /* OUT 1 1 1 1 */
 GROUPS(4, 1, 1) void fetch(global atomic_int *o) { atomic_fetch_add(o, 2); } /* OUT 16 */
 GROUPS(4, 1, 1) void narrow_scope(global atomic_int *o) {
