@@ -190,7 +190,7 @@ func (r *recipe) finish(d draft) error {
 	return nil
 }
 
-func judge(c *corpus.Case, t corpus.Target, o reference.Options) *reference.Result {
+func judge(c *corpus.Case, t corpus.Target, o reference.Options) *reference.Ruling {
 	o.IgnoreWant, o.MaxSteps = true, cmp.Or(o.MaxSteps, maxSteps)
 	return reference.Judge(context.Background(), c, t, o)
 }

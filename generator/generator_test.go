@@ -25,7 +25,7 @@ func mustGenerate(t testing.TB, seed uint64, o Options) *Result {
 	return r
 }
 
-func verdictOn(c *corpus.Case) *reference.Result {
+func verdictOn(c *corpus.Case) *reference.Ruling {
 	return judge(c, corpus.DefaultTarget(), reference.Options{})
 }
 

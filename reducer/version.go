@@ -54,7 +54,7 @@ func (r *reduction) judge(v *version, steps int64) {
 	v.take(reference.Judge(r.ctx, v.c, r.Target, reference.Options{IgnoreWant: true, MaxSteps: steps}))
 }
 
-func (v *version) take(res *reference.Result) {
+func (v *version) take(res *reference.Ruling) {
 	v.judgement, v.steps = res.Judgement, res.Steps
 	v.endless = res.Fault != nil && res.Fault.Kind == reference.Budget
 	v.parses = res.Program != nil && res.Program.File != nil

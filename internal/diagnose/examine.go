@@ -50,7 +50,7 @@ func (l *Lab) Examine(ctx context.Context, c *corpus.Case) (*Exam, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	exam.Judgement = slices.MinFunc(results, func(a, b *reference.Result) int {
+	exam.Judgement = slices.MinFunc(results, func(a, b *reference.Ruling) int {
 		return cmp.Compare(slices.Index(suitability, a.Verdict), slices.Index(suitability, b.Verdict))
 	}).Judgement
 	exam.conclude()
@@ -62,12 +62,12 @@ func (l *Lab) Examine(ctx context.Context, c *corpus.Case) (*Exam, error) {
 var suitability = []corpus.Verdict{corpus.OK, corpus.Undefined, corpus.Unsupported, corpus.Invalid}
 
 // judgeAll judges c for each device, once for all the devices that it cannot tell apart.
-func (l *Lab) judgeAll(ctx context.Context, c *corpus.Case) []*reference.Result {
+func (l *Lab) judgeAll(ctx context.Context, c *corpus.Case) []*reference.Ruling {
 	keys := make([]string, len(l.Devices))
 	for i, d := range l.Devices {
 		keys[i] = reference.Key(c, d.Info().Target)
 	}
-	results := make([]*reference.Result, len(keys))
+	results := make([]*reference.Ruling, len(keys))
 	l.each(len(keys), func(i int) {
 		if slices.Index(keys, keys[i]) == i {
 			results[i] = Judge(ctx, c, l.Devices[i].Info().Target)
@@ -93,7 +93,7 @@ func (l *Lab) each(n int, do func(i int)) {
 }
 
 // survey runs c once on every device and compares them with one another.
-func (l *Lab) survey(ctx context.Context, c *corpus.Case, judged []*reference.Result, job drivers.Job) []Row {
+func (l *Lab) survey(ctx context.Context, c *corpus.Case, judged []*reference.Ruling, job drivers.Job) []Row {
 	job.Case = c
 	rows := make([]Row, len(l.Devices))
 	l.each(len(rows), func(i int) {

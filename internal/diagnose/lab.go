@@ -89,7 +89,7 @@ func (t Trial) Finding() finding.Finding {
 }
 
 // Judge asks the reference about c, and does not hold guesses against the kernel.
-func Judge(ctx context.Context, c *corpus.Case, target corpus.Target) *reference.Result {
+func Judge(ctx context.Context, c *corpus.Case, target corpus.Target) *reference.Ruling {
 	result := reference.Judge(ctx, c, target, reference.Options{})
 	if needs := inputs.Needs(c, result); needs != nil {
 		result.Verdict, result.MayDiffer, result.Unsuited = corpus.Unsupported, true, true

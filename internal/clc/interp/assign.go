@@ -72,7 +72,7 @@ func (c *compiler) increment(e *syntax.Unary) code {
 	var old code
 	if wantsOld {
 		var save action
-		save, old = c.hold(x, p.t)
+		save, old = c.spill(x, p.t)
 		x = old.after(save)
 	}
 	op, t, integer := types.Add, p.t, types.Of(types.Int)

@@ -94,7 +94,7 @@ func (m *machine) argumentBlueprint(i int) *blueprint {
 		return b
 	}
 	elem := innermost(d.Type.Elem)
-	b.space, b.aliased = elem.Space, m.breaksPromise(i)
+	b.space, b.aliased = elem.Space, m.aliasesExclusive(i)
 	b.readOnly = elem.Space == types.Constant || isRestrict(d.Type) && elem.Qual&types.Const != 0
 	if elem.Space == types.Local {
 		b.align = elem.Align()
@@ -102,20 +102,20 @@ func (m *machine) argumentBlueprint(i int) *blueprint {
 	return b
 }
 
-// breaksPromise reports whether argument i is a buffer that several parameters
+// aliasesExclusive reports whether argument i is a buffer that several parameters
 // take, of which one tells the compiler that nothing else changes it.
-func (m *machine) breaksPromise(i int) bool {
+func (m *machine) aliasesExclusive(i int) bool {
 	args := m.launch.Args
 	if args[i].Shares > 0 {
 		i = args[i].Shares - 1
 	}
-	takers, promised := 0, false
+	takers, exclusive := 0, false
 	for j, p := range parameters(m.source) {
 		if t := p.Decl.Type; t.Kind == types.Pointer && (j == i || args[j].Shares == i+1) {
-			takers, promised = takers+1, promised || isRestrict(t) || innermost(t.Elem).Space == types.Constant
+			takers, exclusive = takers+1, exclusive || isRestrict(t) || innermost(t.Elem).Space == types.Constant
 		}
 	}
-	return takers > 1 && promised
+	return takers > 1 && exclusive
 }
 
 // anotherView returns the object of an argument for another machine.

@@ -66,13 +66,13 @@ func (c *compiler) function(fn *syntax.Func, from syntax.Node) *function {
 	c.nesting -= outer.depth
 	inMemory := func(u use) bool { return u.variable == nil }
 	f.loads, f.stores = slices.ContainsFunc(f.reads, inMemory), slices.ContainsFunc(f.writes, inMemory)
-	c.checkPromises(fn, f)
+	c.checkAttributes(fn, f)
 	c.spreadCounters(fn)
 	return f
 }
 
-// checkPromises refuses a function whose attributes may be untrue: compilers believe them.
-func (c *compiler) checkPromises(fn *syntax.Func, f *function) {
+// checkAttributes refuses a function whose attributes may be untrue: compilers believe them.
+func (c *compiler) checkAttributes(fn *syntax.Func, f *function) {
 	for _, a := range c.program.Attributes[fn.Decl.Symbol] {
 		if a.Name == "noreturn" || a.Name == "pure" && f.stores || a.Name == "const" && (f.loads || f.stores) {
 			fail(NotModelled, a, "the reference cannot tell whether '%s' keeps the promise of its attribute %s", fn.Decl.Name, a.Name)
@@ -202,7 +202,7 @@ func (c *compiler) bind(e *syntax.Call, f *function) action {
 		x = passed(e.Args[i], x, true)
 		if x.known == nil && len(e.Args) > 1 {
 			var save action
-			save, x = c.hold(x, v.t)
+			save, x = c.spill(x, v.t)
 			saves = append(saves, save)
 		}
 		sets = append(sets, c.define(v, v.restricting(x)))
@@ -237,6 +237,6 @@ func (c *compiler) resultOf(v *variable, invoke action) code {
 	case v.t.Kind != types.Vector:
 		return x.after(invoke)
 	}
-	save, held := c.hold(x.after(invoke), v.t)
-	return held.after(save)
+	save, saved := c.spill(x.after(invoke), v.t)
+	return saved.after(save)
 }

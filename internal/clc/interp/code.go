@@ -152,8 +152,8 @@ func inOrder(steps []action) action {
 	}
 }
 
-// hold evaluates x, of type t, into a temporary, which held reads.
-func (c *compiler) hold(x code, t *types.Type) (save action, held code) {
+// spill evaluates x, of type t, into a temporary, which saved reads.
+func (c *compiler) spill(x code, t *types.Type) (save action, saved code) {
 	switch f := x.pointer; {
 	case t.IsRecord():
 		slot, size := c.newTemporary(t), t.Size()

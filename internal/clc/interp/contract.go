@@ -142,7 +142,7 @@ func (c *compiler) sum(at syntax.Expr, op types.Op, t *types.Type, x, y term) co
 	// Either product may be the one that is fused.
 	factors, steps := []code{x[0], x[1], y[0], y[1]}, make([]action, 4)
 	for i, f := range factors {
-		steps[i], factors[i] = c.hold(f, t)
+		steps[i], factors[i] = c.spill(f, t)
 	}
 	first := c.map3(at, t, factors[0], factors[1], c.map2(at, types.Mul, t, factors[2], factors[3]), left)
 	second := c.map3(at, t, factors[2], factors[3], c.map2(at, types.Mul, t, factors[0], factors[1]), right)

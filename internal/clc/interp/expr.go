@@ -254,9 +254,9 @@ func (c *compiler) conditional(e *syntax.Cond) code {
 
 func (c *compiler) fallback(e *syntax.Fallback) code {
 	start := c.here()
-	save, held := c.hold(c.value(e.X), usedType(e.X))
+	save, saved := c.spill(c.value(e.X), usedType(e.X))
 	c.settle(start)
-	return choose(preceded(save, c.isTrue(e.X, held)), held, c.counted(e.Else, c.value(e.Else)))
+	return choose(preceded(save, c.isTrue(e.X, saved)), saved, c.counted(e.Else, c.value(e.Else)))
 }
 
 func (c *compiler) vectorLiteral(e *syntax.VectorLit) code {

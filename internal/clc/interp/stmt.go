@@ -375,7 +375,7 @@ func (c *compiler) statementExpr(e *syntax.StmtExpr) code {
 			fail(NotModelled, list[i], "a statement expression that ends like this is not modelled")
 		}
 		var save action
-		save, result = c.hold(c.counted(last, c.convert(e, c.value(last.X), usedType(last.X), t)), t)
+		save, result = c.spill(c.counted(last, c.convert(e, c.value(last.X), usedType(last.X), t)), t)
 		return simple(save)
 	})
 	c.settle(start)

@@ -30,7 +30,7 @@ func sitesOf(c *corpus.Case, p *reference.Program, keys ...string) []*rewrite.Si
 
 // rewritten makes the edits, and fails the test unless the result is defined
 // and gives outputs that were allowed before.
-func rewritten(t *testing.T, c *corpus.Case, before *reference.Result, sites []*rewrite.Site) string {
+func rewritten(t *testing.T, c *corpus.Case, before *reference.Ruling, sites []*rewrite.Site) string {
 	t.Helper()
 	texts, ok := rewrite.Apply(before.Program.File, sites)
 	if !ok || len(texts) != 1 {

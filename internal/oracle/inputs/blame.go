@@ -30,7 +30,7 @@ func LeftOut(c *corpus.Case) []string { return strings.Fields(c.Notes[leftOutNot
 
 // Needs lists the flags that would replace the guesses on which a result's fault
 // may depend. If there are any, the fault says nothing against the kernel.
-func Needs(c *corpus.Case, r *reference.Result) []string {
+func Needs(c *corpus.Case, r *reference.Ruling) []string {
 	if !IsGuessed(c) || r.Fault == nil || r.Verdict != corpus.Undefined {
 		return nil
 	}

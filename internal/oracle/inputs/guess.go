@@ -129,7 +129,7 @@ func (s *search) overreachWarnings(ctx context.Context, g *guess) (warnings []st
 		if p.Kind != corpus.Buffer || count < 2 || (count+1)*p.Size > g.sizes[i] {
 			continue
 		}
-		cut := func(elements int) *reference.Result {
+		cut := func(elements int) *reference.Ruling {
 			test := g.test
 			test.Args = slices.Clone(test.Args)
 			test.Args[i].Data = test.Args[i].Data[:elements*p.Size]

@@ -34,7 +34,7 @@ type guess struct {
 	choice
 	test    corpus.Test
 	sizes   []int // of the buffers in bytes, and of the images in pixels
-	result  *reference.Result
+	result  *reference.Ruling
 	quality quality
 	covered int      // statements that ran
 	untried []choice // the changes that may improve it

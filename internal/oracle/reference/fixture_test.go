@@ -116,7 +116,7 @@ func runFixtures(t *testing.T, p *Program, path string, fixtures []fixture) {
 	}
 }
 
-func (f fixture) metBy(r *Result, path string) bool {
+func (f fixture) metBy(r *Ruling, path string) bool {
 	says := func(message string) bool {
 		first, _, _ := strings.Cut(message, "\n")
 		return strings.HasPrefix(first, fmt.Sprintf("%s:%d:", path, f.line)) && strings.Contains(first, f.text)
@@ -131,7 +131,7 @@ func (f fixture) metBy(r *Result, path string) bool {
 }
 
 // firstValues spells as many scalars of the first buffer as want has.
-func firstValues(r *Result, want string) string {
+func firstValues(r *Ruling, want string) string {
 	if r.Outputs == nil {
 		return ""
 	}

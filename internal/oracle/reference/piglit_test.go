@@ -91,7 +91,7 @@ func TestPiglit(t *testing.T) {
 }
 
 // passesWithRoom lengthens the buffers that a file overruns, and reports whether its claims then hold.
-func passesWithRoom(t *testing.T, c *corpus.Case, r *Result) bool {
+func passesWithRoom(t *testing.T, c *corpus.Case, r *Ruling) bool {
 	for r.Fault != nil && r.Fault.Kind == OutOfBounds && r.Fault.Reach > 0 {
 		test := &c.Tests[r.Fault.Test]
 		a := &test.Args[r.Fault.Arg]
@@ -109,7 +109,7 @@ func passesWithRoom(t *testing.T, c *corpus.Case, r *Result) bool {
 }
 
 // piglitProblem says why the reference does not confirm what a file claims, if it does not.
-func piglitProblem(t *testing.T, c *corpus.Case) (string, *Result) {
+func piglitProblem(t *testing.T, c *corpus.Case) (string, *Ruling) {
 	target := corpus.DefaultTarget()
 	target.Extensions = append(target.Extensions, c.Requires.Extensions...)
 	if v := c.Requires.MinVersion; v > 120 {

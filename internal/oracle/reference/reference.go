@@ -23,7 +23,7 @@ type Options struct {
 	NoIncludes bool
 	// IgnoreWant keeps a wrong arg_out from making the case invalid.
 	IgnoreWant bool
-	// Trace fills Result.Trace.
+	// Trace fills Ruling.Trace.
 	Trace bool
 	// MaxSteps bounds each test, in statements over all its work-items; 0 is the default.
 	MaxSteps int64
@@ -55,7 +55,7 @@ type Program struct {
 }
 
 // Judge checks a case and runs its tests.
-func Judge(ctx context.Context, c *corpus.Case, t corpus.Target, o Options) *Result {
+func Judge(ctx context.Context, c *corpus.Case, t corpus.Target, o Options) *Ruling {
 	return Load(c, t, o).Run(ctx, c.Tests)
 }
 

@@ -14,8 +14,8 @@ import (
 // A Trace says what ran, and with which values.
 type Trace = interp.Trace
 
-// A Result is a judgement, with what tools need to act on it.
-type Result struct {
+// A Ruling is a judgement, with what tools need to act on it.
+type Ruling struct {
 	corpus.Judgement
 	Program *Program
 	// Fault is set if a run, as opposed to the front end, gave a verdict other than OK.
@@ -27,8 +27,8 @@ type Result struct {
 }
 
 // Run judges the tests. It may be called again with others, but not concurrently.
-func (p *Program) Run(ctx context.Context, tests []corpus.Test) *Result {
-	r := &Result{Judgement: p.Judgement, Program: p}
+func (p *Program) Run(ctx context.Context, tests []corpus.Test) *Ruling {
+	r := &Ruling{Judgement: p.Judgement, Program: p}
 	r.Warnings = slices.Clone(r.Warnings)
 	if p.options.Trace {
 		r.Trace = &Trace{}
@@ -73,7 +73,7 @@ func whichTest(tests []corpus.Test, i int) string {
 // A session is one call of Run.
 type session struct {
 	*Program
-	result   *Result
+	result   *Ruling
 	stateful bool // an earlier test may have changed program-scope variables
 }
 
