@@ -14,6 +14,7 @@ import (
 	"github.com/clfuzz/clfuzz/drivers"
 	"github.com/clfuzz/clfuzz/drivers/pool"
 	"github.com/clfuzz/clfuzz/internal/dev/devicetest"
+	"github.com/clfuzz/clfuzz/internal/dev/testfiles"
 )
 
 func TestMain(m *testing.M) {
@@ -50,16 +51,12 @@ func TestClangAgreesOnWhatIsValid(t *testing.T) {
 }
 
 func TestPiglitRunsGeneratedFiles(t *testing.T) {
-	cache, _ := os.UserCacheDir()
-	roots, _ := filepath.Glob(filepath.Join(cache, "clfuzz-test/piglit/usr/lib/*/piglit"))
-	if len(roots) == 0 {
-		t.Skip("piglit is not unpacked; run make test")
-	}
+	piglit := testfiles.Piglit(t)
 	info, dir := devicetest.Open(t, "pocl").Info(), t.TempDir()
 	for seed := range uint64(3) {
 		path, _ := writeCase(t, dir, seed, Options{Target: info.Target, Off: []Feature{"barrier", "opencl-2.0", "opencl-3.0"}})
-		cmd := exec.Command(filepath.Join(roots[0], "bin/cl-program-tester"), path)
-		cmd.Env = append(append(os.Environ(), info.Env...), "LD_LIBRARY_PATH="+filepath.Join(roots[0], "lib"), "POCL_CACHE_DIR="+dir)
+		cmd := exec.Command(filepath.Join(piglit, "bin/cl-program-tester"), path)
+		cmd.Env = append(append(os.Environ(), info.Env...), "LD_LIBRARY_PATH="+filepath.Join(piglit, "lib"), "POCL_CACHE_DIR="+dir)
 		if out, _ := cmd.CombinedOutput(); !strings.Contains(string(out), `PIGLIT: {"result": "pass" }`) {
 			t.Errorf("seed %d:\n%s", seed, out)
 		}

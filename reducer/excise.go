@@ -7,6 +7,7 @@ import (
 
 	"github.com/clfuzz/clfuzz/internal/clc/check"
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
+	"github.com/clfuzz/clfuzz/internal/oracle/reference"
 )
 
 // What the front end refuses, such as a vendor's extension, seldom has a part in the
@@ -17,13 +18,7 @@ const maxExcised = 64
 
 // config is the front end's for the best version, or nil if its options make no sense.
 func (r *reduction) config() *syntax.Config {
-	config := &syntax.Config{
-		AddressBits: r.Target.AddressBits, DeviceVersion: r.Target.DeviceVersion, Extensions: r.Target.Extensions,
-		Images: r.Target.Images, Embedded: r.Target.Embedded, ReadFile: syntax.ReadFile,
-	}
-	if config.SetOptions(r.best.c.Options) != nil {
-		return nil
-	}
+	config, _ := reference.Config(r.best.c, r.Target, reference.Options{})
 	return config
 }
 

@@ -6,10 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"hash/crc32"
-	"io/fs"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -18,6 +15,7 @@ import (
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/generator"
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
+	"github.com/clfuzz/clfuzz/internal/dev/testfiles"
 	"github.com/clfuzz/clfuzz/internal/oracle/reference"
 )
 
@@ -172,17 +170,9 @@ func TestChoresKeepTheMeaning(t *testing.T) {
 
 // TestPiglitKernels holds the same promises on kernels that people wrote.
 func TestPiglitKernels(t *testing.T) {
-	cache, _ := os.UserCacheDir()
-	var paths []string
-	_ = filepath.WalkDir(filepath.Join(cache, "clfuzz-test", "piglit"), func(path string, _ fs.DirEntry, _ error) error {
-		if strings.HasSuffix(path, ".cl") && !strings.Contains(path, "generated_tests") {
-			paths = append(paths, path)
-		}
-		return nil
+	paths := slices.DeleteFunc(testfiles.PiglitTests(t), func(path string) bool {
+		return !strings.HasSuffix(path, ".cl") || strings.Contains(path, "generated_tests")
 	})
-	if len(paths) == 0 {
-		t.Skip("piglit is not unpacked; make test does that")
-	}
 	eachKernel(t, func(t *testing.T, seed uint64, random *rand.Rand) {
 		path := paths[int(seed)*37%len(paths)]
 		c, err := corpus.Load(path)

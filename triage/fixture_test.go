@@ -15,6 +15,7 @@ import (
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
+	"github.com/clfuzz/clfuzz/internal/dev/testfiles"
 )
 
 var update = flag.Bool("update", false, "rewrite the expectations under testdata")
@@ -106,27 +107,26 @@ var (
 // caseResults judges each log of testdata/cases, by its name, and checks the verdict that the table there gives.
 func caseResults(t *testing.T) map[string]Result {
 	results := map[string]Result{}
-	for line := range strings.Lines(read(t, "../testdata/cases/cases.tsv")) {
-		row := strings.Split(line, "\t")
-		compiler := strings.Fields(row[1])[0]
-		if m := clangName.FindStringSubmatch(row[1]); m != nil {
+	for _, known := range testfiles.Failures(t) {
+		compiler := strings.Fields(known.Compiler)[0]
+		if m := clangName.FindStringSubmatch(known.Compiler); m != nil {
 			compiler = strings.Join(m[1:3], "-") + m[3]
 		}
-		name := strings.TrimSuffix(row[0], "cl") + compiler
+		name := strings.TrimSuffix(known.File, "cl") + compiler
 		log, err := os.ReadFile("../testdata/cases/logs/" + name + ".txt")
-		if err != nil || row[2] != "crash" && row[2] != "rejects-valid" {
+		if err != nil || known.Verdict != "crash" && known.Verdict != "rejects-valid" {
 			continue
 		}
 		o := drivers.Outcome{Status: drivers.Died, Phase: drivers.PhaseBuild, Log: string(log)}
-		if m := seenSignal.FindStringSubmatch(row[4]); m != nil {
+		if m := seenSignal.FindStringSubmatch(known.Seen); m != nil {
 			o.Signal = m[1]
 		} else {
 			o.Status = drivers.Refused
-			o.Code, _ = strconv.Atoi(seenCode.FindStringSubmatch(row[4])[1])
+			o.Code, _ = strconv.Atoi(seenCode.FindStringSubmatch(known.Seen)[1])
 		}
-		j := map[string]corpus.Judgement{"yes": valid, "no": {Verdict: corpus.Invalid}, "arguable": {Verdict: corpus.Unsupported}}[row[3]]
-		if results[name] = builtin.Judge(runOf(j, o)); string(results[name].Verdict) != row[2] {
-			t.Errorf("%s: verdict %s, want %s", name, results[name].Verdict, row[2])
+		j := map[string]corpus.Judgement{"yes": valid, "no": {Verdict: corpus.Invalid}, "arguable": {Verdict: corpus.Unsupported}}[known.Valid]
+		if results[name] = builtin.Judge(runOf(j, o)); string(results[name].Verdict) != known.Verdict {
+			t.Errorf("%s: verdict %s, want %s", name, results[name].Verdict, known.Verdict)
 		}
 	}
 	return results

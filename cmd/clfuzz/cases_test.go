@@ -2,13 +2,12 @@ package main
 
 import (
 	"encoding/json"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/dev/testfiles"
 )
 
 // runtimeIDs maps the names in cases.tsv to the versions that were seen to fail.
@@ -19,16 +18,10 @@ var runtimeIDs = map[string]string{
 
 // TestKnownFailures checks each kernel in testdata/cases on each installed compiler that fails it.
 func TestKnownFailures(t *testing.T) {
-	const dir = "../../testdata/cases"
-	table, err := os.ReadFile(filepath.Join(dir, "cases.tsv"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, line := range strings.Split(strings.TrimSpace(string(table)), "\n")[1:] {
-		row := strings.Split(line, "\t")
-		file, compiler, verdict, valid := row[0], row[1], corpus.Verdict(row[2]), row[3]
+	for _, known := range testfiles.Failures(t) {
+		file, compiler, verdict, valid := known.File, known.Compiler, corpus.Verdict(known.Verdict), known.Valid
 		t.Run(file+" on "+strings.Fields(compiler)[0], func(t *testing.T) {
-			args := append([]string{"check", "--json", filepath.Join(dir, file)}, selectCompiler(t, compiler)...)
+			args := append([]string{"check", "--json", known.Path}, selectCompiler(t, compiler)...)
 			if verdict == corpus.Hang {
 				args = append(args, "--timeout", "3s")
 			}

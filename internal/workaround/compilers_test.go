@@ -2,11 +2,9 @@ package workaround_test
 
 import (
 	"context"
-	"encoding/csv"
 	"flag"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -15,14 +13,13 @@ import (
 	"github.com/clfuzz/clfuzz/drivers"
 	"github.com/clfuzz/clfuzz/drivers/pool"
 	"github.com/clfuzz/clfuzz/internal/dev/devicetest"
+	"github.com/clfuzz/clfuzz/internal/dev/testfiles"
 	"github.com/clfuzz/clfuzz/internal/oracle/reference"
 	"github.com/clfuzz/clfuzz/internal/workaround"
 	"github.com/clfuzz/clfuzz/triage"
 )
 
 var everyCompiler = flag.Bool("every-compiler", false, "find a workaround on each compiler that fails a case, not only on the first")
-
-const casesDir = "../../testdata/cases"
 
 func TestMain(m *testing.M) {
 	pool.Main()
@@ -57,21 +54,6 @@ func verdictOn(ctx context.Context, d drivers.Device, c *corpus.Case) (corpus.Ve
 	return rules.Judge(triage.Run{Case: c, Judgement: judgement, Device: d.Info(), Outcome: outcome}).Verdict, err
 }
 
-func readCases(t *testing.T) [][]string {
-	file, err := os.Open(filepath.Join(casesDir, "cases.tsv"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer file.Close()
-	reader := csv.NewReader(file)
-	reader.Comma, reader.LazyQuotes = '\t', true
-	rows, err := reader.ReadAll()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return rows[1:]
-}
-
 // mostRuns is the figure in docs/benchmarks.md.
 const mostRuns = 8
 
@@ -82,13 +64,13 @@ func TestRealFailuresHaveWorkarounds(t *testing.T) {
 	}
 	runtimes := devicetest.Pool(t, pool.Options{Skip: []string{"clang", "ocloc"}}).Devices()
 	tried := map[string]bool{}
-	for _, row := range readCases(t) {
-		name, valid := row[0], row[3] == "yes"
+	for _, known := range testfiles.Failures(t) {
+		name, valid := known.File, known.Valid == "yes"
 		if !*everyCompiler && (!valid || tried[name]) {
 			continue
 		}
-		d := compiler(t, runtimes, row[1])
-		c, err := corpus.Load(filepath.Join(casesDir, name))
+		d := compiler(t, runtimes, known.Compiler)
+		c, err := corpus.Load(known.Path)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -100,7 +82,7 @@ func TestRealFailuresHaveWorkarounds(t *testing.T) {
 			continue
 		}
 		budget := 0
-		if row[2] == "hang" { // every try that fails takes the whole time limit
+		if known.Verdict == "hang" { // every try that fails takes the whole time limit
 			budget = 2
 		}
 		fix, err := workaround.Find(t.Context(), c, d.Info().Target, func(ctx context.Context, c *corpus.Case) (bool, error) {

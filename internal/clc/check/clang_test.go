@@ -91,17 +91,6 @@ func clangErrors(t testing.TB, texts []string, options ...string) []string {
 	return errs
 }
 
-// installed lists the files of a package that the tests unpack, and skips the test if there are none.
-func installed(t testing.TB, name, pattern string) []string {
-	t.Helper()
-	cache, _ := os.UserCacheDir()
-	paths, _ := filepath.Glob(filepath.Join(cache, "clfuzz-test", name, pattern))
-	if len(paths) == 0 {
-		t.Skipf("%s is not unpacked; make test does that", name)
-	}
-	return paths
-}
-
 func read(t testing.TB, path string) string {
 	t.Helper()
 	data, err := os.ReadFile(path)

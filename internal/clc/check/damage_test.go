@@ -12,6 +12,7 @@ import (
 
 	"github.com/clfuzz/clfuzz/internal/clc/check"
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
+	"github.com/clfuzz/clfuzz/internal/dev/testfiles"
 )
 
 var (
@@ -75,7 +76,7 @@ func damage(r *rand.Rand, text string) string {
 func intactKernels(t *testing.T) [][]string {
 	own, _ := filepath.Glob("../../../testdata/cases/*.cl")
 	own = append(own, slices.Repeat([]string{"testdata/valid.cl"}, len(own))...)
-	sets := [][]string{own, installed(t, "piglit", "usr/lib/*/piglit/tests/cl/program/execute/*.cl"), suites[0].paths(t)}
+	sets := [][]string{own, testfiles.Unpacked(t, "piglit", "usr/lib/*/piglit/tests/cl/program/execute/*.cl"), suites[0].paths(t)}
 	c := config(t)
 	for i, paths := range sets {
 		sets[i] = nil

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/clfuzz/clfuzz/internal/clc/check"
+	"github.com/clfuzz/clfuzz/internal/dev/testfiles"
 )
 
 const hashcatDir = "/usr/share/hashcat/OpenCL"
@@ -28,7 +29,9 @@ type suite struct {
 }
 
 var suites = []suite{
-	{"darktable", func(t testing.TB) []string { return installed(t, "darktable", "usr/share/darktable/kernels/*.cl") }, nil, 4},
+	{"darktable", func(t testing.TB) []string {
+		return testfiles.Unpacked(t, "darktable", "usr/share/darktable/kernels/*.cl")
+	}, nil, 4},
 	{"hashcat", hashcatKernels, hashcatOptions, 30},
 }
 

@@ -2,7 +2,6 @@ package reference
 
 import (
 	"bytes"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,27 +9,8 @@ import (
 	"testing"
 
 	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/dev/testfiles"
 )
-
-// piglitFiles returns the program tests that "make test" unpacks.
-func piglitFiles(t *testing.T) (root string, files []string) {
-	t.Helper()
-	cache, _ := os.UserCacheDir()
-	dirs, _ := filepath.Glob(filepath.Join(cache, "clfuzz-test/piglit/usr/lib/*/piglit"))
-	if len(dirs) == 0 {
-		t.Skip("piglit is not unpacked; run make test")
-	}
-	err := filepath.WalkDir(dirs[0], func(path string, d fs.DirEntry, err error) error {
-		if ext := filepath.Ext(path); err == nil && (ext == ".cl" || ext == ".program_test") && !strings.HasPrefix(d.Name(), "template_") {
-			files = append(files, path)
-		}
-		return err
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return dirs[0], files
-}
 
 // An exceptionList maps the files that the reference does not pass, as patterns, to a part of the message that says why.
 type exceptionList map[string]string
@@ -60,7 +40,7 @@ func piglitExceptions(t *testing.T) exceptionList {
 }
 
 func TestPiglit(t *testing.T) {
-	root, files := piglitFiles(t)
+	root, files := testfiles.Piglit(t), testfiles.PiglitTests(t)
 	exceptions := piglitExceptions(t)
 	total, passed, mended := 0, 0, 0
 	for _, path := range files {

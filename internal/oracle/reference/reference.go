@@ -71,7 +71,7 @@ func Load(c *corpus.Case, t corpus.Target, o Options) *Program {
 // Parse preprocesses and parses a case's source, and does not check it.
 func Parse(c *corpus.Case, t corpus.Target, o Options) (f *syntax.File, err error) {
 	defer survive(&err)
-	cfg, err := Config(c, t, o)
+	cfg, err := admittedConfig(c, t, o)
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +105,7 @@ var fusingOptions = []string{"-cl-mad-enable", "-cl-unsafe-math-optimizations", 
 
 func (p *Program) check(c *corpus.Case) (err error) {
 	defer survive(&err)
-	cfg, err := Config(c, p.target, p.options)
+	cfg, err := admittedConfig(c, p.target, p.options)
 	if err != nil {
 		return err
 	}
@@ -127,6 +127,15 @@ func Config(c *corpus.Case, t corpus.Target, o Options) (*syntax.Config, error) 
 	}
 	if err := cfg.SetOptions(c.Options); err != nil {
 		return nil, &syntax.Error{Msg: err.Error(), Unsupported: strings.Contains(err.Error(), "++")}
+	}
+	return cfg, nil
+}
+
+// admittedConfig is Config, or an error if the target does not take the case's options.
+func admittedConfig(c *corpus.Case, t corpus.Target, o Options) (*syntax.Config, error) {
+	cfg, err := Config(c, t, o)
+	if err != nil {
+		return nil, err
 	}
 	if v := cfg.LanguageVersion(); !slices.Contains(t.Versions, v) {
 		return nil, fmt.Errorf("the device does not take OpenCL C %d.%d", v/100, v/10%10)

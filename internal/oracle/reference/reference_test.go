@@ -10,6 +10,7 @@ import (
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
+	"github.com/clfuzz/clfuzz/internal/dev/testfiles"
 )
 
 // parseCase makes a case of one test, from the lines of its header and a kernel k.
@@ -24,18 +25,12 @@ func parseCase(t testing.TB, header, source string) *corpus.Case {
 }
 
 func TestKnownCases(t *testing.T) {
-	const dir = "../../../testdata/cases"
-	table, err := os.ReadFile(filepath.Join(dir, "cases.tsv"))
-	if err != nil {
-		t.Fatal(err)
-	}
 	valid := map[string]bool{}
-	for _, row := range strings.Split(strings.TrimSpace(string(table)), "\n")[1:] {
-		fields := strings.Split(row, "\t")
-		valid[fields[0]] = fields[3] != "no"
+	for _, known := range testfiles.Failures(t) {
+		valid[known.Path] = known.Valid != "no"
 	}
 	for name, valid := range valid {
-		c, err := corpus.Load(filepath.Join(dir, name))
+		c, err := corpus.Load(name)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
+	"github.com/clfuzz/clfuzz/internal/dev/testfiles"
 )
 
 // reduce runs the whole command, from finding the failure to writing the report.
@@ -96,16 +97,12 @@ func (b *bench) testFor(dir string, c benchCase) (string, error) {
 	if c.command != "" {
 		return test + strings.ReplaceAll(c.command, "{}", "k.cl") + " 2>&1 | grep -qE " + q(c.failure) + "\n", nil
 	}
-	cache, err := os.UserCacheDir()
+	piglit, err := testfiles.FindPiglit()
 	if err != nil {
 		return "", err
 	}
-	piglit, _ := filepath.Glob(filepath.Join(cache, "clfuzz-test/piglit/usr/lib/*/piglit"))
-	if len(piglit) == 0 {
-		return "", errors.New("piglit's runner is missing; scripts/setup test unpacks it")
-	}
 	runner := "RUSTICL_ENABLE=llvmpipe LP_CL=1 MESA_SHADER_CACHE_DISABLE=true POCL_KERNEL_CACHE=0 POCL_CACHE_DIR=$PWD " +
-		"OCL_ICD_VENDORS=" + q(c.icd) + " LD_LIBRARY_PATH=" + q(piglit[0]+"/lib") + " timeout 60 " + q(piglit[0]+"/bin/cl-program-tester")
+		"OCL_ICD_VENDORS=" + q(c.icd) + " LD_LIBRARY_PATH=" + q(piglit+"/lib") + " timeout 60 " + q(piglit+"/bin/cl-program-tester")
 	test += "cat " + q(filepath.Join(dir, "header")) + " k.cl >case.cl\n"
 	switch {
 	case c.verdict == corpus.WrongCode:
