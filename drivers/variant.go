@@ -35,7 +35,9 @@ func (i Info) Chosen(variant string) []Choice {
 	names := strings.Fields(variant)
 	chosen := make([]Choice, len(i.Axes))
 	for n, axis := range i.Axes {
-		chosen[n] = axis.Choices[max(0, slices.IndexFunc(axis.Choices, func(c Choice) bool { return slices.Contains(names, c.Name) }))]
+		if len(axis.Choices) > 0 { // an Info from another machine's store may hold anything
+			chosen[n] = axis.Choices[max(0, slices.IndexFunc(axis.Choices, func(c Choice) bool { return slices.Contains(names, c.Name) }))]
+		}
 	}
 	return chosen
 }

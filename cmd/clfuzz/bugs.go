@@ -117,6 +117,8 @@ func (f *filter) filterFlags(cmd *cobra.Command) {
 	flags.StringVar((*string)(&q.Severity), "severity", "", "only those of this `severity`: high, medium or low")
 	flags.BoolVar(&q.Current, "current", false, "only those that show in the newest build of a maintained compiler")
 	flags.StringVar(&q.Pass, "pass", "", "only those whose guilty pass has this `name`")
+	flags.StringVar(&q.Variant, "variant", "", "only those known to show with this `choice` of a variant, as in gfx942 or O3")
+	flags.StringVar(&q.Attachment, "attachment", "", "only those with an attachment of this `name`, or with any")
 	flags.BoolVar(&q.Disputed, "disputed", false, "only the disputed ones")
 	flags.BoolVar(&q.Unsorted, "unsorted", false, "also the rows of wrong-code hits that wait to be sorted")
 	flags.StringVar(&q.Sort, "sort", "worst", "the `order`: "+strings.Join(store.Sorts(), ", "))

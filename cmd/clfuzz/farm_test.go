@@ -42,6 +42,9 @@ type farmTest struct {
 }
 
 func newFarmTest(t *testing.T) *farmTest {
+	if testing.Short() {
+		t.Skip("it runs real campaigns; package farm has the quick tests")
+	}
 	if ok, _ := deviceCondition("device:oclgrind-21"); !ok {
 		t.Skip("needs Oclgrind 21")
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clfuzz/clfuzz/cmd/internal/cli"
-	"github.com/clfuzz/clfuzz/internal/tracker/summary"
+	"github.com/clfuzz/clfuzz/internal/tracker/report"
 )
 
 func init() { register(summaryCommand) }
@@ -22,7 +22,7 @@ func summaryCommand() *cobra.Command {
 	flags := summaryFlags{since: time.Now().Add(-24 * time.Hour)}
 	cmd := &cobra.Command{
 		Use:   "summary",
-		Short: "Say which bugs are new, fixed or back since yesterday",
+		Short: "Say which bugs are new, fixed or back since yesterday, worst first",
 		Example: `  clfuzz summary
   clfuzz summary --since 7d --markdown
   clfuzz summary --post`,
@@ -45,7 +45,7 @@ func (f *summaryFlags) run(cmd *cobra.Command) error {
 		return err
 	}
 	defer st.Close()
-	s, err := summary.Since(cmd.Context(), st, f.since)
+	s, err := report.Summarise(cmd.Context(), st, f.since)
 	if err != nil {
 		return err
 	}

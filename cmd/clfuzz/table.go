@@ -45,9 +45,10 @@ func (f *exportFlags) render(ctx context.Context, w io.Writer, st *store.Store, 
 	switch f.table {
 	case "bugs":
 		rows, err := f.chosen(ctx, st, ids)
-		return renderRows(w, f.format, rows, err, "id vendor device kind status title hits first_seen last_seen reduced fixed_in url", func(b listedBug) []string {
+		return renderRows(w, f.format, rows, err, "id vendor device kind status title hits first_seen last_seen reduced fixed_in url severity current pass variant attachments", func(b listedBug) []string {
 			return []string{b.ID, b.Vendor, b.Family, string(b.Kind), standing(b.Bug), b.Title, number(b.Hits), stamp(b.First), stamp(b.Last),
-				strconv.FormatBool(b.Reduced), b.FixedIn, b.URL}
+				strconv.FormatBool(b.Reduced), b.FixedIn, b.URL,
+				string(b.Severity), strconv.FormatBool(b.Current), b.Pass, b.Variant, strings.Join(b.Attachments, " ")}
 		})
 	case "builds":
 		rows, err := st.Builds(ctx)

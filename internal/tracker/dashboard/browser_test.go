@@ -109,8 +109,8 @@ func shortcut(key string) step {
 }
 
 func TestInABrowser(t *testing.T) {
-	if _, err := exec.LookPath("chromium"); err != nil {
-		t.Skip("chromium is not installed")
+	if _, err := exec.LookPath("chromium"); err != nil || testing.Short() {
+		t.Skip("needs chromium, and some seconds")
 	}
 	t.Parallel()
 	b := openBrowser(t, nightsStore(t, 10*time.Hour))
@@ -133,10 +133,11 @@ func (b browser) triageOneByOne() {
 	b.expectText(".flow", "Bug 1 of 5")
 
 	// One press saves every field, and one takes it all back.
-	b.follow(shortcut("r"), shortcut("n"), chromedp.KeyEvent("filed"), fill("[name=url]", "https://tracker.example/7"), click("[value=stay]"))
+	b.follow(shortcut("r"), shortcut("3"), shortcut("n"), chromedp.KeyEvent("filed"), fill("[name=url]", "https://tracker.example/7"), click("[value=stay]"))
 	b.expectText("#history", "filed")
 	b.expectText(".tags", "https://tracker.example/7")
 	b.expectText("#status", "reported")
+	b.expectText("#severity", "low")
 	b.follow(shortcut("z"))
 	b.expectText("#status", "untriaged")
 	b.follow(shortcut("j"))

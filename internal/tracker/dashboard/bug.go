@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"cmp"
 	"mime"
 	"net/http"
 	"regexp"
@@ -43,12 +44,24 @@ func (s *site) bug(r *http.Request) (p *bugPage, err error) {
 	if p.Place, err = s.store.Place(r.Context(), q, p.ID); err != nil {
 		return nil, err
 	}
+	// A change may have moved the bug in its list. The reader goes on from where it stood.
+	p.Place.Next = cmp.Or(r.URL.Query().Get("next"), p.Place.Next)
 	p.Receipt, err = s.receipt(r)
 	return p, err
 }
 
 // Number is the bug's place in its list, from 1.
 func (p *bugPage) Number() int { return p.Place.Before + 1 }
+
+// Overruled reports whether the bug's severity is a person's choice.
+func (p *bugPage) Overruled() bool {
+	for _, e := range slices.Backward(p.History) {
+		if e.Field == store.FieldSeverity {
+			return e.Value != ""
+		}
+	}
+	return false
+}
 
 // List is the address of the list's page that holds the bug, or would.
 func (p *bugPage) List() string {

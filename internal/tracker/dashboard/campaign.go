@@ -20,7 +20,7 @@ func (s *site) campaigns(r *http.Request) (*campaignList, error) {
 	}
 	l := &campaignList{pager: p}
 	l.Campaigns, err = s.store.Runs(r.Context(), p.offset(), pageSize+1)
-	l.Campaigns, l.More = cut(l.Campaigns, pageSize)
+	l.Campaigns, l.More = l.Campaigns[:min(len(l.Campaigns), pageSize)], len(l.Campaigns) > pageSize
 	for i := 0; i < len(l.Campaigns) && err == nil; i++ {
 		err = s.recount(r.Context(), &l.Campaigns[i])
 	}

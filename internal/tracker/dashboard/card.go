@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/finding"
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
 
@@ -22,6 +23,9 @@ type card struct {
 	Disputed  int64                    `json:"disputed"`
 	Unsorted  int64                    `json:"unsorted_hits"`
 	ByKind    map[corpus.Verdict]int64 `json:"open_by_kind"`
+	// Current counts the open bugs that are current, and BySeverity the same ones.
+	Current    int64                      `json:"current"`
+	BySeverity map[finding.Severity]int64 `json:"current_by_severity"`
 	store.Tally
 
 	// Scope chooses all the card's bugs.
@@ -34,10 +38,16 @@ func (c card) List(pairs ...string) string { return c.Scope.with("show", "undisp
 // OpenOf counts the open bugs of one kind.
 func (c card) OpenOf(kind string) int64 { return c.ByKind[corpus.Verdict(kind)] }
 
+// CurrentOf counts the current open bugs of one severity.
+func (c card) CurrentOf(severity finding.Severity) cell {
+	return cell{string(severity), c.BySeverity[severity], c.List("status", "open", "current", "yes", "severity", string(severity))}
+}
+
 // figures are the store's totals, from which cards are made.
 type figures struct {
 	totals []store.Total
 	builds []store.BuildTally
+	traits store.Traits // read only for a filter's controls
 }
 
 func (s *site) figures(ctx context.Context) (f figures, err error) {
@@ -60,7 +70,8 @@ func (s spellings) sorted() []string { return slices.Sorted(maps.Values(s)) }
 
 // card sums up a vendor's family. An empty name stands for all.
 func (f figures) card(vendor, family string) card {
-	c := card{Name: cmp.Or(family, vendor), ByKind: map[corpus.Verdict]int64{}, Scope: filter{}.with("vendor", vendor, "device", family, "sort", worstFirst)}
+	c := card{Name: cmp.Or(family, vendor), Scope: filter{}.with("vendor", vendor, "device", family)}
+	c.ByKind, c.BySeverity = map[corpus.Verdict]int64{}, map[finding.Severity]int64{}
 	families := spellings{}
 	within := func(v, f string) bool {
 		return (vendor == "" || alike(vendor, v)) && (family == "" || alike(family, f))
@@ -92,6 +103,10 @@ func (c *card) count(t store.Total) {
 	case t.Status.IsOpen():
 		c.Open += t.Bugs
 		c.ByKind[t.Kind] += t.Bugs
+		if t.Current {
+			c.Current += t.Bugs
+			c.BySeverity[t.Severity] += t.Bugs
+		}
 		if t.Status == store.New {
 			c.Untriaged += t.Bugs
 		}

@@ -54,7 +54,7 @@ func (s *site) compare(r *http.Request) (*comparison, error) {
 	}
 	c.Controls = []control{{"base", "First build", c.Base.Key(), f.buildOptions()}, {"build", "Second build", c.Build.Key(), f.buildOptions()}}
 	for _, g := range c.Groups() {
-		chosen := filter{}.with("base", c.Base.Key(), "base_result", string(g.base), "build", c.Build.Key(), "result", string(g.build), "sort", worstFirst)
+		chosen := filter{}.with("base", c.Base.Key(), "base_result", string(g.base), "build", c.Build.Key(), "result", string(g.build))
 		if *g.excerpt, err = s.excerpt(r.Context(), chosen, 0, pageSize); err != nil {
 			return nil, err
 		}

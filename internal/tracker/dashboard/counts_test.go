@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/clfuzz/clfuzz/internal/tracker/report"
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
-	"github.com/clfuzz/clfuzz/internal/tracker/summary"
 )
 
 var (
@@ -73,7 +73,7 @@ func crawlCounts(t *testing.T, h http.Handler) (counts []shownCount) {
 
 // summed is the ids that the summary has under a list's news, for the list's vendor.
 func summed(t *testing.T, st *store.Store, list url.Values) (ids []string) {
-	s := must(summary.Since(t.Context(), st, must(since(list.Get("since")))))
+	s := must(report.Summarise(t.Context(), st, must(since(list.Get("since")))))
 	for _, b := range map[string][]store.Bug{
 		"new": s.New, "came-back": s.CameBack, "fixed": s.Fixed, "disputed": s.Disputed, "any": slices.Concat(s.New, s.CameBack, s.Fixed, s.Disputed),
 	}[list.Get("news")] {
@@ -85,6 +85,9 @@ func summed(t *testing.T, st *store.Store, list url.Values) (ids []string) {
 }
 
 func TestEveryCountEqualsItsListAndTheSummary(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it reads several hundred pages")
+	}
 	st := nightsStore(t, 10*time.Hour)
 	h := New(st, Options{})
 	type contents struct {
@@ -108,7 +111,11 @@ func TestEveryCountEqualsItsListAndTheSummary(t *testing.T) {
 		}
 		if query := must(url.Parse(c.list)).Query(); query.Has("news") {
 			want := summed(t, st, query)
-			if news++; !slices.Equal(slices.Sorted(slices.Values(l.ids)), slices.Sorted(slices.Values(want))) {
+			if query.Get("news") == "any" { // the summary keeps each sort of news apart
+				slices.Sort(want)
+				l.ids = slices.Sorted(slices.Values(l.ids))
+			}
+			if news++; !slices.Equal(l.ids, want) {
 				t.Errorf("%s has %v, and the summary %v", c.list, l.ids, want)
 			}
 		}

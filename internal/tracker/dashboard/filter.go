@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/finding"
 	"github.com/clfuzz/clfuzz/internal/tracker/report"
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
 	"github.com/clfuzz/clfuzz/internal/tracker/timespec"
@@ -18,6 +19,9 @@ import (
 // A filter says which bugs a list holds, and in which order. It is the query of
 // the list's address, and goes along to each bug so that the way back is known.
 type filter url.Values
+
+// worstFirst is a list's order, unless its filter names another.
+const worstFirst = "worst"
 
 // A parameter is one part of a filter.
 type parameter struct {
@@ -42,8 +46,17 @@ var parameters = []parameter{
 		apply: field(func(q *store.Query) *corpus.Verdict { return &q.Kind })},
 	{name: "status", label: "Status", always: true, options: fixed(labelled(append([]store.Status{store.AnyOpen}, store.Statuses()...), statusName)),
 		apply: field(func(q *store.Query) *store.Status { return &q.Status })},
-	{name: "sort", label: "Order", always: true, unset: "newest", options: fixed(named(slices.DeleteFunc(store.Sorts(), func(s string) bool { return s == "newest" }))),
+	{name: "severity", label: "Severity", always: true, options: fixed(named(finding.Severities())),
+		apply: field(func(q *store.Query) *finding.Severity { return &q.Severity })},
+	{name: "current", label: "Current", always: true, options: fixed(named([]string{"yes", "no"})), apply: current},
+	{name: "sort", label: "Order", always: true, unset: worstFirst, options: fixed(named(slices.DeleteFunc(store.Sorts(), func(s string) bool { return s == worstFirst }))),
 		apply: field(func(q *store.Query) *string { return &q.Sort })},
+	{name: "pass", label: "Guilty pass", options: func(f figures) []option { return named(f.traits.Passes) },
+		apply: field(func(q *store.Query) *string { return &q.Pass })},
+	{name: "variant", label: "Shows with the variant", options: func(f figures) []option { return named(f.traits.Variants) },
+		apply: field(func(q *store.Query) *string { return &q.Variant })},
+	{name: "attachment", label: "Has the attachment", unset: "any or none", options: figures.attachmentOptions,
+		apply: field(func(q *store.Query) *string { return &q.Attachment })},
 	{name: "since", label: "Changed in the last", unset: "any time", options: fixed(windows), apply: func(q *store.Query, value string) (err error) {
 		q.Since, err = since(value)
 		return err
@@ -76,6 +89,15 @@ func show(q *store.Query, value string) error {
 		return fmt.Errorf("%w for show: %.40q is none of undisputed, disputed, unsorted, only-unsorted", store.ErrBadValue, value)
 	}
 	*flag = true
+	return nil
+}
+
+func current(q *store.Query, value string) error {
+	q.Current = slices.Contains([]string{"yes", "true", "1"}, fold(value))
+	q.NotCurrent = slices.Contains([]string{"no", "false", "0"}, fold(value))
+	if q.Current == q.NotCurrent {
+		return fmt.Errorf("%w for current: %.40q is neither yes nor no", store.ErrBadValue, value)
+	}
 	return nil
 }
 
@@ -114,6 +136,13 @@ func (f figures) buildOptions() (options []option) {
 	return options
 }
 
+func (f figures) attachmentOptions() []option {
+	if len(f.traits.Attachments) == 0 {
+		return nil
+	}
+	return named(append([]string{store.AnyAttachment}, f.traits.Attachments...))
+}
+
 // newFilter takes a filter from the query of an address.
 func newFilter(query url.Values) filter {
 	f := filter{}.with("q", query.Get("q"))
@@ -147,7 +176,7 @@ func (f filter) At(path string, pairs ...string) string {
 func (f filter) List(pairs ...string) string { return f.At("/bugs", pairs...) }
 
 func (f filter) query() (store.Query, error) {
-	q := store.Query{Text: f.Get("q")}
+	q := store.Query{Text: f.Get("q"), Sort: worstFirst}
 	for _, p := range parameters {
 		if value := f.Get(p.name); value != "" {
 			if err := p.apply(&q, value); err != nil {

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/message"
 
 	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/finding"
 	"github.com/clfuzz/clfuzz/internal/tracker/report"
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
@@ -31,7 +32,7 @@ func (s *site) functions() template.FuncMap {
 			return head{section, title, "/bugs", live && s.export == nil}
 		},
 
-		"kinds": store.Kinds, "windows": func() []option { return windows },
+		"kinds": store.Kinds, "severities": finding.Severities, "windows": func() []option { return windows },
 
 		"count": count,
 		"plural": func(n int64, one, many string) string {
@@ -57,10 +58,10 @@ func (s *site) functions() template.FuncMap {
 		"perMille":    perThousand,
 		"failureRate": failureRate,
 
-		"cell": func(unit string, n int64, list string) cell { return cell{unit, n, list} }, "heading": newHeading, "statusChoices": statusChoices,
-		"hitBy":   func(id string) string { return filter{}.List("campaign", id, "sort", worstFirst) },
-		"foundBy": func(id string) string { return filter{}.List("found_by", id, "sort", worstFirst) },
-		"launch":  launch, "trials": trials, "preview": preview, "recheck": recheck, "highlight": highlight,
+		"cell": func(unit string, n int64, list string) cell { return cell{unit, n, list} }, "heading": newHeading,
+		"statusChoices": statusChoices, "severityChoices": severityChoices,
+		"listOf": filter{}.List,
+		"launch": launch, "trials": trials, "preview": preview, "recheck": recheck, "highlight": highlight,
 		"dayCharts": dayCharts, "campaignCharts": campaignCharts,
 	}
 }

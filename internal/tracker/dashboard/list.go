@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -45,9 +46,6 @@ func pageNumber(page int) string {
 	}
 	return strconv.Itoa(page)
 }
-
-// cut returns the first n, and whether there were more.
-func cut[T any](all []T, n int) ([]T, bool) { return all[:min(len(all), n)], len(all) > n }
 
 // An excerpt is how many bugs a filter chooses, and the first of them.
 type excerpt struct {
@@ -103,6 +101,9 @@ func (s *site) bugs(r *http.Request) (*bugList, error) {
 		return nil, err
 	}
 	f, err := s.figures(ctx)
+	if err == nil {
+		f.traits, err = s.store.Traits(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -157,7 +158,7 @@ func newHeading(t table, label, sort string) heading {
 	if t.Sortable {
 		h.Address = t.Filter.List("sort", sort)
 	}
-	if t.Filter.Get("sort") == sort {
+	if cmp.Or(t.Filter.Get("sort"), worstFirst) == sort {
 		if h.Direction = "descending"; sort == "title" {
 			h.Direction = "ascending"
 		}

@@ -3,6 +3,7 @@ package dashboard
 import (
 	"context"
 	"net/http"
+	"strconv"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -52,6 +53,7 @@ func (m registry) counter(name, help string, labels ...string) *prometheus.Count
 
 func (m registry) addBugs(totals []store.Total) {
 	bugs := m.gauge("bugs", "Bugs, without the disputed ones.", "vendor", "device", "kind", "status")
+	open := m.gauge("open_bugs", "Open bugs, without the disputed ones.", "vendor", "device", "severity", "current")
 	disputed := m.gauge("disputed_bugs", "Bugs in which several families agree against the reference.", "vendor", "device")
 	unsorted := m.gauge("unsorted_hits", "Wrong-code hits that wait to be sorted.", "vendor", "device")
 	for _, t := range totals {
@@ -62,6 +64,9 @@ func (m registry) addBugs(totals []store.Total) {
 			disputed.WithLabelValues(labels(t.Vendor, t.Family)...).Add(float64(t.Bugs))
 		default:
 			bugs.WithLabelValues(labels(t.Vendor, t.Family, string(t.Kind), string(t.Status))...).Add(float64(t.Bugs))
+			if t.Status.IsOpen() {
+				open.WithLabelValues(labels(t.Vendor, t.Family, string(t.Severity), strconv.FormatBool(t.Current))...).Add(float64(t.Bugs))
+			}
 		}
 	}
 }

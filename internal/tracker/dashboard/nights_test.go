@@ -37,6 +37,19 @@ func plainHit(d drivers.Info, kind corpus.Verdict, title string) finding.Finding
 	return h
 }
 
+// analysed is a finding with a variant, a guilty pass and attachments.
+func analysed(f finding.Finding) finding.Finding {
+	f.Device.Axes = []drivers.Axis{
+		{Name: "processor", Choices: []drivers.Choice{{Name: "a100"}, {Name: "a200"}, {Name: "a300"}}},
+		{Name: "level", Choices: []drivers.Choice{{Name: "O2"}, {Name: "O3"}}},
+	}
+	f.Case.Variant, f.Variants = "a200", []finding.Spread{{Axis: "processor", Fails: []string{"a200", "a300"}, Passes: []string{"a100"}}}
+	f.Culprit = finding.Culprit{Pass: "InstCombine", Stage: "the optimiser", Proof: "It passes with -opt-bisect-limit=41."}
+	f.Attach("reduced.ll", []byte("define void @k() {\n  ret void\n}\n"))
+	f.Attach("out.spv", []byte{3, 2, 0x23, 7, 0, 0, 1, 0})
+	return f
+}
+
 // nightsStore has been filled by a campaign on each of several nights, the last of which began so long ago.
 func nightsStore(t *testing.T, ago time.Duration) *store.Store {
 	path, last := filepath.Join(t.TempDir(), "nights.db"), time.Now().Add(-ago)
@@ -99,6 +112,7 @@ func runNight(t *testing.T, st *store.Store, night int) {
 		crash(acme, "regressed")
 		pass("mended last night")
 		dispute("disputed last night")
+		check(st.Attach(ctx, crashID(acme, "regressed"), analysed(plainHit(acme, corpus.Crash, "regressed"))))
 		crash(shouting, "SIGABRT in nir_lower_io")
 		record(plainHit(mesa, corpus.RejectsValid, "unknown type name"))
 		waiting := plainHit(mesa, corpus.WrongCode, "waiting")

@@ -3,6 +3,7 @@ package dashboard
 import (
 	"cmp"
 	"context"
+	"math"
 	"net/http"
 	"slices"
 	"time"
@@ -15,8 +16,6 @@ const (
 	// shownNews bounds the bugs in the overview's JSON, and cardNews those on a vendor's card.
 	shownNews = 8
 	cardNews  = 4
-	// worstFirst is the order of the lists that counts open.
-	worstFirst = "changed"
 )
 
 // A bulletin is a card together with its news, counted as `clfuzz summary` counts them.
@@ -62,10 +61,16 @@ func (s *site) bulletin(ctx context.Context, c card, window string, stints []sto
 	return b, err
 }
 
-// compareBulletins puts first the vendor with most to look at.
+// compareBulletins puts first the vendor with the worst news, and then the one with most to look at.
 func compareBulletins(a, b bulletin) int {
 	unwelcome := func(b bulletin) int64 { return b.News[store.NewsNew] + b.News[store.NewsCameBack] }
-	return cmp.Or(cmp.Compare(unwelcome(b), unwelcome(a)), cmp.Compare(b.Open, a.Open))
+	rank := func(b bulletin) int {
+		if len(b.Worst.Bugs) == 0 {
+			return math.MaxInt
+		}
+		return b.Worst.Bugs[0].Rank
+	}
+	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(unwelcome(b), unwelcome(a)), cmp.Compare(b.Open, a.Open))
 }
 
 type overview struct {

@@ -9,8 +9,10 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/clfuzz/clfuzz/internal/finding"
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
 
@@ -74,6 +76,9 @@ func (d draft) change() store.Change {
 		return new(d.Get(name))
 	}
 	c := store.Change{Status: (*store.Status)(filled("status")), Note: filled("note")}
+	if c.Severity = (*finding.Severity)(filled("severity")); d.Get("severity") == automatic {
+		c.Severity = new(finding.Severity(""))
+	}
 	if d.Has("url") && (!d.Has("old_url") || d.Get("url") != d.Get("old_url")) {
 		c.URL = new(d.Get("url"))
 	}
@@ -85,7 +90,13 @@ func (d draft) change() store.Change {
 	return c
 }
 
-// A choice is one of a form's radio buttons.
+// A radio is a group of a form's radio buttons.
+type radio struct {
+	Name, Legend, Problem string
+	Choices               []choice
+}
+
+// A choice is one of them.
 type choice struct {
 	Value, Label, Class, Key string
 	Checked                  bool
@@ -93,21 +104,41 @@ type choice struct {
 
 var statusKeys = map[store.Status]string{store.Confirmed: "c", store.Reported: "r", store.Fixed: "f", store.WontFix: "w"}
 
-// statusChoices offers the statuses. The present one has the empty value, which changes
-// nothing. If a person cannot give it, it comes first, under presentLabel.
-func statusChoices(d draft, present store.Status, presentLabel string) (choices []choice) {
-	if !slices.Contains(store.Choices(), present) {
-		choices = append(choices, choice{Label: presentLabel, Class: string(present), Checked: d.Get("status") == ""})
+// radio offers some choices for a field. The present one gets the empty value, which
+// changes nothing. If it is not among them, it comes first, under presentLabel.
+func (d draft) radio(field store.Field, legend, present, presentLabel string, choices []choice) radio {
+	if i := slices.IndexFunc(choices, func(c choice) bool { return c.Value == present }); i >= 0 {
+		choices[i].Value = ""
+	} else {
+		choices = slices.Insert(choices, 0, choice{Label: presentLabel, Class: present})
 	}
+	for i, c := range choices {
+		choices[i].Checked = c.Value == d.Get(string(field))
+	}
+	return radio{string(field), legend, d.ProblemOf(field), choices}
+}
+
+func statusChoices(d draft, present store.Status, presentLabel string) radio {
+	var choices []choice
 	for _, status := range store.Choices() {
-		c := choice{Value: string(status), Label: statusName(status), Class: string(status), Key: statusKeys[status]}
-		if status == present {
-			c.Value = ""
-		}
-		c.Checked = d.Get("status") == c.Value
-		choices = append(choices, c)
+		choices = append(choices, choice{Value: string(status), Label: statusName(status), Class: string(status), Key: statusKeys[status]})
 	}
-	return choices
+	return d.radio(store.FieldStatus, "Status", string(present), presentLabel, choices)
+}
+
+// automatic is the severity that gives the say back to clfuzz.
+const automatic = "automatic"
+
+// severityChoices offers the severities, and automatic where a person may have overruled clfuzz.
+func severityChoices(d draft, present finding.Severity, overruled bool) radio {
+	var choices []choice
+	for i, severity := range finding.Severities() {
+		choices = append(choices, choice{Value: string(severity), Label: string(severity), Class: string(severity), Key: strconv.Itoa(i + 1)})
+	}
+	if overruled {
+		choices = append(choices, choice{Value: automatic, Label: automatic})
+	}
+	return d.radio(store.FieldSeverity, "Severity", string(present), "unchanged", choices)
 }
 
 var pastedAddress = regexp.MustCompile(`\bbugs[/-]([[:xdigit:]]+)\b`)
@@ -152,13 +183,14 @@ func (s *site) submit(w http.ResponseWriter, r *http.Request) {
 
 // after is where a saved form leads: to the next bug, to the list if there is none, or back to this bug.
 func (p *bugPage) after(d draft, edit store.Edit) string {
-	path := address("/bugs", p.ID)
-	if d.Get("action") == "next" {
-		if path = "/bugs"; p.Place.Next != "" {
-			path = address("/bugs", p.Place.Next)
-		}
+	switch saved := p.Filter.with("saved", edit.String()); {
+	case d.Get("action") != "next":
+		return saved.At(address("/bugs", p.ID), "next", p.Place.Next)
+	case p.Place.Next != "":
+		return saved.At(address("/bugs", p.Place.Next))
+	default:
+		return saved.List()
 	}
-	return p.Filter.At(path, "saved", edit.String())
 }
 
 // submitMany takes the form under the list.

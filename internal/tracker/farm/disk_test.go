@@ -12,6 +12,9 @@ import (
 )
 
 func TestAHubOutlastsAFullDisk(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it outwaits the agent's patience")
+	}
 	t.Parallel()
 	disktest.Run(t, 32, func(disk *disktest.Disk) {
 		o, ctx := hubOptions(t), t.Context()

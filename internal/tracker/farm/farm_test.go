@@ -156,6 +156,31 @@ func TestFindingsGoUpAndKnowledgeComesDown(t *testing.T) {
 	})
 }
 
+func TestWhatIsKnownOfABugReachesTheHub(t *testing.T) {
+	t.Parallel()
+	h, ctx := startHub(t, hubOptions(t)), t.Context()
+	a := join(t, h.settings(), "a")
+	id := a.find(t, "boom")
+	f, _, err := a.o.Store.Reproducer(ctx, id)
+	check(err)
+	f.Device.Axes = []drivers.Axis{{Name: "level", Choices: []drivers.Choice{{Name: "O2"}, {Name: "O3"}}}}
+	f.Case.Variant, f.Culprit.Pass = "O3", "GVN"
+	f.Attach("out.spv", []byte{3, 2, 0x23, 7, 0, 0xff})
+	check(a.o.Store.Attach(ctx, id, f))
+	must(a.o.Store.Update(ctx, id, store.Change{Severity: new(finding.High)}))
+	a.await(t, h.o.Store, id, 1)
+	d := must(h.o.Store.Detail(ctx, id))
+	if got, want := fmt.Sprintln(d.Severity, d.Current, d.Pass, d.Variant, d.Attachments, d.Example.Attachments), fmt.Sprintln("high true GVN O3 [out.spv]", f.Attachments); got != want {
+		t.Errorf("the hub has %s, want %s", got, want)
+	}
+
+	must(h.o.Store.Update(ctx, id, store.Change{Severity: new(finding.Low)}))
+	eventually(t, "the agent learns of the new severity", func() bool {
+		check(a.report(ctx))
+		return must(a.o.Store.Bug(ctx, id)).Severity == finding.Low
+	})
+}
+
 func TestAnAgentWorksOnAndCatchesUp(t *testing.T) {
 	t.Parallel()
 	o := hubOptions(t)
@@ -283,6 +308,9 @@ func TestBadMessagesHarmNothing(t *testing.T) {
 }
 
 func TestFindingsWaitForALockedStore(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it outwaits the store's patience")
+	}
 	t.Parallel()
 	h, ctx := startHub(t, hubOptions(t)), t.Context()
 	a := join(t, h.settings(), "a")
@@ -296,6 +324,9 @@ func TestFindingsWaitForALockedStore(t *testing.T) {
 }
 
 func TestAnAgentWorksOnWhenItsReportGoesUnanswered(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it outwaits the agent's patience")
+	}
 	t.Parallel()
 	o := hubOptions(t)
 	o.Log = slog.New(slog.DiscardHandler)

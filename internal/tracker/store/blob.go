@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -76,6 +77,14 @@ func (t *tx) blob(id string) (blob, error) {
 		err = damaged(errors.New("a blob is missing"))
 	}
 	return b, err
+}
+
+// blobOf returns a blob that a fact carries, or else the stored one.
+func (t *tx) blobOf(f fact, id string) (blob, error) {
+	if i := slices.IndexFunc(f.blobs, func(b blob) bool { return b.id == id }); i >= 0 {
+		return f.blobs[i], nil
+	}
+	return t.blob(id)
 }
 
 // load returns the value that a cell names, or nil if the cell is empty.

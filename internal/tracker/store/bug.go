@@ -28,6 +28,11 @@ type Bug struct {
 	// Current is set if it shows in the newest known build of a compiler that is still maintained.
 	Current bool   `json:"current"`
 	Pass    string `json:"pass"`
+	// Variant is that of its example, and ShowsWith every choice of a variant with which that is known to fail.
+	Variant   string   `json:"variant"`
+	ShowsWith []string `json:"shows_with"`
+	// Attachments are the names of its example's.
+	Attachments []string `json:"attachments"`
 	// Rank is lower for a worse bug.
 	Rank int `json:"-"`
 
@@ -55,13 +60,13 @@ func Kinds() []corpus.Verdict {
 
 const selectBugs = `SELECT id, vendor, family, kind, title, signature, link, advice, status, url, iif(root = id, '', root), fixed_in,
 	hits, first, last, changed, reduced, class = 'disputed', class = 'unsorted', cure, cure_all,
-	severity, current, pass, rank FROM bugs`
+	severity, current, pass, rank, variant, shows_with, attachments FROM bugs`
 
 func (b *Bug) fields() args {
 	return args{
 		&b.ID, &b.Vendor, &b.Family, &b.Kind, &b.Title, &b.Signature, &b.Link, &b.Advice, &b.Status, &b.URL, &b.DuplicateOf, &b.FixedIn,
 		&b.Hits, moment{&b.First}, moment{&b.Last}, moment{&b.Changed}, &b.Reduced, &b.Disputed, &b.Unsorted, &b.Cure, &b.CureAll,
-		&b.Severity, &b.Current, &b.Pass, &b.Rank,
+		&b.Severity, &b.Current, &b.Pass, &b.Rank, &b.Variant, (*nameList)(&b.ShowsWith), (*nameList)(&b.Attachments),
 	}
 }
 

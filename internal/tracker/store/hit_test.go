@@ -138,7 +138,7 @@ func TestDisputedUntilSomeoneHasLooked(t *testing.T) {
 	equal(t, "disputed", must(s.Totals(ctx))[0].Disputed, true)
 	must(s.Update(ctx, id, Change{Status: new(Confirmed)}))
 	must(s.Record(ctx, h))
-	equal(t, "totals", must(s.Totals(ctx))[0], Total{Vendor: "POCL", Family: "pocl", Kind: corpus.WrongCode, Status: Confirmed, Bugs: 1, Hits: 1})
+	equal(t, "totals", must(s.Totals(ctx))[0], Total{Vendor: "POCL", Family: "pocl", Kind: corpus.WrongCode, Status: Confirmed, Severity: finding.High, Current: true, Bugs: 1, Hits: 1})
 }
 
 func TestQueries(t *testing.T) {

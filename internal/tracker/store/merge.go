@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/clfuzz/clfuzz/corpus"
@@ -114,7 +115,7 @@ func (t *tx) encode(f fact) (r record, inflated int, err error) {
 	r = record{f.table.name}
 	for i, cell := range f.cells {
 		if f.table.domains[i].blob && cell != "" {
-			b, err := t.blob(cell)
+			b, err := t.blobOf(f, cell)
 			if err != nil {
 				return nil, 0, err
 			}
@@ -198,8 +199,8 @@ func checkDelta(scope Scope, records []record) ([]fact, error) {
 
 // Changes returns the first facts that have changed since cursor, which starts
 // at 0, and the cursor to go on from. The delta is nil when there are none.
-// A case that would not fit in a delta by itself is left out; its bug and its
-// count are not.
+// A reproducer that would not fit in a delta by itself goes without its largest
+// attachments. A case that still does not fit is left out; its bug and its count are not.
 func (s *Store) Changes(ctx context.Context, scope Scope, cursor int64) (delta []byte, next int64, err error) {
 	err = s.read(ctx, func(t *tx) error {
 		changes, err := t.changes(scope, cursor)
@@ -237,15 +238,11 @@ func (t *tx) fill(changes []change) (delta []byte, last int64, err error) {
 	records := []json.RawMessage{}
 	size, inflated := len("[]"), 0
 	for _, c := range changes {
-		r, unpacked, err := t.encode(c.fact)
+		text, unpacked, err := t.marshal(c.fact)
 		if err != nil {
 			return nil, 0, err
 		}
-		text, err := json.Marshal(r)
-		if err != nil {
-			return nil, 0, err
-		}
-		if size+len(text)+1 <= MaxDelta && inflated+unpacked <= maxInflated {
+		if fits(size+len(text), inflated+unpacked) {
 			records, size, inflated = append(records, text), size+len(text)+1, inflated+unpacked
 		} else if len(records) > 0 {
 			break
@@ -254,6 +251,48 @@ func (t *tx) fill(changes []change) (delta []byte, last int64, err error) {
 	}
 	delta, err = json.Marshal(records)
 	return delta, last, err
+}
+
+func fits(size, inflated int) bool { return size < MaxDelta && inflated <= maxInflated }
+
+// marshal writes a fact for a delta.
+func (t *tx) marshal(f fact) (text []byte, inflated int, err error) {
+	for lighter := true; lighter && err == nil; f, lighter, err = t.lighten(f) {
+		var r record
+		if r, inflated, err = t.encode(f); err != nil {
+			break
+		}
+		if text, err = json.Marshal(r); err != nil || fits(len("[]")+len(text), inflated) {
+			break
+		}
+	}
+	return text, inflated, err
+}
+
+// lighten empties the largest of a reproducer's attachments, if it has any. The
+// result is dated a moment earlier, so that the whole one prevails where the two meet.
+func (t *tx) lighten(f fact) (_ fact, lighter bool, err error) {
+	if f.table != reproducers {
+		return f, false, nil
+	}
+	r := new(finding.Finding)
+	evidence, err := t.blobOf(f, f.cell("evidence"))
+	if err == nil {
+		_, err = unpack(evidence.data, maxBlob, r)
+	}
+	var largest *finding.Attachment
+	for i, a := range r.Attachments {
+		if len(a.Data) > 0 && (largest == nil || len(a.Data) > len(largest.Data)) {
+			largest = &r.Attachments[i]
+		}
+	}
+	if err != nil || largest == nil {
+		return f, false, err
+	}
+	largest.Data = nil
+	evidence, err = pack(r)
+	at, _ := strconv.ParseInt(f.cell("at"), 10, 64) // the column holds numbers
+	return f.replacing("at", num(max(at-1, 0))).replacing("evidence", evidence.id).with(evidence), true, err
 }
 
 // Cursor returns a bookmark of this file's own, or 0 if it was never set.

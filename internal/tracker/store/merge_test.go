@@ -68,6 +68,9 @@ func merged(t *testing.T, sources ...*Store) *Store {
 }
 
 func TestMergeIgnoresOrderGroupingAndRepetition(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it merges many stores")
+	}
 	for seed := range uint64(2) {
 		clock, r := tick(t), mathrand.New(mathrand.NewPCG(seed, 0))
 		start := *clock

@@ -19,8 +19,11 @@ type Query struct {
 	Kind           corpus.Verdict
 	Status         Status
 	Severity       finding.Severity
-	Current        bool   // only the current
-	Pass           string // whole, in either case
+	// Current chooses only the current, and NotCurrent only the others.
+	Current, NotCurrent bool
+	Pass                string // whole, in either case
+	Variant             string // choices, each of which it shows with
+	Attachment          string // the name of one that it has, or AnyAttachment
 
 	Unsorted     bool // the unsorted rows too
 	OnlyUnsorted bool
@@ -117,7 +120,7 @@ func (q Query) check() error {
 			return fmt.Errorf("%w for the %s: %w", ErrBadValue, choice.name, err)
 		}
 	}
-	if len(words(q.Text))+len(fragments(q.Text)) > maxSearchWords {
+	if len(words(q.Text))+len(fragments(q.Text))+len(strings.Fields(q.Variant)) > maxSearchWords {
 		return fmt.Errorf("%w: a search may have %d words at most", ErrBadValue, maxSearchWords)
 	}
 	return nil
@@ -201,15 +204,7 @@ func (t *tx) chosen(q Query, selection string) (statement string, parameters arg
 	if !q.Since.IsZero() {
 		w.and("changed >= ?", micros(q.Since))
 	}
-	if q.Severity != "" {
-		w.and("severity = ?", q.Severity)
-	}
-	if q.Current {
-		w.and("current")
-	}
-	if q.Pass != "" {
-		w.and("pass = ? COLLATE NOCASE", q.Pass)
-	}
+	w.traits(q)
 	w.news(q.News, q.Since)
 	if q.Campaign != "" {
 		w.and("+id IN (SELECT root FROM counts CROSS JOIN bugs AS member ON member.id = bug WHERE campaign = ?)", q.Campaign)

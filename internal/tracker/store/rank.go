@@ -10,19 +10,22 @@ import (
 	"github.com/clfuzz/clfuzz/internal/finding"
 )
 
-// rankOf is lower for a bug that is more worth a maintainer's time: an open one
-// before the rest, then a current one, then the more severe, then a reduced one.
-func rankOf(b Bug) int {
-	rank := 0
-	for _, lesser := range []bool{!b.Status.IsOpen(), !b.Current} {
-		if rank *= 2; lesser {
+// rankOf is lower for a bug that is more worth a maintainer's time: an open one before the rest, then one
+// that is surely a bug, then a current one, then the more severe, then one that came back, then a reduced one.
+func rankOf(b Bug) (rank int) {
+	preferring := func(preferred bool) {
+		if rank *= 2; !preferred {
 			rank++
 		}
 	}
-	rank = 2 * (rank*len(finding.Severities()) + slices.Index(finding.Severities(), b.Severity))
-	if !b.Reduced {
-		rank++
+	preferring(b.Status.IsOpen())
+	preferring(!b.Disputed && !b.Unsorted)
+	preferring(b.Current)
+	for _, severity := range finding.Severities() {
+		preferring(b.Severity == severity)
 	}
+	preferring(b.Status == CameBack)
+	preferring(b.Reduced)
 	return rank
 }
 

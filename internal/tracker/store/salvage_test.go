@@ -10,6 +10,9 @@ import (
 )
 
 func TestSalvage(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it salvages many stores")
+	}
 	const bugs, page = 60, 4096
 	s := newStore(t)
 	for i := range bugs {

@@ -53,7 +53,7 @@ func (t *tx) index(g *cluster, b Bug, ids []string) error {
 	if err != nil {
 		return err
 	}
-	texts = append(texts, b.Vendor, b.Family, b.URL)
+	texts = append(texts, b.Vendor, b.Family, b.URL, b.Pass, b.Variant)
 	for _, id := range ids {
 		texts = append(texts, g.nodes[id].Signature)
 	}
@@ -66,9 +66,8 @@ func (t *tx) index(g *cluster, b Bug, ids []string) error {
 	if b.Status.IsOpen() {
 		marks = append(marks, tags("", "", "", AnyOpen)...)
 	}
-	distinct := slices.Compact(slices.Sorted(slices.Values(words(strings.Join(texts, " ")))))
 	return t.exec("INSERT INTO search (docid, words, tags) VALUES ((SELECT docid FROM bugs WHERE id = ?), ?, ?)",
-		b.ID, strings.Join(distinct, " "), strings.Join(marks, " "))
+		b.ID, strings.Join(distinct(words(strings.Join(texts, " "))), " "), strings.Join(marks, " "))
 }
 
 // match is the query's words and tags, as MATCH takes them.

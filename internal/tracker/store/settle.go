@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/clfuzz/clfuzz/corpus"
@@ -78,10 +77,7 @@ func (t *tx) summarise(g *cluster, id string, builds []Build) error {
 	if err != nil {
 		return err
 	}
-	// One bug may have several titles, and the example's is the one that the report bears out.
-	example.Evidence.Kind = b.Kind
-	b.Title, b.Pass = cmp.Or(clip(example.Identity.Title, maxText), b.Title), clip(example.Pass(), maxText)
-	b.Severity = cmp.Or(b.Severity, example.Severity())
+	b.takeAfter(example)
 	results, err := t.trials(ids)
 	if err != nil {
 		return err
@@ -99,11 +95,11 @@ func (t *tx) summarise(g *cluster, id string, builds []Build) error {
 	if err := t.exec("DELETE FROM bugs WHERE id = ?", id); err != nil {
 		return err
 	}
-	err = t.exec("INSERT INTO bugs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+	err = t.exec("INSERT INTO bugs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
 		id, g.owner(id), g.root(id), c, b.Vendor, b.Family, b.Kind, b.Status,
 		0, micros(b.First), 0, micros(b.Changed), b.Reduced,
 		b.Title, b.Signature, b.Link, b.Advice, b.URL, b.FixedIn, b.Cure, b.CureAll,
-		b.Severity, b.Current, b.Pass, rankOf(b))
+		b.Severity, b.Current, b.Pass, rankOf(b), b.Variant, set(b.ShowsWith), set(b.Attachments))
 	if err != nil {
 		return err
 	}

@@ -191,6 +191,12 @@ func (f fact) with(blobs ...blob) fact {
 
 func (f fact) cell(column string) string { return f.cells[slices.Index(f.table.columns, column)] }
 
+func (f fact) replacing(column, cell string) fact {
+	f.cells = slices.Clone(f.cells)
+	f.cells[slices.Index(f.table.columns, column)] = cell
+	return f
+}
+
 // bind checks a fact and returns its cells as parameters.
 func (f fact) bind() (args, error) {
 	parameters := make(args, len(f.cells), len(f.cells)+1)

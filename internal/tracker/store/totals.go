@@ -7,25 +7,28 @@ import (
 	"time"
 
 	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/finding"
 )
 
 // A Total counts the rows that are alike in all its other fields.
 type Total struct {
-	Vendor   string         `json:"vendor"`
-	Family   string         `json:"device"`
-	Kind     corpus.Verdict `json:"kind"`
-	Status   Status         `json:"status"`
-	Disputed bool           `json:"disputed"`
-	Unsorted bool           `json:"unsorted"`
-	Bugs     int64          `json:"bugs"`
-	Hits     int64          `json:"hits"`
+	Vendor   string           `json:"vendor"`
+	Family   string           `json:"device"`
+	Kind     corpus.Verdict   `json:"kind"`
+	Status   Status           `json:"status"`
+	Severity finding.Severity `json:"severity"`
+	Current  bool             `json:"current"`
+	Disputed bool             `json:"disputed"`
+	Unsorted bool             `json:"unsorted"`
+	Bugs     int64            `json:"bugs"`
+	Hits     int64            `json:"hits"`
 }
 
 // Totals counts the bugs and the unsorted rows, by vendor and family.
 func (s *Store) Totals(ctx context.Context) ([]Total, error) {
 	return list(ctx, s, func(x *Total) args {
-		return args{&x.Vendor, &x.Family, &x.Kind, &x.Status, &x.Disputed, &x.Unsorted, &x.Bugs, &x.Hits}
-	}, `SELECT vendor, family, kind, status, class = 'disputed', class = 'unsorted', bugs, hits
+		return args{&x.Vendor, &x.Family, &x.Kind, &x.Status, &x.Severity, &x.Current, &x.Disputed, &x.Unsorted, &x.Bugs, &x.Hits}
+	}, `SELECT vendor, family, kind, status, severity, current, class = 'disputed', class = 'unsorted', bugs, hits
 		FROM bug_totals WHERE bugs > 0 AND class != 'alias'`)
 }
 

@@ -161,7 +161,7 @@ func single[T any](value *T) args { return args{value} }
 const among = "(SELECT value FROM json_each(?))"
 
 func set(members []string) string {
-	text, _ := json.Marshal(members) // strings cannot fail
+	text, _ := json.Marshal(append([]string{}, members...)) // strings cannot fail
 	return string(text)
 }
 

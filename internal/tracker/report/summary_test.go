@@ -1,10 +1,11 @@
-package summary
+package report
 
 import (
 	"encoding/json"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -51,11 +52,17 @@ func TestANight(t *testing.T) {
 	hit("back", "3")
 	hit("a <b> | @c\x1b[2J", "3")
 	fix(mended)
-
-	s, err := Since(ctx, st, evening)
+	_, err = st.Update(ctx, hit("worse", "3"), store.Change{Severity: new(finding.High)})
 	check(err)
-	if text := s.Text(); !strings.Contains(text, "1 new, 1 came back, 1 fixed") || strings.Contains(text, "old") || strings.Contains(text, "\x1b") {
+	hit("latest", "3")
+
+	s, err := Summarise(ctx, st, evening)
+	check(err)
+	if text := s.Text(); !strings.Contains(text, "3 new, 1 came back, 1 fixed") || strings.Contains(text, "old") || strings.Contains(text, "\x1b") {
 		t.Errorf("text:\n%s", text)
+	}
+	if !regexp.MustCompile(`\nNew\n  \w+ +high +cc +crash +worse\n`).MatchString(s.Text()) {
+		t.Errorf("the worst bug is not first:\n%s", s.Text())
 	}
 	if text := s.Markdown(); !strings.Contains(text, `| crash | a &lt;b> \| @&#8203;c |`) {
 		t.Errorf("Markdown:\n%s", text)
