@@ -54,11 +54,10 @@ func (j judge) howEnded() string {
 
 var ownCheck = regexp.MustCompile(`\*\*\* Bad machine code: |Broken (module|function) found`)
 
-// failedOwnChecks reports whether LLVM stopped because a verifier of its own, which the command switches on, refused its work.
-func (j judge) failedOwnChecks() bool {
+// checksItself reports whether the command switches on LLVM's own verifiers.
+func (j judge) checksItself() bool {
 	line := j.Device.CompileLine("", "", nil, j.Case.Variant)
-	return ownCheck.MatchString(j.trace.log.exact) &&
-		(slices.Contains(line, "-verify-machineinstrs") || slices.Contains(line, "-fverify-intermediate-code"))
+	return slices.Contains(line, "-verify-machineinstrs") || slices.Contains(line, "-fverify-intermediate-code")
 }
 
 // WentWrong reports whether code that a runner ran for the case gave a wrong answer, crashed or hung.

@@ -102,8 +102,10 @@ func (j judge) result() Result {
 		return j.excused(m.heading())
 	}
 	switch {
-	case j.failedOwnChecks():
+	case j.checksItself() && ownCheck.MatchString(j.trace.log.exact):
 		return Result{Verdict: corpus.InvalidOutput}
+	case j.checksItself() && o.Status == drivers.TimedOut:
+		return j.excused("it ran out of time with LLVM's verifiers on, which can take far longer than the compiler")
 	case j.find(fatal) != nil:
 		return Result{Verdict: corpus.Crash}
 	case o.Status == drivers.TimedOut:

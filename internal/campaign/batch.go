@@ -178,7 +178,8 @@ func (b *batch) try(ctx context.Context, original *corpus.Case, j corpus.Judgeme
 	}
 	b.cost += t.Outcome.CPU
 	b.campaign.conf.Log.Info("build", "device", info.ID, "batch", len(b.numbers), "bytes", len(c.Source),
-		"options", corpus.JoinOptions(c.Options), "variant", c.Variant, "status", t.Outcome.Status, "verdict", t.Result.Verdict, "cpu", t.Outcome.CPU, "signature", t.Result.Signature)
+		"options", corpus.JoinOptions(c.Options), "variant", c.Variant, "status", t.Outcome.Status, "verdict", t.Result.Verdict, "cpu", t.Outcome.CPU, "signature", t.Result.Signature,
+		"message", t.Result.Message)
 	return t, nil
 }
 
