@@ -1,6 +1,7 @@
 package drivers
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -26,6 +27,8 @@ type Choice struct {
 	OptIn string `json:"opt_in,omitempty"`
 	// Only lists the choices of another axis that it goes with; empty for all.
 	Only []string `json:"only,omitempty"`
+	// Library names the built-in functions that it links in.
+	Library string `json:"library,omitempty"`
 	// Format is what a runner must take to run the output, if the choice decides that.
 	Format string `json:"format,omitempty"`
 }
@@ -66,17 +69,30 @@ func (i Info) With(variant string, axis int, choice Choice) string {
 	return strings.Join(names, " ")
 }
 
-// DrawVariant picks a variant by the weights of its choices.
-func (i Info) DrawVariant(seed uint64) string {
+// Linked names the libraries of built-in functions that a variant's command links in.
+func (i Info) Linked(variant string) string {
+	library := i.Library
+	for _, c := range i.Chosen(variant) {
+		library = cmp.Or(library, c.Library)
+	}
+	return library
+}
+
+// DrawVariant picks a variant by the weights of its choices, each multiplied by its name's entry in factors, if it has one.
+func (i Info) DrawVariant(seed uint64, factors map[string]float64) string {
 	random, variant := rand.New(rand.NewPCG(seed, 0)), ""
 	for n, axis := range i.Axes {
-		var urn []Choice
+		drawn, total := variant, 0.0
 		for _, c := range axis.Choices {
-			urn = append(urn, slices.Repeat([]Choice{c}, c.Weight)...)
+			with, weight := i.With(variant, n, c), float64(c.Weight)*cmp.Or(factors[c.Name], 1)
+			if !i.Offers(with) {
+				continue
+			}
+			if total += weight; random.Float64()*total < weight {
+				drawn = with
+			}
 		}
-		if drawn := i.With(variant, n, urn[random.IntN(len(urn))]); i.Offers(drawn) {
-			variant = drawn
-		}
+		variant = drawn
 	}
 	return variant
 }

@@ -39,7 +39,7 @@ type Result struct {
 
 // Evidence returns what there is to keep of a run that has the given verdict.
 func (run Run) Evidence(kind corpus.Verdict) Evidence {
-	e := Evidence{Kind: kind, Family: run.Device.Family, Outcome: run.Outcome, Library: run.Device.Library}
+	e := Evidence{Kind: kind, Family: run.Device.Family, Outcome: run.Outcome, Library: run.Device.Linked(run.Case.Variant)}
 	if kind == corpus.AcceptsInvalid {
 		e.Reason = run.Judgement.Message
 	}

@@ -213,6 +213,7 @@ func (b *batch) runOne(ctx context.Context, m member) (failed bool, err error) {
 
 func (b *batch) count(m member, verdict corpus.Verdict, failed bool) {
 	c, d := b.campaign, b.device
+	d.family.variants.learn(choicesOf(d.info, b.variant), failed)
 	c.countRun(d, verdict)
 	d.family.steering.learn(m.Features, failed)
 	d.avoidance.see(m.Features)
@@ -255,7 +256,7 @@ func (b *batch) runPack(ctx context.Context, members []member) (failed bool, err
 			return failed, err
 		}
 		t.Result.Verdict = corpus.WrongCode
-	case corpus.Crash, corpus.RejectsValid:
+	case corpus.Crash, corpus.RejectsValid, corpus.InvalidOutput:
 		apart := b.runHalves
 		if t.Outcome.Fault {
 			b.device.noteFault(t.Case, nil)

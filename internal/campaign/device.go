@@ -89,15 +89,6 @@ func (d *device) worth() float64 {
 	return 1
 }
 
-// variantFor draws the variant of the batch that starts with a case. In a fixed campaign
-// a block of cases shares one, so that it is the same however they are packed.
-func (c *Campaign) variantFor(d *device, number uint64) string {
-	if c.conf.Cases != 0 {
-		number -= number % generator.MaxPack
-	}
-	return d.info.DrawVariant(c.draw(number, variantStream))
-}
-
 // noteFault learns from a case that has faulted the GPU, or whose variants have.
 func (d *device) noteFault(c *corpus.Case, features []generator.Feature) {
 	if slices.Contains(c.Options, corpus.OptDisable) {

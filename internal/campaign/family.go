@@ -27,6 +27,8 @@ const (
 type family struct {
 	name    string
 	devices []*device
+	// variants steers among the choices of its devices' axes.
+	variants steering
 	// steering is shared by the versions of a compiler, which mostly share their bugs.
 	steering steering
 

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
 )
 
@@ -22,6 +23,9 @@ var fixers = map[string]*regexp.Regexp{
 	"SPIR-V":       regexp.MustCompile(`spirv(32|64v)`),
 	"optimisation": regexp.MustCompile(`^-O`),
 	"selector":     regexp.MustCompile(`global-isel`),
+	"extensions":   regexp.MustCompile(`spirv-ext`),
+	"built-ins":    regexp.MustCompile(`\.bc$`),
+	"debugging":    regexp.MustCompile(`^-g`),
 	"checks":       regexp.MustCompile(`verify-machineinstrs`),
 }
 
@@ -41,9 +45,37 @@ func (p prober) axes(ctx context.Context, word int, version string) []drivers.Ax
 	case clang:
 		axes = clangAxes(p.info.Family, majorOf(version), func(target string) []string { return ask("-target", target, "--print-supported-cpus") })
 	}
-	return slices.DeleteFunc(axes, func(a drivers.Axis) bool {
-		return len(a.Choices) == 0 || slices.ContainsFunc(p.info.Command, fixers[a.Name].MatchString)
-	})
+	return slices.DeleteFunc(axes, p.settles)
+}
+
+// settles reports whether the command leaves an axis no choice.
+func (p prober) settles(a drivers.Axis) bool {
+	return len(a.Choices) == 0 || slices.ContainsFunc(p.info.Command, fixers[a.Name].MatchString)
+}
+
+// libclcOf names the library of built-in functions for a family's output.
+var libclcOf = map[string]string{AMDGCN: "amdgcn-amd-amdhsa.bc", PTX: ptxLibrary}
+
+// addLibraryAxis offers the first libclc that the compiler can read. Without one the built-in functions
+// stay calls, and the back end never sees a barrier, an atomic or a value that all work-items share.
+func (p prober) addLibraryAxis(ctx context.Context) error {
+	name, axes := libclcOf[p.info.Family], p.info.Axes
+	if name == "" || len(axes) == 0 {
+		return nil
+	}
+	for _, file := range existing(libclcFiles(name)) {
+		linked := drivers.Choice{Name: "libclc", Weight: 3, Flags: append(link(file), "-Wno-linker-warnings"), Library: "libclc"}
+		axis := drivers.Axis{Name: "built-ins", Choices: []drivers.Choice{choice("unlinked", 1, ""), linked}}
+		if p.settles(axis) {
+			break
+		}
+		p.info.Axes = append(axes, axis)
+		if o, err := p.build(ctx, &corpus.Case{Source: simpleKernel, Variant: linked.Name}); err != nil || o.Status == drivers.Built {
+			return err
+		}
+	}
+	p.info.Axes = axes
+	return nil
 }
 
 func majorOf(version string) int {
@@ -55,12 +87,12 @@ func majorOf(version string) int {
 func clangAxes(family string, major int, processors func(target string) []string) []drivers.Axis {
 	var axes []drivers.Axis
 	switch {
-	case family == "clang-amdgcn":
+	case family == AMDGCN:
 		axes = amdgcnAxes(processors("amdgcn"))
 	case family == PTX && major >= 17:
 		axes = append(axes, ptxAxis(processors("nvptx64")))
 	case family == SPIRV && major >= 20:
-		axes = append(axes, spirvAxis())
+		axes = spirvAxes()
 	}
 	axes = append(axes, drivers.Axis{Name: "optimisation", Choices: []drivers.Choice{
 		choice("O2", 3, "-O2"), choice("O1", 2, "-O1"), choice("O3", 3, "-O3"), choice("Os", 1, "-Os"), choice("Oz", 1, "-Oz"),
@@ -68,6 +100,11 @@ func clangAxes(family string, major int, processors func(target string) []string
 	if family == "clang-r600" {
 		return axes
 	}
+	debug := choice("debug", 1, "-g")
+	if family == PTX {
+		debug.Flags = append(debug.Flags, "-fno-dwarf-directory-asm") // as clang does for CUDA: ptxas takes no directory in a .file
+	}
+	axes = append(axes, drivers.Axis{Name: "debugging", Choices: []drivers.Choice{choice("no-debug", 7, ""), debug}})
 	verified := choice("verified", 1, "-mllvm -verify-machineinstrs")
 	if major >= 18 {
 		verified.Flags = append(verified.Flags, "-fverify-intermediate-code")
@@ -129,14 +166,17 @@ func ptxAxis(supported []string) drivers.Axis {
 	return axis
 }
 
-func spirvAxis() drivers.Axis {
-	axis := drivers.Axis{Name: "SPIR-V", Choices: []drivers.Choice{{Name: "spirv1.4", Weight: 6, Format: "SPIR-V_1.4"}}}
+func spirvAxes() []drivers.Axis {
+	axis := drivers.Axis{Name: "SPIR-V", Choices: []drivers.Choice{{Name: "spirv1.4", Weight: 12, Format: "SPIR-V_1.4"}}}
 	for _, version := range []string{"1.0", "1.2", "1.5", "1.6"} {
 		c := choice("spirv"+version, 1, "-target spirv64v"+version)
 		c.Format = "SPIR-V_" + version
 		axis.Choices = append(axis.Choices, c)
 	}
-	return axis
+	// No runtime takes them all, so this output is only verified.
+	extended := choice("all-extensions", 1, "-mllvm --spirv-ext=all")
+	extended.OptIn, extended.Format = "every SPIR-V extension", "SPIR-V with every extension"
+	return []drivers.Axis{axis, {Name: "extensions", Choices: []drivers.Choice{choice("no-extensions", 7, ""), extended}}}
 }
 
 // oclocDevices has one device of each generation of Intel's graphics, the default first.

@@ -14,7 +14,7 @@ import (
 )
 
 // factsVersion changes whenever probing the same compiler may give other facts, as when an axis is added.
-const factsVersion = 1
+const factsVersion = 2
 
 // facts are what probing tells of a compiler.
 type facts struct {
@@ -47,7 +47,8 @@ func (c Candidate) facts(ctx context.Context, d *Compiler) (facts, error) {
 	if err != nil || c.tool == unknown {
 		return c.probe(ctx, d)
 	}
-	key := sha256.Sum256(fmt.Appendf(nil, "%d %q %q %q %q %q %q %t", factsVersion, probeSource, d.program, c.Info.Command, c.Info.Env, c.Info.Label, os.Getenv("LD_LIBRARY_PATH"), c.found))
+	key := sha256.Sum256(fmt.Appendf(nil, "%d %q %q %q %q %q %q %q %t",
+		factsVersion, probeSource, Prefixes(), d.program, c.Info.Command, c.Info.Env, c.Info.Label, os.Getenv("LD_LIBRARY_PATH"), c.found))
 	path := filepath.Join(dir, "clfuzz", "compilers", fmt.Sprintf("%x.json", key[:12]))
 	var f facts
 	if data, err := os.ReadFile(path); err == nil && json.Unmarshal(data, &f) == nil && len(f.Files) > 0 &&

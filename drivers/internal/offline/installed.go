@@ -7,13 +7,17 @@ import (
 	"strings"
 )
 
-// The families whose output can be verified and run.
+// Families of clang's. The output of SPIRV and PTX can be verified and run.
 const (
-	SPIRV = "clang-spirv"
-	PTX   = "clang-nvptx"
+	AMDGCN = "clang-amdgcn"
+	SPIRV  = "clang-spirv"
+	PTX    = "clang-nvptx"
 )
 
-const r600Library = "cypress-r600--.bc"
+const (
+	r600Library = "cypress-r600--.bc"
+	ptxLibrary  = "nvptx64--nvidiacl.bc"
+)
 
 func link(library string) []string {
 	return []string{"-Xclang", "-mlink-builtin-bitcode", "-Xclang", library}
@@ -79,7 +83,7 @@ const noOffset = "-Wp,-Dget_global_offset(d)=(0*(size_t)(d))"
 func (c Candidate) Linked() []Candidate {
 	var all []Candidate
 	libdevice := existing(libdeviceFiles())
-	for _, libclc := range existing(libclcFiles("nvptx64--nvidiacl.bc")) {
+	for _, libclc := range existing(libclcFiles(ptxLibrary)) {
 		if len(libdevice) == 0 {
 			break
 		}

@@ -72,10 +72,13 @@ func (c Candidate) probe(ctx context.Context, d *Compiler) (f facts, err error) 
 	}
 	defer os.RemoveAll(p.trace)
 	f.Version = p.version(ctx, c.word)
-	f.Axes = p.axes(ctx, c.word, f.Version)
-	d.info.Axes = f.Axes
+	d.info.Axes = p.axes(ctx, c.word, f.Version)
+	if err := p.addLibraryAxis(ctx); err != nil {
+		return f, err
+	}
+	f.Axes = d.info.Axes
 	if c.found {
-		o, err := p.build(ctx, simpleKernel)
+		o, err := p.build(ctx, &corpus.Case{Source: simpleKernel})
 		if err != nil {
 			return f, err
 		}
@@ -102,6 +105,9 @@ func (c Candidate) probe(ctx context.Context, d *Compiler) (f facts, err error) 
 		f.Build = native.Digest([]string{f.Version, c.Info.Label}, files)
 		f.Version = cmp.Or(f.Version, "build "+f.Build)
 	}
+	if name := libclcOf[c.Info.Family]; name != "" {
+		files = append(files, libclcFiles(name)...)
+	}
 	for _, file := range files {
 		f.Files = append(f.Files, stampOf(file))
 	}
@@ -115,8 +121,8 @@ func (p prober) limit() time.Duration {
 	return 30 * time.Second
 }
 
-func (p prober) build(ctx context.Context, source string, options ...string) (drivers.Outcome, error) {
-	job := drivers.Job{Case: &corpus.Case{Source: source, Options: options}, CompileOnly: true}
+func (p prober) build(ctx context.Context, c *corpus.Case) (drivers.Outcome, error) {
+	job := drivers.Job{Case: c, CompileOnly: true}
 	o, _, err := p.compile(ctx, job, p.limit(), "LD_DEBUG=libs", "LD_DEBUG_OUTPUT="+p.trace+"/log")
 	if err == nil && p.tool != unknown && (o.Status == drivers.Limited || o.Status == drivers.TimedOut) {
 		err = fmt.Errorf("cannot probe it: %s", Complaint(o)) // which, unlike a refusal, is not cached
@@ -129,14 +135,15 @@ func (p prober) build(ctx context.Context, source string, options ...string) (dr
 func (p prober) target(ctx context.Context) (t corpus.Target, unusable string, err error) {
 	t = corpus.Target{AddressBits: 64, Versions: []int{100, 110, 120}, DeviceVersion: 120}
 	for i, std := range []string{"CL1.2", "CL2.0", "CL3.0"} {
-		o, err := p.build(ctx, probeSource, "-cl-std="+std)
+		options := []string{"-cl-std=" + std}
+		o, err := p.build(ctx, &corpus.Case{Source: probeSource, Options: options})
 		if err != nil {
 			return t, "", err
 		}
 		m := probeAnswer.FindStringSubmatch(o.Log)
 		if m != nil && std == "CL2.0" {
 			// Clang takes the flag for targets to which it gives none of that version's functions.
-			if o, err = p.build(ctx, version2Source, "-cl-std="+std); err != nil {
+			if o, err = p.build(ctx, &corpus.Case{Source: version2Source, Options: options}); err != nil {
 				return t, "", err
 			} else if o.Status != drivers.Built {
 				continue

@@ -66,7 +66,7 @@ func (b *Report) pipelineRows() (rows [][]string) {
 	if r, ok := b.runner(); ok {
 		rows = append(rows, []string{"runner", fmt.Sprintf("%s %s, on %s", r.Platform, r.Version, r.Name)})
 	}
-	return append(rows, []string{"linked in", b.Device.Library})
+	return append(rows, []string{"linked in", b.Evidence.Library})
 }
 
 // controlFact says what shows the fault to be the compiler's, and not its runner's.
