@@ -62,6 +62,8 @@ type Info struct {
 	Verifiers []Verifier `json:"verifiers,omitempty"`
 	// Runners run the output. The first that takes it does so; the next is only a control.
 	Runners []Runner `json:"runners,omitempty"`
+	// LLVMTools has the commands of opt, llc and llvm-reduce, by those names. It is nil unless the compiler is a clang.
+	LLVMTools map[string]string `json:"-"`
 	// Library names the libraries of built-in functions that Command links in.
 	Library string `json:"library,omitempty"`
 	// IgnoresOffset is set if that library knows no global offset, so that a launch with one cannot be run.
@@ -87,9 +89,8 @@ type Job struct {
 	// If it returns an error, nothing is launched and Run returns that error.
 	BeforeLaunch func() error `json:"-"`
 	// WentWrong, if set, tells a pipeline that a run went wrong. It then adds Controls to the outcome.
-	WentWrong func(Outcome) bool `json:"-"`
-	// Flags are added to an offline compiler's command.
-	Flags []string `json:"-"`
-	// CompileOnly stops a pipeline before its verifiers, for Flags that change what is written.
+	WentWrong  func(Outcome) bool `json:"-"`
+	Experiment *Experiment        `json:"-"`
+	// CompileOnly stops a pipeline before its verifiers, as for an experiment that changes what is written.
 	CompileOnly bool `json:"-"`
 }

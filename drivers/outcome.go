@@ -47,8 +47,10 @@ type Outcome struct {
 	Fault bool `json:"fault,omitempty"`
 	// Buffers[t][a] is the content of argument a after test t; nil if it is no buffer or image.
 	Buffers [][][]byte `json:"buffers,omitempty"`
-	// Output is what an offline compiler wrote to {out}.
+	// Output is what an offline compiler wrote to {out}, or what an experiment asked for.
 	Output []byte `json:"-"`
+	// Passes lists, for an experiment with -opt-bisect-limit, LLVM's optional passes in the order in which it counted them.
+	Passes []string `json:"-"`
 	// Controls follow a run of Output that went wrong. They are no part of Elapsed or CPU.
 	Controls []Control     `json:"controls,omitempty"`
 	Elapsed  time.Duration `json:"elapsed"`

@@ -33,6 +33,7 @@ func (r *Rules) sign(e Evidence, t *trace) Identity {
 	case corpus.AcceptsInvalid:
 		n = acceptanceName(e)
 	case corpus.InvalidOutput:
+		id.Pass = t.lastVerifiedPass()
 		n = r.invalidOutputName(e, t)
 	case corpus.Hang:
 		id.Pass = t.pass()
@@ -127,6 +128,16 @@ func (t *trace) pass() string {
 	}
 	class, _ := t.stack().pass()
 	return class[strings.LastIndexByte(class, ':')+1:]
+}
+
+var verifiedAfter = regexp.MustCompile(`(?m)^# After (.+)$`)
+
+// lastVerifiedPass is the one whose work LLVM's machine verifier refused.
+func (t *trace) lastVerifiedPass() string {
+	if m := verifiedAfter.FindStringSubmatch(t.Log); m != nil {
+		return oneLine(m[1])
+	}
+	return ""
 }
 
 // running reports whether the kernel may have started.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"sync/atomic"
 	"time"
 
@@ -44,13 +46,17 @@ type program struct {
 
 // run loads a program in place of the case's source, if it is given one.
 func (d *device) run(ctx context.Context, job drivers.Job, p *program) (drivers.Outcome, error) {
-	w, err := d.worker(ctx, job.Fresh)
+	var e drivers.Experiment
+	if job.Experiment != nil {
+		e = *job.Experiment
+	}
+	w, err := d.worker(ctx, job.Fresh, e)
 	if err != nil {
 		return drivers.Outcome{}, fmt.Errorf("%s: %w", d.info.ID, err)
 	}
-	a := attempt{device: d, worker: w, job: job, program: p}
+	a := attempt{device: d, worker: w, job: job, experiment: e, program: p}
 	err = a.run(ctx)
-	if a.reusable {
+	if a.reusable && !spoilsWorker(e) {
 		d.rest(w)
 	} else {
 		if ctx.Err() == nil && err == nil {
@@ -64,18 +70,22 @@ func (d *device) run(ctx context.Context, job drivers.Job, p *program) (drivers.
 	return a.outcome, nil
 }
 
+// spoilsWorker reports whether what an experiment does lasts as long as the process.
+func spoilsWorker(e drivers.Experiment) bool { return len(e.Env) > 0 || len(e.LLVM) > 0 }
+
 // worker takes a warm worker, or starts one.
-func (d *device) worker(ctx context.Context, fresh bool) (*worker, error) {
+func (d *device) worker(ctx context.Context, fresh bool, e drivers.Experiment) (w *worker, err error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	w, err := d.pool.idle.take(d, fresh)
-	if err != nil {
-		return nil, err
+	if !spoilsWorker(e) {
+		if w, err = d.pool.idle.take(d, fresh); err != nil {
+			return nil, err
+		}
 	}
 	if w == nil {
 		var r reply
-		if w, r, err = d.pool.startWorker(ctx, d.library); err != nil {
+		if w, r, err = d.pool.startWorker(ctx, d.library, e); err != nil {
 			return nil, err
 		}
 		w.device = d
@@ -110,19 +120,21 @@ func (d *device) rest(w *worker) {
 
 // An attempt is one job on one worker.
 type attempt struct {
-	device  *device
-	worker  *worker
-	job     drivers.Job
-	program *program
-	watch   *proc.Watch
+	device     *device
+	worker     *worker
+	job        drivers.Job
+	experiment drivers.Experiment
+	program    *program
+	watch      *proc.Watch
 
 	outcome  drivers.Outcome
 	buildLog string
+	binary   []byte
 	reusable bool // the worker is sound
 }
 
 func (a *attempt) run(ctx context.Context) error {
-	d, w := a.device, a.worker
+	d, w, e := a.device, a.worker, a.experiment
 	staged, err := stage.New(a.job.Case, d.info, w.dir)
 	if err != nil {
 		return err
@@ -131,7 +143,7 @@ func (a *attempt) run(ctx context.Context) error {
 	a.watch = w.process.Watch(proc.Limits{Time: d.pace.Limit(a.job.Timeout), Memory: d.pool.memory})
 	launch := !a.job.BuildOnly && len(a.job.Case.Tests) > 0
 	a.outcome = drivers.Outcome{Status: drivers.Built, Phase: drivers.PhaseBuild}
-	build := request{Op: opBuild, Source: staged.Source, Options: staged.Options, Keep: launch}
+	build := request{Op: opBuild, Source: staged.Source, Options: append(staged.Options, e.Flags...), LLVM: e.LLVM, Binary: e.Binary, Keep: launch}
 	if a.program != nil {
 		build = request{Op: opBuild, Output: a.program.output, Options: a.program.options, Keep: launch}
 	}
@@ -145,6 +157,12 @@ func (a *attempt) run(ctx context.Context) error {
 
 	o := &a.outcome
 	printed := w.process.Output()
+	if len(e.LLVM) > 0 {
+		printed, o.Passes = drivers.SplitPasses(printed)
+	}
+	if o.Output = a.binary; e.Collect != "" {
+		o.Output, _ = os.ReadFile(filepath.Join(w.dir, e.Collect))
+	}
 	o.Log = staged.Clean(proc.JoinLogs(a.buildLog, printed, o.Log))
 	o.Elapsed, o.CPU = time.Since(began), w.cpu-cpu
 	d.pool.supervisor.ExcuseFullDisk(o)
@@ -174,7 +192,7 @@ func (a *attempt) launch(ctx context.Context) error {
 func (a *attempt) step(ctx context.Context, q request) error {
 	a.reusable = false
 	r, end, err := a.worker.call(ctx, a.watch, q)
-	a.buildLog += r.Log
+	a.buildLog, a.binary = a.buildLog+r.Log, append(a.binary, r.Binary...)
 	gpu := a.device.info.GPU
 	switch {
 	case err != nil:

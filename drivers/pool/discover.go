@@ -289,10 +289,10 @@ func (p *Pool) probeCommand(ctx context.Context, f *find) {
 
 func (p *Pool) probeLibrary(ctx context.Context, f *find) {
 	l := f.library
-	w, r, err := p.startWorker(ctx, l)
+	w, r, err := p.startWorker(ctx, l, drivers.Experiment{})
 	if err != nil {
 		if l.preload = l.sanitizerRuntime(ctx, err); l.preload != "" {
-			w, r, err = p.startWorker(ctx, l)
+			w, r, err = p.startWorker(ctx, l, drivers.Experiment{})
 		}
 	}
 	name := filepath.Base(l.path)

@@ -27,11 +27,12 @@ func (p *pipeline) Run(ctx context.Context, job drivers.Job) (drivers.Outcome, e
 		return built, offline.ErrNoOutput
 	}
 	runners := p.runnersOf(job.Case)
+	job.Experiment = nil // it is on the compiler
 	o, err := runners[0].runFor(ctx, job, &program{output: built.Output})
 	if err == nil && job.WentWrong != nil && job.WentWrong(o) {
 		o.Controls, err = controls(ctx, job, runners, built.Output)
 	}
-	o.Output, o.Elapsed, o.CPU = built.Output, o.Elapsed+built.Elapsed, o.CPU+built.CPU
+	o.Output, o.Passes, o.Elapsed, o.CPU = built.Output, built.Passes, o.Elapsed+built.Elapsed, o.CPU+built.CPU
 	return o, err
 }
 

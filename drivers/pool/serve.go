@@ -56,6 +56,8 @@ type request struct {
 	Source  string
 	Output  []byte
 	Options []string
+	LLVM    []string // options
+	Binary  bool     // reply with the program's
 	Keep    bool
 	Tests   []corpus.Test
 }
@@ -64,6 +66,7 @@ type reply struct {
 	Devices []opencl.Description
 	Maps    string
 	Log     string
+	Binary  []byte
 	Buffers [][][]byte
 	Refusal *opencl.Error
 	Problem string        // the text of any error, a refusal too
@@ -128,12 +131,18 @@ func (s *server) do(q request, r *reply) (err error) {
 	case opOpen:
 		s.session, err = s.devices[q.Device].Open()
 	case opBuild:
+		if len(q.LLVM) > 0 {
+			opencl.SetLLVMOptions(q.LLVM)
+		}
 		if len(q.Output) > 0 {
 			r.Log, err = s.session.Load(q.Output, q.Options)
 		} else {
 			r.Log, err = s.session.Build(q.Source, q.Options)
 		}
 		r.Log = proc.Clip(r.Log)
+		if err == nil && q.Binary {
+			r.Binary = s.session.Binary()
+		}
 		if err != nil || !q.Keep {
 			s.release(err)
 		}

@@ -42,9 +42,9 @@ type worker struct {
 }
 
 // startWorker starts a process and has it load the library.
-func (p *Pool) startWorker(ctx context.Context, lib *library) (*worker, reply, error) {
+func (p *Pool) startWorker(ctx context.Context, lib *library, e drivers.Experiment) (*worker, reply, error) {
 	w := &worker{pool: p}
-	if err := w.spawn(lib); err != nil {
+	if err := w.spawn(lib, e); err != nil {
 		w.close()
 		return nil, reply{}, fmt.Errorf("starting a worker: %w", err)
 	}
@@ -56,7 +56,7 @@ func (p *Pool) startWorker(ctx context.Context, lib *library) (*worker, reply, e
 	return w, r, nil
 }
 
-func (w *worker) spawn(lib *library) (err error) {
+func (w *worker) spawn(lib *library, e drivers.Experiment) (err error) {
 	if w.dir, err = w.pool.supervisor.Scratch(); err != nil {
 		return err
 	}
@@ -81,10 +81,18 @@ func (w *worker) spawn(lib *library) (err error) {
 	w.files = append(w.files, replies)
 	w.requests, w.replies = gob.NewEncoder(requests), gob.NewDecoder(replies)
 	w.process, err = w.pool.supervisor.Start(proc.Spec{
-		Path: proc.Self, Args: []string{workerName, lib.path}, Env: lib.environment(w.dir), Dir: w.dir,
-		Files: []*os.File{theirRequests, theirReplies, w.record},
+		Path: proc.Self, Args: []string{workerName, lib.path}, Env: slices.Concat(lib.environment(w.dir), e.Env, llvmEnvironment(e.LLVM)),
+		Dir: w.dir, Files: []*os.File{theirRequests, theirReplies, w.record}, Verbose: len(e.LLVM) > 0,
 	})
 	return err
+}
+
+// llvmEnvironment carries options to the LLVM that Intel's CPU runtime has linked in.
+func llvmEnvironment(options []string) []string {
+	if len(options) == 0 {
+		return nil
+	}
+	return []string{"CL_CONFIG_LLVM_OPTIONS=" + strings.Join(options, " ")}
 }
 
 func (w *worker) close() {

@@ -46,7 +46,7 @@ func (c *Campaign) reduce(ctx context.Context, d *device, id string, t diagnose.
 	limit, last := c.turnLimit(p, t)
 	var strays []diagnose.Trial
 	diagnosis, err := lab.Diagnose(limited, t, diagnose.Options{
-		Filer: c.filer, Stored: &stored, ReduceFor: max(limit, 1), Resume: p.best,
+		Filer: c.filer, Stored: &stored, Hurried: true, ReduceFor: max(limit, 1), Resume: p.best,
 		Stray: func(s diagnose.Trial) { strays = append(strays, s) },
 	})
 	if errors.As(err, &diagnose.StoreError{}) {

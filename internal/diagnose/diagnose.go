@@ -23,6 +23,9 @@ var analyses = []analysis{
 	(*Diagnosis).measureRate,
 	(*Diagnosis).tryOptDisable,
 	(*Diagnosis).retestElsewhere,
+	(*Diagnosis).findCulprit,
+	(*Diagnosis).attachEmitted,
+	(*Diagnosis).attachIRTest,
 }
 
 // Options adjust a diagnosis. The zero value holds on to the failure's signature, and stores nothing.
@@ -33,6 +36,8 @@ type Options struct {
 	Stored *finding.Finding
 	// ForReport asks for every analysis, even of a known or suppressed bug or an unfinished reduction.
 	ForReport bool
+	// Hurried looks inside a compiler only if its build is current, or the user named it.
+	Hurried bool
 
 	// ReduceFor bounds the reduction, and leaves the other analyses their time. Zero is no bound.
 	ReduceFor time.Duration

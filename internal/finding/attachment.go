@@ -17,8 +17,14 @@ var plainName = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,63}$`)
 // One that was read from somebody else's store may not be.
 func (a Attachment) HasPlainName() bool { return plainName.MatchString(a.Name) }
 
-// Attach adds a file, in place of any that has its name.
+// maxAttachment keeps a finding small enough for a farm's messages.
+const maxAttachment = 256 << 10
+
+// Attach adds a file, in place of any that has its name. One that is empty or too large is left out.
 func (f *Finding) Attach(name string, data []byte) {
+	if len(data) == 0 || len(data) > maxAttachment {
+		return
+	}
 	others := slices.DeleteFunc(slices.Clone(f.Attachments), func(a Attachment) bool { return a.Name == name })
 	f.Attachments = append(others, Attachment{name, data})
 }

@@ -6,6 +6,7 @@
 package finding
 
 import (
+	"slices"
 	"time"
 
 	"github.com/clfuzz/clfuzz/corpus"
@@ -39,6 +40,7 @@ type Finding struct {
 	// SpecialCase is set if that built-in was given or gives a zero, an infinity, a NaN or the least integer.
 	SpecialCase bool    `json:"special_case,omitempty"`
 	Culprit     Culprit `json:"culprit,omitzero"`
+	IRTest      IRTest  `json:"ir_test,omitzero"`
 	// OptDisable is the verdict with -cl-opt-disable toggled.
 	OptDisable corpus.Verdict `json:"opt_disable,omitempty"`
 	Workaround Workaround     `json:"workaround,omitzero"`
@@ -59,3 +61,13 @@ func (f Finding) Kind() corpus.Verdict { return f.Evidence.Kind }
 
 // Unsorted reports whether it is a wrong answer whose cause is not yet known.
 func (f Finding) Unsorted() bool { return f.Identity.Signature == triage.Unsorted }
+
+// Verifier is the one that refused the compiler's output, if one did.
+func (f Finding) Verifier() (drivers.Verifier, bool) {
+	o := f.Evidence.Outcome
+	i := slices.IndexFunc(f.Device.Verifiers, func(v drivers.Verifier) bool { return v.Name == o.Tool })
+	if i < 0 || o.Stage != drivers.StageVerifier {
+		return drivers.Verifier{}, false
+	}
+	return f.Device.Verifiers[i], true
+}

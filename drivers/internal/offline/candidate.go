@@ -158,5 +158,8 @@ func (c Candidate) Open(ctx context.Context, host Host) (*Compiler, error) {
 		return nil, errors.New(facts.Unusable)
 	}
 	d.info.Version, d.info.Build, d.info.Target, d.info.Axes = facts.Version, facts.Build, facts.Target, facts.Axes
+	if c.tool == clang {
+		d.info.LLVMTools = llvmTools(c.Info.Command[c.word], majorOf(facts.Version))
+	}
 	return d, nil
 }

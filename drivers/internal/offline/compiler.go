@@ -50,7 +50,9 @@ func (c *Compiler) Run(ctx context.Context, job drivers.Job) (drivers.Outcome, e
 	if err != nil {
 		return drivers.Outcome{}, fmt.Errorf("%s: %w", c.info.ID, err)
 	}
-	c.pace.Observe(outcome.Status, own)
+	if job.Experiment == nil {
+		c.pace.Observe(outcome.Status, own)
+	}
 	return outcome, nil
 }
 
@@ -76,8 +78,17 @@ func (c *Compiler) compile(ctx context.Context, job drivers.Job, limit time.Dura
 		env = append(env, "CPATH="+strings.Join(staged.Includes, ":"))
 	}
 	out := filepath.Join(dir, "out")
-	line := append(c.info.CompileLine(file, out, staged.Options, job.Case.Variant), job.Flags...)
-	outcome, own, err := c.execute(ctx, c.program, line, dir, limit, env)
+	spec := proc.Spec{Path: c.program, Args: c.info.CompileLine(file, out, staged.Options, job.Case.Variant), Env: env, Dir: dir}
+	if job.Experiment != nil {
+		if err := c.prepare(*job.Experiment, &spec); err != nil {
+			return drivers.Outcome{}, 0, err
+		}
+	}
+	outcome, own, err := c.supervise(ctx, spec, limit)
+	var passes []string
+	if job.Experiment != nil {
+		outcome.Log, passes = drivers.SplitPasses(outcome.Log)
+	}
 	if err == nil && outcome.Status == drivers.Built {
 		outcome.Output, _ = os.ReadFile(out) // a command need not write one
 		switch {
@@ -87,6 +98,9 @@ func (c *Compiler) compile(ctx context.Context, job drivers.Job, limit time.Dura
 		default:
 			outcome, err = c.verify(ctx, outcome, out, limit)
 		}
+	}
+	if outcome.Passes = passes; job.Experiment != nil && job.Experiment.Collect != "" {
+		outcome.Output, _ = os.ReadFile(filepath.Join(dir, job.Experiment.Collect))
 	}
 	outcome.Log, outcome.Backtrace = symbolize(staged.Clean(outcome.Log), c.Symbols)
 	return outcome, own, err
@@ -109,9 +123,13 @@ func (c *Compiler) checkSplice(options []string) error {
 }
 
 func (c *Compiler) execute(ctx context.Context, program string, line []string, dir string, limit time.Duration, env []string) (drivers.Outcome, time.Duration, error) {
+	return c.supervise(ctx, proc.Spec{Path: program, Args: line, Env: env, Dir: dir}, limit)
+}
+
+func (c *Compiler) supervise(ctx context.Context, spec proc.Spec, limit time.Duration) (drivers.Outcome, time.Duration, error) {
 	began := time.Now()
-	env = append(append(env, "LLVM_SYMBOLIZER_PATH="+c.symbolizer), c.info.Env...)
-	p, err := c.Supervisor.Start(proc.Spec{Path: program, Args: line, Env: env, Dir: dir})
+	spec.Env = append(append(spec.Env, "LLVM_SYMBOLIZER_PATH="+c.symbolizer), c.info.Env...)
+	p, err := c.Supervisor.Start(spec)
 	if err != nil {
 		return drivers.Outcome{}, 0, err
 	}

@@ -35,7 +35,7 @@ static inline void *function_of(struct object *object, int slot) {
 	    [9] = "clCreateCommandQueue", [14] = "clCreateBuffer", [15] = "clCreateImage2D", [16] = "clCreateImage3D",
 	    [18] = "clReleaseMemObject", [22] = "clCreateSampler", [24] = "clReleaseSampler", [26] = "clCreateProgramWithSource",
 	    [27] = "clCreateProgramWithBinary", [29] = "clReleaseProgram", [30] = "clBuildProgram",
-	    [33] = "clGetProgramBuildInfo", [34] = "clCreateKernel", [37] = "clReleaseKernel", [38] = "clSetKernelArg",
+	    [32] = "clGetProgramInfo", [33] = "clGetProgramBuildInfo", [34] = "clCreateKernel", [37] = "clReleaseKernel", [38] = "clSetKernelArg",
 	    [42] = "clGetEventInfo", [44] = "clReleaseEvent", [47] = "clFinish", [48] = "clEnqueueReadBuffer",
 	    [51] = "clEnqueueReadImage", [59] = "clEnqueueNDRangeKernel", [96] = "clCreateImage", [138] = "clCreateProgramWithIL",
 	};
@@ -83,7 +83,7 @@ ICD(59, int32_t, enqueue_kernel,
     (handle q, handle k, uint32_t dims, size_t *offset, size_t *global, size_t *local, uint32_t n, handle *after, handle *event),
     q, k, dims, offset, global, local, n, after, event)
 
-enum { PLATFORM_INFO = 1, DEVICE_INFO = 3, EVENT_INFO = 42 };
+enum { PLATFORM_INFO = 1, DEVICE_INFO = 3, PROGRAM_INFO = 32, EVENT_INFO = 42 };
 
 static inline int32_t get_info(int slot, handle object, uint32_t key, size_t room, void *value, size_t *size) {
 	return ((int32_t(*)(handle, uint32_t, size_t, void *, size_t *))ENTRY(object, slot))(object, key, room, value, size);

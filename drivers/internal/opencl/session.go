@@ -105,6 +105,21 @@ func (s *Session) build(call string, program C.handle, code C.int32_t, options [
 	return log, check("clBuildProgram", drivers.PhaseBuild, code)
 }
 
+// Binary is what the runtime has made of the program, such as PTX; nil if it does not tell.
+func (s *Session) Binary() []byte {
+	const binarySizes, binaries = 0x1165, 0x1166
+	size := info(C.PROGRAM_INFO, s.program, binarySizes).number()
+	if size == 0 {
+		return nil
+	}
+	data := C.malloc(C.size_t(size))
+	defer C.free(data)
+	if C.get_info(C.PROGRAM_INFO, s.program, binaries, C.size_t(unsafe.Sizeof(data)), unsafe.Pointer(&data), nil) != 0 {
+		return nil
+	}
+	return C.GoBytes(data, C.int(size))
+}
+
 // Run launches one kernel of the program, and returns what its buffers and images then hold.
 // An error that is no *Error means that the test itself is malformed.
 func (s *Session) Run(t corpus.Test) ([][]byte, error) {

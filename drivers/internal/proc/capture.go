@@ -10,35 +10,39 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// keep is how many bytes of a log are kept at each end.
-const keep = 32 << 10
+// These are how many bytes of a log are kept at each end.
+const (
+	keep        = 32 << 10
+	keepVerbose = 4 << 20
+)
 
 // A clip holds the beginning and the end of what is written to it.
 type clip struct {
+	keep       int
 	head, tail []byte
 	total      int
 }
 
 func (c *clip) write(b []byte) {
 	c.total += len(b)
-	n := min(keep-len(c.head), len(b))
+	n := min(c.keep-len(c.head), len(b))
 	c.head = append(c.head, b[:n]...)
 	c.tail = append(c.tail, b[n:]...)
-	if len(c.tail) > 2*keep {
-		c.tail = append(c.tail[:0], c.tail[len(c.tail)-keep:]...)
+	if len(c.tail) > 2*c.keep {
+		c.tail = append(c.tail[:0], c.tail[len(c.tail)-c.keep:]...)
 	}
 }
 
 func (c *clip) String() string {
-	if c.total <= 2*keep {
+	if c.total <= 2*c.keep {
 		return string(c.head) + string(c.tail)
 	}
-	return fmt.Sprintf("%s\n[%d bytes left out]\n%s", c.head, c.total-2*keep, c.tail[len(c.tail)-keep:])
+	return fmt.Sprintf("%s\n[%d bytes left out]\n%s", c.head, c.total-2*c.keep, c.tail[len(c.tail)-c.keep:])
 }
 
 // Clip cuts the middle out of a long log.
 func Clip(log string) string {
-	var c clip
+	c := clip{keep: keep}
 	c.write([]byte(log))
 	return c.String()
 }
@@ -64,8 +68,11 @@ type capture struct {
 	text clip
 }
 
-func newCapture() (c *capture, w *os.File, err error) {
-	c = &capture{}
+func newCapture(verbose bool) (c *capture, w *os.File, err error) {
+	c = &capture{text: clip{keep: keep}}
+	if verbose {
+		c.text.keep = keepVerbose
+	}
 	if c.pipe, w, err = os.Pipe(); err != nil {
 		return nil, nil, err
 	}
@@ -104,7 +111,7 @@ func (c *capture) take() string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	text := c.text.String()
-	c.text = clip{}
+	c.text = clip{keep: c.text.keep}
 	return text
 }
 

@@ -20,6 +20,8 @@ type Spec struct {
 	Env   []string   // added to ours; of two values, the later holds
 	Dir   string     // from Scratch; also its TMPDIR
 	Files []*os.File // descriptors 3 and up
+	// Verbose keeps megabytes of its output.
+	Verbose bool
 }
 
 // A Process is a child and everything in its process group.
@@ -32,7 +34,7 @@ type Process struct {
 
 // Start starts a process. The caller must Close it.
 func (s *Supervisor) Start(spec Spec) (*Process, error) {
-	output, w, err := newCapture()
+	output, w, err := newCapture(spec.Verbose)
 	if err != nil {
 		return nil, err
 	}

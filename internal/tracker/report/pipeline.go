@@ -22,16 +22,6 @@ func (b *Report) runner() (drivers.Runner, bool) {
 	return b.Device.Runners[i], true
 }
 
-// verifier is the one that refused the compiler's output, if one did.
-func (b *Report) verifier() (drivers.Verifier, bool) {
-	o := b.Evidence.Outcome
-	i := slices.IndexFunc(b.Device.Verifiers, func(v drivers.Verifier) bool { return v.Name == o.Tool })
-	if i < 0 || o.Stage != drivers.StageVerifier {
-		return drivers.Verifier{}, false
-	}
-	return b.Device.Verifiers[i], true
-}
-
 // launched reports whether the kernel's launch has a part in the bug.
 func (b *Report) launched() bool {
 	_, ran := b.runner()
@@ -46,7 +36,7 @@ func (b *Report) CommandLine() string {
 		return ""
 	}
 	steps := []string{withEnv(d.Env, d.CompileLine(fileName, outputName, corpus.WithDefaultStd(b.Case.Options), b.Case.Variant)...)}
-	if v, ok := b.verifier(); ok {
+	if v, ok := b.Verifier(); ok {
 		steps = append(steps, withEnv(d.Env, v.CommandLine(outputName)...))
 	}
 	if r, ok := b.runner(); ok {
@@ -60,7 +50,7 @@ func (b *Report) pipelineRows() (rows [][]string) {
 	if b.Case != nil && len(b.Device.Axes) > 0 {
 		rows = append(rows, []string{"variant", b.Case.Variant})
 	}
-	if v, ok := b.verifier(); ok {
+	if v, ok := b.Verifier(); ok {
 		rows = append(rows, []string{"verifier", strings.TrimSpace(v.Name + " " + v.Version)})
 	}
 	if r, ok := b.runner(); ok {

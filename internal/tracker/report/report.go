@@ -76,12 +76,15 @@ func (b *Report) Markdown() string {
 	}
 	p.section("Expected and actual", b.values())
 	p.section("The rule that is broken", b.rule()...)
+	p.section("The part at fault", b.culprit()...)
+	p.section("A test in LLVM IR", b.irTest()...)
 	p.section("Log", b.log())
 	p.section("Backtrace", b.backtrace())
 	p.section("Where", b.environment())
 	p.section("What is known", b.facts(), b.variants(), b.others())
 	p.section("Workaround", b.workaround()...)
 	p.section("To reproduce", b.instructions()...)
+	p.section("Attachments", b.attachments())
 	return strings.TrimSuffix(p.String(), "\n")
 }
 
@@ -256,7 +259,7 @@ func (b *Report) environment() string {
 	}
 	rows := [][]string{
 		{"vendor", d.Vendor}, {"platform", d.Platform}, {"device", cmp.Or(d.Name, d.ID)}, {"driver version", d.Version}, {"label", d.Label},
-		{"build options", options}, {"LLVM pass", b.Identity.Pass}, {"signature", b.Identity.Signature}, {"clfuzz id", b.BugID},
+		{"build options", options}, {"LLVM pass", b.Pass()}, {"signature", b.Identity.Signature}, {"clfuzz id", b.BugID},
 	}
 	rows = append(rows, b.pipelineRows()...)
 	return table([]string{"what", "value"}, slices.DeleteFunc(rows, func(row []string) bool { return row[1] == "" }))
