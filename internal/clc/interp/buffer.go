@@ -97,7 +97,7 @@ func (m *machine) argumentBlueprint(i int) *blueprint {
 	b.space, b.aliased = elem.Space, m.aliasesExclusive(i)
 	b.readOnly = elem.Space == types.Constant || isRestrict(d.Type) && elem.Qual&types.Const != 0
 	if elem.Space == types.Local {
-		b.align = elem.Align()
+		b.promisedAlign = elem.Align()
 	}
 	return b
 }

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"context"
 	"math/rand/v2"
 	"sync/atomic"
@@ -63,6 +64,7 @@ type machine struct {
 	// unsettled is the first place in this wave that gave bits which the specification leaves open.
 	unsettled      syntax.Node
 	warnings       []Note
+	stray          *Fault // the first pointer that left an argument's memory
 	mostIterations int
 	counts         []int64
 	observations   []observation
@@ -135,6 +137,7 @@ func (m *machine) absorb(other *machine) {
 	if m.contention == nil {
 		m.contention = other.contention
 	}
+	m.stray = cmp.Or(m.stray, other.stray)
 	for _, w := range other.warnings {
 		m.warn(w.Node, w.Text)
 	}

@@ -14,7 +14,9 @@ import (
 type blueprint struct {
 	name        string // for messages
 	size, align int
-	space       types.Space
+	// promisedAlign is all that a driver must give a local argument, though most give as much as a buffer.
+	promisedAlign int
+	space         types.Space
 	// declared is nil for the memory that an argument points to.
 	declared *types.Type
 	// element is the type of which the object is one, or an array.

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
@@ -105,24 +106,52 @@ func (it *item) mustPoint(at syntax.Node, p pointer) {
 }
 
 func failBounds(at syntax.Node, p pointer, size int, what string) {
+	panic(boundsFault(at, p, size, what))
+}
+
+func boundsFault(at syntax.Node, p pointer, size int, what string) *Fault {
 	o := p.obj
-	if int(p.hi-p.lo) < o.size {
-		fail(OutOfBounds, at, "%s at offset %d of a %d-byte part of %s", what, p.off-int(p.lo), p.hi-p.lo, o.name)
+	switch {
+	case p.bounds == lost:
+		return Faultf(OutOfBounds, at, "%s at offset %d of %s, through a pointer whose arithmetic had left its array", what, p.off, o.name)
+	case int(p.hi-p.lo) < o.size:
+		return Faultf(OutOfBounds, at, "%s at offset %d of a %d-byte part of %s", what, p.off-int(p.lo), p.hi-p.lo, o.name)
 	}
 	f := Faultf(OutOfBounds, at, "%s at offset %d of %s, which has %d bytes", what, p.off, o.name, o.size)
 	f.Arg, f.Reach = o.arg, int64(p.off+size)
 	if p.off < 0 {
 		f.Reach = int64(p.off)
 	}
-	panic(f)
+	return f
 }
 
-// advance moves p by a number of bytes, to at most just past its array.
+// advance moves p by a number of bytes.
 func (it *item) advance(at syntax.Node, p pointer, bytes, elemSize int) pointer {
 	p.off += bytes
 	if p.off < int(p.lo) || p.off > int(p.hi) || p.hi == 0 || p.life != p.obj.life {
-		it.mustPoint(at, p)
-		failBounds(at, p, elemSize, "pointer arithmetic leaves its array, even if nothing is accessed: the result is")
+		return it.strayed(at, p, elemSize)
+	}
+	return p
+}
+
+// lost are the bounds of a pointer through which nothing may be accessed any more.
+var lost = bounds{1, 0}
+
+// strayed lets a pointer leave its array, as the last turn of many a loop does. It may come back into
+// an argument's memory, whose ends no compiler knows, but not into an array whose size is declared.
+func (it *item) strayed(at syntax.Node, p pointer, elemSize int) pointer {
+	const (
+		what     = "pointer arithmetic leaves its array: the result is"
+		farthest = 3 << 31 // count has cut off what lies beyond
+	)
+	if it.mustPoint(at, p); max(p.off, -p.off) > farthest {
+		failBounds(at, p, elemSize, what)
+	}
+	it.warn(at, "this pointer leaves its array; nothing is accessed out of bounds, but strictly, that is undefined")
+	if p.obj.arg < 0 || int(p.hi-p.lo) < p.obj.size {
+		p.bounds = lost
+	} else if it.stray == nil {
+		it.stray = boundsFault(at, p, elemSize, what)
 	}
 	return p
 }
@@ -168,7 +197,7 @@ func (it *item) distance(at syntax.Node, p, q pointer) int {
 // expose turns p into a number, of which only the bits below its object's alignment are known.
 func (it *item) expose(at syntax.Node, p pointer, space types.Space) types.Lane {
 	it.mustBeValid(at, p)
-	known := uint64(p.obj.align - 1)
+	known := uint64(cmp.Or(p.obj.promisedAlign, p.obj.align) - 1)
 	if p.obj == nullObject {
 		if space == types.Global || space == types.Constant {
 			return types.Lane{}
@@ -194,7 +223,10 @@ func (it *item) recast(to *pointee, p pointer) pointer {
 	if !p.alignedTo(to.align) {
 		failAlignment(to, p)
 	}
-	if to.t.IsRecord() && p.off+to.size > int(p.hi) && p.off+to.size <= o.size {
+	if o.arg >= 0 && o.space == types.Local && to.align > o.promisedAlign {
+		it.warn(to.node, "this counts on more alignment than the type of a local argument promises; declare the argument with the wider type")
+	}
+	if to.t.IsRecord() && p.bounds != lost && p.off+to.size > int(p.hi) && p.off+to.size <= o.size {
 		return p.within(to.size) // from a first member back to its struct
 	}
 	return p

@@ -47,6 +47,8 @@ type Arg struct {
 type Outcome struct {
 	Fault    *Fault
 	Warnings []Note
+	// Stray tells of a pointer that left an argument's memory, which is only a warning.
+	Stray *Fault
 	// Buffers has, by argument, what the buffers and images hold. It is nil after a fault.
 	Buffers []*Buffer
 	// Covered is how many of the launch's Groups ran. If that is not all, what they did not write is free.
@@ -100,6 +102,7 @@ func (k *Kernel) runInOrder(ctx context.Context, l *Launch, o order, learnt *les
 			continue
 		}
 		out.Warnings, out.Iterations, out.Steps = m.warnings, m.mostIterations, x.steps.Load()
+		out.Stray = m.stray
 		out.Covered, out.Groups = int(x.covered.Load()), x.groupCount
 		if l.Trace != nil {
 			l.Trace.merge(m)

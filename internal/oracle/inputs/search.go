@@ -1,6 +1,7 @@
 package inputs
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -184,7 +185,7 @@ func (g *guess) ran(n syntax.Node) bool { return g.result.Trace.Count(n) > 0 }
 
 // grow makes room in the buffer that a guess overran, and reports whether it could.
 func (s *search) grow(g *guess) bool {
-	fault := g.result.Fault
+	fault := cmp.Or(g.result.Fault, g.result.Stray)
 	if fault == nil || fault.Kind != reference.OutOfBounds || fault.Arg < 0 {
 		return false
 	}

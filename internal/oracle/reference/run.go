@@ -20,6 +20,8 @@ type Ruling struct {
 	Program *Program
 	// Fault is set if a run, as opposed to the front end, gave a verdict other than OK.
 	Fault *Fault
+	// Stray is set if a pointer left an argument's memory, which is only a warning.
+	Stray *Fault
 	// Trace is set with Options.Trace. It covers all tests, as far as they got.
 	Trace *Trace
 	// Steps is what the costliest test spent.
@@ -94,6 +96,9 @@ func (s *session) judge(ctx context.Context, test corpus.Test) (outputs []corpus
 	s.result.Iterations, s.result.Steps = max(s.result.Iterations, out.Iterations), max(s.result.Steps, out.Steps)
 	if out.Fault != nil {
 		return nil, out.Fault
+	}
+	if f := out.Stray; f != nil {
+		s.result.Stray = &Fault{Kind: f.Kind, Node: f.Node, Arg: f.Arg, Reach: f.Reach}
 	}
 	for _, w := range out.Warnings {
 		if text := s.describe(w); !slices.Contains(s.result.Warnings, text) {

@@ -37,7 +37,10 @@ kernel void before_buffer(global int *o) { o[-1] = 1; } /* UB out-of-bounds "off
 kernel void past_row(global int *o) { int m[2][2] = {0}; o[0] = m[0][2]; } /* UB out-of-bounds "index 2" */
 kernel void past_member(global int *o) { Row r = {0}; int *p = r.a; o[0] = p[2]; } /* UB out-of-bounds "part of 'r'" */
 kernel void past_vector(global int *o) { int3 v = 0; o[0] = v[o[0] + 3]; } /* UB out-of-bounds "index 3" */
-kernel void leaves_and_returns(global int *o) { *(o - 1 + 1) = 1; } /* UB out-of-bounds "arithmetic" */
+kernel void leaves_and_returns(global int *o) { *(o - 1 + 1) = 1; } /* WARN "leaves its array" */
+kernel void leaves_at_the_end(global int *o) { int a[4] = {0}; for (int *p = a; p < a + 4; p += 3) o[0] = *p; } /* WARN "leaves its array" */
+kernel void leaves_an_array_and_returns(global int *o) { int a[2] = {0}, *p = a - 1; o[0] = p[1]; } /* UB out-of-bounds "had left" */
+kernel void leaves_and_is_used(global int *o) { global int *p = o + 40; *p = 1; } /* UB out-of-bounds "offset 160" */
 kernel void wraps(global int *o) { o[(size_t)1 << 62] = 1; } /* UB out-of-bounds "argument 0" */
 kernel void wide_load(global int *o) { o[0] = vload4(0, o + 29).x; } /* UB out-of-bounds "16 bytes" */
 kernel void null_store(global int *o) { int *p = 0; *p = 1; } /* UB null "null" */
@@ -51,6 +54,7 @@ kernel void last_iteration(global int *o) { int *p = 0; for (int i = 0; i < 2; i
 kernel void literal_ended(global int *o) { int *p; if (!o[0]) p = &(int){1}; o[0] = *p; } /* UB dangling "literal" */
 
 kernel void odd_address(global char *o) { *(global int *)(o + 1) = 1; } /* UB misaligned "offset 1" */
+kernel void wider_scratch(global int *o, local char *s) { *(local int *)s = 1; o[0] = *(local int *)s; } /* WARN "more alignment" */
 kernel void char_array(global int *o) { int a[4] = {0}; o[0] = ((int4 *)a)->x; } /* UB misaligned "aligned to 4" */
 kernel void packed_member(global int *o) {
   struct __attribute__((packed)) { char c; int i; } s = {0};
