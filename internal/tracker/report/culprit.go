@@ -70,11 +70,14 @@ var contents = map[string]string{
 	"reduced":   "the test in LLVM IR",
 }
 
-func (b *Report) attachments() string {
+func (b *Report) attachments() []string {
+	if b.BugID == "" || len(b.Attachments) == 0 {
+		return nil
+	}
 	var rows [][]string
 	for _, a := range b.Attachments {
 		stem, _, _ := strings.Cut(a.Name, ".")
 		rows = append(rows, []string{a.Name, contents[stem]})
 	}
-	return table([]string{"file", "what it is"}, rows)
+	return []string{code("clfuzz report "+b.BugID+" --out DIR") + " writes these files.", table([]string{"file", "what it is"}, rows)}
 }

@@ -84,7 +84,7 @@ func (b *Report) Markdown() string {
 	p.section("What is known", b.facts(), b.variants(), b.others())
 	p.section("Workaround", b.workaround()...)
 	p.section("To reproduce", b.instructions()...)
-	p.section("Attachments", b.attachments())
+	p.section("Attachments", b.attachments()...)
 	return strings.TrimSuffix(p.String(), "\n")
 }
 
