@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"net"
 	"os"
 	"path/filepath"
@@ -17,23 +18,52 @@ import (
 
 var shownCommand = regexp.MustCompile(`(?m)^(?:    |\$ |srun \S+ )?((?:clfuzz|reduce|curl) .*?)(?: +#.*)?$`)
 
-// documentedCommands lists the commands in the code blocks of the README and the docs.
-func documentedCommands(root string) (commands []string, err error) {
+// documented holds the commands in the code blocks of the README and the docs, by the name of their page.
+type documented map[string][]string
+
+func readDocumented(root string) (documented, error) {
+	commands := documented{}
 	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
 	for _, page := range append(pages, filepath.Join(root, "README.md")) {
 		text, err := os.ReadFile(page)
 		if err != nil {
 			return nil, err
 		}
+		name := strings.TrimSuffix(filepath.Base(page), ".md")
 		for i, part := range strings.Split(string(text), "```") {
 			for _, m := range shownCommand.FindAllStringSubmatch(part, -1) {
 				if fenced := i%2 == 1; fenced || strings.HasPrefix(m[0], " ") {
-					commands = append(commands, m[1])
+					commands[name] = append(commands[name], m[1])
 				}
 			}
 		}
 	}
 	return commands, nil
+}
+
+// find returns the commands that start so. The script docs-NAME looks in the page
+// NAME first, then in the pages that have no script of their own, and then in all.
+func (m documented) find(root, script, start string) (found []string) {
+	for _, searched := range []func(page string) bool{
+		func(page string) bool { return "docs-"+page == script },
+		func(page string) bool {
+			_, err := os.Stat(filepath.Join(root, "cmd/clfuzz/testdata/script", "docs-"+page+".txtar"))
+			return err != nil
+		},
+		func(string) bool { return true },
+	} {
+		for page, commands := range m {
+			for _, c := range commands {
+				if strings.HasPrefix(c, start) && searched(page) && !slices.Contains(found, c) {
+					found = append(found, c)
+				}
+			}
+		}
+		if found != nil {
+			break
+		}
+	}
+	return found
 }
 
 // examples puts the script's variables for the ids and addresses that the docs make up.
@@ -43,8 +73,9 @@ var examples = strings.NewReplacer("3f2a", "$BUG", "91c0", "$OTHER", "'127.0.0.1
 // docMain is "doc START ARG...". It gives a shell the one documented command
 // that starts so, with the further arguments.
 func docMain() {
-	commands, err := documentedCommands(os.Getenv("ROOT"))
-	commands = slices.DeleteFunc(commands, func(c string) bool { return !strings.HasPrefix(c, os.Args[1]) })
+	root, script := os.Getenv("ROOT"), strings.TrimPrefix(filepath.Base(os.Getenv("WORK")), "script-")
+	all, err := readDocumented(root)
+	commands := all.find(root, script, os.Args[1])
 	if len(commands) == 1 {
 		line := "exec " + examples.Replace(commands[0]) + ` "$@"`
 		err = syscall.Exec("/bin/sh", slices.Concat([]string{"sh", "-c", line, "sh"}, os.Args[2:]), os.Environ())
@@ -82,7 +113,8 @@ func captureCommand(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 func TestEveryDocumentedCommandIsInAScript(t *testing.T) {
-	commands, err := documentedCommands("../..")
+	all, err := readDocumented("../..")
+	commands := slices.Concat(slices.Collect(maps.Values(all))...)
 	if err != nil || len(commands) == 0 {
 		t.Fatalf("found no commands: %v", err)
 	}
@@ -93,8 +125,11 @@ func TestEveryDocumentedCommandIsInAScript(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, m := range regexp.MustCompile(`(?m)^[^#\n]*\bdoc '((?:[^']|'')+)'`).FindAllStringSubmatch(string(script), -1) {
-			start := strings.ReplaceAll(m[1], "''", "'")
-			commands = slices.DeleteFunc(commands, func(c string) bool { return strings.HasPrefix(c, start) })
+			found := all.find("../..", strings.TrimSuffix(filepath.Base(path), ".txtar"), strings.ReplaceAll(m[1], "''", "'"))
+			if len(found) != 1 {
+				t.Errorf("%s: %q must start one documented command, and starts %q", path, m[1], found)
+			}
+			commands = slices.DeleteFunc(commands, func(c string) bool { return slices.Contains(found, c) })
 		}
 	}
 	for _, command := range commands {
