@@ -152,7 +152,7 @@ func newCheckJSON(exam *diagnose.Exam) checkJSON {
 		Verdict: exam.Verdict, Message: exam.Message, Reference: exam.Judgement.Verdict,
 		Warnings: append([]string{}, exam.Judgement.Warnings...), Devices: []checkDeviceJSON{},
 	}
-	for _, row := range exam.Rows {
+	for _, row := range exam.Trials {
 		out.Devices = append(out.Devices, checkDeviceJSON{
 			ID: row.Device.Info().ID, Verdict: row.Result.Verdict, Signature: row.Result.Signature,
 			Message: strings.Join(cli.Details(row, exam.Judgement.Verdict), "\n"),

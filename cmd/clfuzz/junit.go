@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/clfuzz/clfuzz/internal/diagnose"
+	"github.com/clfuzz/clfuzz/internal/finding"
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
 
@@ -60,11 +61,11 @@ func (s *junitSuite) add(r diagnose.Rechecked) {
 	c := junitCase{Class: s.Name, Name: r.Bug.ID + " " + line(r.Bug.Title), Seconds: fmt.Sprintf("%.3f", r.Elapsed.Seconds())}
 	message := &junitMessage{describeTrial(r.Trial), fmt.Sprintf("The bug is %s. See: clfuzz report %s", describeStatus(r.Bug), r.Bug.ID)}
 	switch {
-	case r.Trial.Result == store.Passes:
-	case r.Trial.Result == store.Skipped || r.Bug.Status == store.WontFix:
+	case r.Trial.Result == finding.Passes:
+	case r.Trial.Result == finding.Skipped || r.Bug.Status == store.WontFix:
 		c.Skipped = message
 		s.Skipped++
-	case r.Trial.Result == store.Fails:
+	case r.Trial.Result == finding.Fails:
 		c.Failure = message
 		s.Failures++
 	default:

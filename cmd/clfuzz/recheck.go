@@ -11,6 +11,7 @@ import (
 	"github.com/clfuzz/clfuzz/cmd/internal/cli"
 	"github.com/clfuzz/clfuzz/drivers"
 	"github.com/clfuzz/clfuzz/internal/diagnose"
+	"github.com/clfuzz/clfuzz/internal/finding"
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
 
@@ -63,10 +64,10 @@ With --bisect it takes one bug and stores nothing. It exits with 0 on a pass,
 var recheckFailures = map[string]func(diagnose.Rechecked) bool{
 	"never": func(diagnose.Rechecked) bool { return false },
 	"regression": func(r diagnose.Rechecked) bool {
-		return r.Trial.Result == store.Fails && r.Bug.Status == store.CameBack && r.Trial.Device.Family == r.Bug.Family
+		return r.Trial.Result == finding.Fails && r.Bug.Status == store.CameBack && r.Trial.Device.Family == r.Bug.Family
 	},
 	"any": func(r diagnose.Rechecked) bool {
-		return (r.Trial.Result == store.Fails || r.Trial.Result == store.Differs) && r.Bug.Status != store.WontFix
+		return (r.Trial.Result == finding.Fails || r.Trial.Result == finding.Differs) && r.Bug.Status != store.WontFix
 	},
 }
 
@@ -141,7 +142,7 @@ func (f *recheckFlags) recheck(cmd *cobra.Command, filer *diagnose.Filer, lab *d
 	}
 	devices := slices.DeleteFunc(slices.Clone(lab.Devices), func(device drivers.Device) bool {
 		info := device.Info()
-		met := slices.ContainsFunc(d.Trials, func(t store.Trial) bool { return t.Device.Family == info.Family && t.Device.Build == info.Build })
+		met := slices.ContainsFunc(d.Retests, func(t finding.Retest) bool { return t.Device.Family == info.Family && t.Device.Build == info.Build })
 		return info.Family != d.Family && (f.ownFamily || met && !named)
 	})
 	results, err := lab.RecheckOn(ctx, devices, d.Bug, d.Example)
@@ -169,13 +170,13 @@ func (f *recheckFlags) recheck(cmd *cobra.Command, filer *diagnose.Filer, lab *d
 	return results, nil
 }
 
-func describeTrial(t store.Trial) string {
+func describeTrial(t finding.Retest) string {
 	switch t.Result {
-	case store.Fails:
+	case finding.Fails:
 		return fmt.Sprintf("fails, %d of %d times", t.Repeats, t.Attempts)
-	case store.Differs:
+	case finding.Differs:
 		return "fails in another way: " + line(t.Detail)
-	case store.Skipped:
+	case finding.Skipped:
 		return "skipped: " + line(t.Detail)
 	}
 	return "passes"
@@ -185,17 +186,17 @@ type recheckJSON struct {
 	ID     string       `json:"id"`
 	Title  string       `json:"title"`
 	Status store.Status `json:"status"`
-	store.Trial
+	finding.Retest
 }
 
 func (f *recheckFlags) conclude(cmd *cobra.Command, all []diagnose.Rechecked) error {
-	counts, results := map[store.Result]int{}, []recheckJSON{}
+	counts, results := map[finding.RetestResult]int{}, []recheckJSON{}
 	for _, r := range all {
 		counts[r.Trial.Result]++
 		results = append(results, recheckJSON{r.Bug.ID, r.Bug.Title, r.Bug.Status, r.Trial})
 	}
 	fmt.Fprintf(f.Out(cmd), "Pass: %d. Fail: %d. Fail in another way: %d. Skipped: %d.\n",
-		counts[store.Passes], counts[store.Fails], counts[store.Differs], counts[store.Skipped])
+		counts[finding.Passes], counts[finding.Fails], counts[finding.Differs], counts[finding.Skipped])
 	var err error
 	if f.junit != "" {
 		err = writeJUnit(f.junit, all)
@@ -230,9 +231,9 @@ func (f *recheckFlags) runBisect(cmd *cobra.Command, ids []string) error {
 	status := 0
 	for _, r := range results {
 		fmt.Fprintf(f.Out(cmd), "%s on %s: %s\n", r.Bug.ID, line(r.Trial.Device.ID), describeTrial(r.Trial))
-		if r.Trial.Result == store.Fails {
+		if r.Trial.Result == finding.Fails {
 			status = 1
-		} else if r.Trial.Result != store.Passes && status == 0 {
+		} else if r.Trial.Result != finding.Passes && status == 0 {
 			status = bisectSkip
 		}
 	}

@@ -21,11 +21,11 @@ type Exam struct {
 	Judgement corpus.Judgement
 	Verdict   corpus.Verdict
 	Message   string
-	Rows      []Row
+	Trials    []ExamTrial
 }
 
-// A Row is one device's part of an Exam.
-type Row struct {
+// An ExamTrial is one device's part of an Exam.
+type ExamTrial struct {
 	Trial
 	// OptDisable is a failure's verdict with -cl-opt-disable toggled, once TryOptDisable has been called.
 	OptDisable corpus.Verdict
@@ -38,10 +38,10 @@ type Row struct {
 func (l *Lab) Examine(ctx context.Context, c *corpus.Case) (*Exam, error) {
 	l = l.informed(ctx, c)
 	results := l.judgeAll(ctx, c)
-	exam := &Exam{Case: c, Rows: l.survey(ctx, c, results, drivers.Job{})}
-	l.each(len(exam.Rows), func(i int) {
-		if row := &exam.Rows[i]; row.Failed() {
-			l.settle(ctx, row)
+	exam := &Exam{Case: c, Trials: l.survey(ctx, c, results, drivers.Job{})}
+	l.each(len(exam.Trials), func(i int) {
+		if trial := &exam.Trials[i]; trial.Failed() {
+			l.settle(ctx, trial)
 		}
 	})
 	if len(results) == 0 {
@@ -54,7 +54,7 @@ func (l *Lab) Examine(ctx context.Context, c *corpus.Case) (*Exam, error) {
 		return cmp.Compare(slices.Index(suitability, a.Verdict), slices.Index(suitability, b.Verdict))
 	}).Judgement
 	exam.conclude()
-	return exam, errIfOutOfSpace(exam.Rows)
+	return exam, errIfOutOfSpace(exam.Trials)
 }
 
 // suitability orders the reference's verdicts for different targets. A kernel
@@ -93,66 +93,66 @@ func (l *Lab) each(n int, do func(i int)) {
 }
 
 // survey runs c once on every device and compares them with one another.
-func (l *Lab) survey(ctx context.Context, c *corpus.Case, judged []*reference.Ruling, job drivers.Job) []Row {
+func (l *Lab) survey(ctx context.Context, c *corpus.Case, judged []*reference.Ruling, job drivers.Job) []ExamTrial {
 	job.Case = c
-	rows := make([]Row, len(l.Devices))
-	l.each(len(rows), func(i int) {
-		row, info := &rows[i], l.Devices[i].Info()
-		row.Trial = Trial{Device: l.Devices[i], Case: c, Judgement: judged[i].Judgement}
-		if row.Err = c.Requires.Admits(info.Target, info.Platform, info.Name); row.Err == nil {
-			row.Trial, row.Err = l.Run(ctx, row.Device, row.Judgement, job)
+	trials := make([]ExamTrial, len(l.Devices))
+	l.each(len(trials), func(i int) {
+		trial, info := &trials[i], l.Devices[i].Info()
+		trial.Trial = Trial{Device: l.Devices[i], Case: c, Judgement: judged[i].Judgement}
+		if trial.Err = c.Requires.Admits(info.Target, info.Platform, info.Name); trial.Err == nil {
+			trial.Trial, trial.Err = l.Run(ctx, trial.Device, trial.Judgement, job)
 		}
-		if row.Err != nil {
-			row.Result = triage.Result{Verdict: corpus.Unsupported, Message: row.Err.Error()}
+		if trial.Err != nil {
+			trial.Result = triage.Result{Verdict: corpus.Unsupported, Message: trial.Err.Error()}
 		}
 	})
-	var compared []*Row
-	for i := range rows {
-		if rows[i].Err == nil {
-			compared = append(compared, &rows[i])
+	var compared []*ExamTrial
+	for i := range trials {
+		if trials[i].Err == nil {
+			compared = append(compared, &trials[i])
 		}
 	}
 	l.compare(compared)
-	return rows
+	return trials
 }
 
-func (l *Lab) compare(rows []*Row) {
-	runs := make([]triage.Run, len(rows))
-	for i, row := range rows {
-		runs[i] = row.Run()
+func (l *Lab) compare(trials []*ExamTrial) {
+	runs := make([]triage.Run, len(trials))
+	for i, trial := range trials {
+		runs[i] = trial.Run()
 	}
 	var majority []drivers.Device
 	for i, result := range l.Triage.Compare(runs) {
-		if rows[i].Result = result; result.Voted && result.Verdict == corpus.OK && runs[i].Outcome.Status == drivers.Ran {
-			majority = append(majority, rows[i].Device)
+		if trials[i].Result = result; result.Voted && result.Verdict == corpus.OK && runs[i].Outcome.Status == drivers.Ran {
+			majority = append(majority, trials[i].Device)
 		}
 	}
-	for _, row := range rows {
-		if row.Result.Voted && row.Failed() {
-			row.voters = majority
+	for _, trial := range trials {
+		if trial.Result.Voted && trial.Failed() {
+			trial.voters = majority
 		}
 	}
 }
 
-// settle confirms a row's failure.
-func (l *Lab) settle(ctx context.Context, row *Row) {
-	disputed := row.Result.Disputed
-	if row.Trial, row.Err = l.Confirm(ctx, row.Trial); row.Err != nil {
-		row.Result = triage.Result{Verdict: corpus.Unsupported, Message: "a failure could not be confirmed: " + row.Err.Error()}
+// settle confirms a trial's failure.
+func (l *Lab) settle(ctx context.Context, trial *ExamTrial) {
+	disputed := trial.Result.Disputed
+	if trial.Trial, trial.Err = l.Confirm(ctx, trial.Trial); trial.Err != nil {
+		trial.Result = triage.Result{Verdict: corpus.Unsupported, Message: "a failure could not be confirmed: " + trial.Err.Error()}
 	}
-	if row.Failed() {
-		row.Result.Disputed = disputed
+	if trial.Failed() {
+		trial.Result.Disputed = disputed
 	}
 }
 
 func (e *Exam) conclude() {
-	results := make([]triage.Result, len(e.Rows))
-	for i := range e.Rows {
-		row := &e.Rows[i]
-		if row.Result.Verdict == corpus.Invalid && e.Judgement.WellTyped && !row.Judgement.WellTyped {
-			row.Result.Verdict = corpus.Unsupported
+	results := make([]triage.Result, len(e.Trials))
+	for i := range e.Trials {
+		trial := &e.Trials[i]
+		if trial.Result.Verdict == corpus.Invalid && e.Judgement.WellTyped && !trial.Judgement.WellTyped {
+			trial.Result.Verdict = corpus.Unsupported
 		}
-		results[i] = row.Result
+		results[i] = trial.Result
 	}
 	e.Verdict = triage.Overall(e.Judgement, results)
 	if e.Verdict == corpus.OK && (len(inputs.LeftOut(e.Case)) > 0 || e.refusedByAll()) {
@@ -165,17 +165,19 @@ var failureOrder = corpus.CompilerFaults()
 
 // refusedByAll reports whether some device refused the program, and none took it.
 func (e *Exam) refusedByAll() bool {
-	refused := func(r Row) bool { return r.Outcome.Status == drivers.Refused && r.Result.Verdict == corpus.Unsupported }
-	return slices.ContainsFunc(e.Rows, refused) && !slices.ContainsFunc(e.Rows, func(r Row) bool { return r.Result.Verdict != corpus.Unsupported })
+	refused := func(r ExamTrial) bool {
+		return r.Outcome.Status == drivers.Refused && r.Result.Verdict == corpus.Unsupported
+	}
+	return slices.ContainsFunc(e.Trials, refused) && !slices.ContainsFunc(e.Trials, func(r ExamTrial) bool { return r.Result.Verdict != corpus.Unsupported })
 }
 
 // Failures lists the confirmed failures in the contract's order of verdicts,
 // the quickest device first.
 func (e *Exam) Failures() []Trial {
 	var failures []Trial
-	for _, row := range e.Rows {
-		if row.Failed() {
-			failures = append(failures, row.Trial)
+	for _, trial := range e.Trials {
+		if trial.Failed() {
+			failures = append(failures, trial.Trial)
 		}
 	}
 	slices.SortStableFunc(failures, func(a, b Trial) int {

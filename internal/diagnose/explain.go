@@ -22,34 +22,34 @@ var failurePhrases = map[corpus.Verdict]string{
 func (e *Exam) explain() string {
 	var lines []string
 	for _, verdict := range failureOrder {
-		if ids := e.devices(func(r Row) bool { return r.Result.Verdict == verdict }); ids != "" {
+		if ids := e.devices(func(r ExamTrial) bool { return r.Result.Verdict == verdict }); ids != "" {
 			lines = append(lines, fmt.Sprintf("%s %s.", failurePhrases[verdict], ids))
 		}
 	}
 	blamed := len(lines) > 0
 	switch {
-	case e.devices(func(r Row) bool { return r.Failed() && !r.Result.Voted }) != "":
+	case e.devices(func(r ExamTrial) bool { return r.Failed() && !r.Result.Voted }) != "":
 		lines[0] = "It is the compiler. " + lines[0]
 	case blamed:
 		lines[0] = "It is probably the compiler, though a vote cannot rule out undefined behaviour. " + lines[0]
 	}
-	if e.devices(func(r Row) bool { return r.Result.Disputed }) != "" {
+	if e.devices(func(r ExamTrial) bool { return r.Result.Disputed }) != "" {
 		lines = append(lines, "This is disputed: three or more families agree with one another and none with the reference, which may itself be wrong.")
 	}
 	lines = append(lines, e.explainKernel(blamed))
-	for _, row := range e.Rows {
-		if j := row.Judgement; row.Failed() && j.Verdict != corpus.OK && j.Verdict != e.Judgement.Verdict {
+	for _, trial := range e.Trials {
+		if j := trial.Judgement; trial.Failed() && j.Verdict != corpus.OK && j.Verdict != e.Judgement.Verdict {
 			reason, _, _ := strings.Cut(j.Message, "\n")
-			lines = append(lines, "On "+row.Device.Info().ID+" the kernel asks too much: "+reason)
+			lines = append(lines, "On "+trial.Device.Info().ID+" the kernel asks too much: "+reason)
 		}
 	}
 	if names := inputs.LeftOut(e.Case); len(names) > 0 {
 		lines = append(lines, "Nothing is known of "+strings.Join(names, ", ")+", which no guess suits: give the real inputs with --kernel, --global, --local and --arg.")
 	}
-	if e.devices(func(r Row) bool { return r.Result.Voted }) != "" {
+	if e.devices(func(r ExamTrial) bool { return r.Result.Voted }) != "" {
 		lines = append(lines, "The devices' outputs were put to a vote instead.")
 	}
-	if ids := e.devices(func(r Row) bool { return r.Result.Verdict == corpus.NotRun }); ids != "" {
+	if ids := e.devices(func(r ExamTrial) bool { return r.Result.Verdict == corpus.NotRun }); ids != "" {
 		lines = append(lines, "On "+ids+" the kernel was built but not run, since the reference has not shown it to be defined; --run-unchecked runs it anyway.")
 	}
 	return strings.Join(lines, "\n")
@@ -73,23 +73,23 @@ func (e *Exam) explainKernel(compilerBlamed bool) string {
 		return "The reference cannot judge this kernel: " + j.Message
 	case e.refusedByAll() && j.Unportable != "":
 		return "The reference finds no fault in the kernel, but no device takes it. It uses something that a compiler may refuse:\n" + j.Unportable
-	case len(e.Rows) > 0 && e.devices(func(r Row) bool { return r.Result.Verdict != corpus.Unsupported }) == "":
+	case len(e.Trials) > 0 && e.devices(func(r ExamTrial) bool { return r.Result.Verdict != corpus.Unsupported }) == "":
 		return "The reference finds no fault in the kernel, but no device could try it, so this says nothing of any compiler."
 	case len(inputs.LeftOut(e.Case)) > 0:
 		return "The program is valid, and the reference found no undefined behaviour in the kernels that it ran."
 	case len(e.Case.Tests) == 0:
 		return "The program is valid; nothing was run."
-	case compilerBlamed || !slices.ContainsFunc(e.Rows, func(r Row) bool { return r.Result.Verdict == corpus.OK }):
+	case compilerBlamed || !slices.ContainsFunc(e.Trials, func(r ExamTrial) bool { return r.Result.Verdict == corpus.OK }):
 		return "The kernel is valid, and the reference found no undefined behaviour with these inputs."
 	}
 	return "The kernel is valid, the reference found no undefined behaviour with these inputs, and no device gets it wrong."
 }
 
-func (e *Exam) devices(keep func(Row) bool) string {
+func (e *Exam) devices(keep func(ExamTrial) bool) string {
 	var ids []string
-	for _, row := range e.Rows {
-		if keep(row) {
-			ids = append(ids, row.Device.Info().ID)
+	for _, trial := range e.Trials {
+		if keep(trial) {
+			ids = append(ids, trial.Device.Info().ID)
 		}
 	}
 	return strings.Join(ids, ", ")

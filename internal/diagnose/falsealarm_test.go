@@ -52,7 +52,7 @@ kernel void k(global float *o) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if message := exam.Rows[0].Result.Message; exam.Verdict != want || strings.Contains(message, "fuses") != heeds {
+		if message := exam.Trials[0].Result.Message; exam.Verdict != want || strings.Contains(message, "fuses") != heeds {
 			t.Errorf("heeding the pragma: %v; got %s (%s), want %s", heeds, exam.Verdict, message, want)
 		}
 	}
@@ -73,7 +73,7 @@ func TestAMacroThatBeliesTheExtensionsExcusesAWrongAnswer(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := exam.Rows[0].Result; got.Verdict != want {
+		if got := exam.Trials[0].Result; got.Verdict != want {
 			t.Errorf("%s\ngot %s (%s), want %s", body, got.Verdict, got.Message, want)
 		}
 	}

@@ -83,5 +83,5 @@ func (fl *Filer) wantsReproducer(ctx context.Context, f finding.Finding) (bool, 
 
 // FileRetest stores what a build did with a bug's reproducer.
 func (fl *Filer) FileRetest(ctx context.Context, bugID string, r finding.Retest) error {
-	return fl.Store.RecordTrial(ctx, bugID, r)
+	return fl.Store.RecordRetest(ctx, bugID, r)
 }

@@ -25,8 +25,8 @@ func (d *Diagnosis) identify(ctx context.Context) error {
 	// Lines are counted as the report shows them, without the header.
 	t.Case = t.Case.Clone()
 	t.Case.Source = t.Case.Body()
-	fix, err := d.lab.searchWorkaround(ctx, t, workaround.Options{})
-	cure := workaround.Identity(t.Case, target, fix)
+	found, err := d.lab.searchWorkaround(ctx, t, workaround.Options{})
+	cure := workaround.Identity(t.Case, target, found)
 	if err == nil && d.Kind() == corpus.WrongCode {
 		cure, err = workaround.Origin(ctx, t.Case, target, cure, d.lab.gone(t))
 	}
@@ -37,8 +37,8 @@ func (d *Diagnosis) identify(ctx context.Context) error {
 		return err
 	}
 	d.Evidence.Cure, d.CureAll = cure.Key, cure.CureAll
-	if d.Workaround.Searched = true; fix != nil {
-		d.Workaround, d.cure = workaroundOf(fix), fix.Cure
+	if d.Workaround.Searched = true; found != nil {
+		d.Workaround, d.cure = workaroundOf(found), found.Cure
 		d.Workaround.Diff = d.Workaround.Patch(0)
 	}
 	d.Finding = Named(d.Finding, d.lab.Triage)
@@ -67,8 +67,8 @@ func (d *Diagnosis) citeRule(ctx context.Context) error {
 	return nil
 }
 
-func workaroundOf(fix *workaround.Fix) finding.Workaround {
-	return finding.Workaround{Searched: true, Summary: fix.Description, Diff: fix.Diff, Checked: fix.Checked}
+func workaroundOf(found *workaround.Workaround) finding.Workaround {
+	return finding.Workaround{Searched: true, Summary: found.Description, Diff: found.Diff, Checked: found.Checked}
 }
 
 // WorkAroundOriginal searches for the smallest change to the text or options
@@ -78,14 +78,14 @@ func (d *Diagnosis) WorkAroundOriginal(ctx context.Context) (finding.Workaround,
 	if d.cure.Key == "" {
 		o.Budget = unlikelyWorkaroundTests
 	}
-	fix, err := d.lab.searchWorkaround(ctx, d.original, o)
-	if fix == nil {
+	found, err := d.lab.searchWorkaround(ctx, d.original, o)
+	if found == nil {
 		return finding.Workaround{Searched: err == nil && ctx.Err() == nil}, err
 	}
-	return workaroundOf(fix), err
+	return workaroundOf(found), err
 }
 
-func (l *Lab) searchWorkaround(ctx context.Context, t Trial, o workaround.Options) (*workaround.Fix, error) {
+func (l *Lab) searchWorkaround(ctx context.Context, t Trial, o workaround.Options) (*workaround.Workaround, error) {
 	if t.Result.Verdict == corpus.Hang && o.Budget == 0 {
 		o.Budget = hangWorkaroundTests
 	}

@@ -15,9 +15,9 @@ func (d *Diagnosis) tryOptDisable(ctx context.Context) error {
 
 // TryOptDisable asks, of each failure in an exam, whether the optimiser has a part in it.
 func (l *Lab) TryOptDisable(ctx context.Context, e *Exam) {
-	l.each(len(e.Rows), func(i int) {
-		if row := &e.Rows[i]; row.Failed() {
-			row.OptDisable = l.verdictWithOptDisableToggled(ctx, row.Trial)
+	l.each(len(e.Trials), func(i int) {
+		if trial := &e.Trials[i]; trial.Failed() {
+			trial.OptDisable = l.verdictWithOptDisableToggled(ctx, trial.Trial)
 		}
 	})
 }

@@ -41,13 +41,13 @@ func (d *Diagnosis) retestElsewhere(ctx context.Context) error {
 		return nil
 	}
 	c := d.trial.Case
-	for _, row := range able.survey(ctx, c, able.judgeAll(ctx, c), drivers.Job{Timeout: 2 * slowRun}) {
-		switch info := row.Device.Info(); {
+	for _, trial := range able.survey(ctx, c, able.judgeAll(ctx, c), drivers.Job{Timeout: 2 * slowRun}) {
+		switch info := trial.Device.Info(); {
 		case info.ID == d.Device.ID:
-			d.Disputed = row.Result.Disputed
-		case row.Err == nil && row.Outcome.Status != drivers.TimedOut:
+			d.Disputed = trial.Result.Disputed
+		case trial.Err == nil && trial.Outcome.Status != drivers.TimedOut:
 			d.Elsewhere = append(d.Elsewhere, finding.Retest{
-				Device: info, Result: d.resultOf(row.Trial), Verdict: row.Result.Verdict, Detail: row.Result.Message,
+				Device: info, Result: d.resultOf(trial.Trial), Verdict: trial.Result.Verdict, Detail: trial.Result.Message,
 			})
 		}
 	}

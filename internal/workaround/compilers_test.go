@@ -85,7 +85,7 @@ func TestRealFailuresHaveWorkarounds(t *testing.T) {
 		if known.Verdict == "hang" { // every try that fails takes the whole time limit
 			budget = 2
 		}
-		fix, err := workaround.Find(t.Context(), c, d.Info().Target, func(ctx context.Context, c *corpus.Case) (bool, error) {
+		found, err := workaround.Find(t.Context(), c, d.Info().Target, func(ctx context.Context, c *corpus.Case) (bool, error) {
 			verdict, err := verdictOn(ctx, d, c)
 			return verdict == corpus.OK, err
 		}, workaround.Options{Budget: budget})
@@ -96,12 +96,12 @@ func TestRealFailuresHaveWorkarounds(t *testing.T) {
 		if first {
 			tried[name] = true
 		}
-		if fix != nil {
-			t.Logf("%s on %s: %q in %d runs. %s\n%s", name, d.Info().ID, fix.Cure.Key, fix.Tests, fix.Description, fix.Diff)
+		if found != nil {
+			t.Logf("%s on %s: %q in %d runs. %s\n%s", name, d.Info().ID, found.Cure.Key, found.Tests, found.Description, found.Diff)
 		} else {
 			t.Logf("%s on %s: no workaround", name, d.Info().ID)
 		}
-		if first && (fix == nil || !fix.Checked || fix.Tests > mostRuns) {
+		if first && (found == nil || !found.Checked || found.Tests > mostRuns) {
 			t.Errorf("%s on %s has no checked workaround within %d runs", name, d.Info().ID, mostRuns)
 		}
 	}

@@ -25,18 +25,18 @@ const keyJoint = cause.Joint
 // Identity returns the key of a wrong-code bug, given its reduced case and what
 // Find made of that, which may be nil. Short of a specific cure, the key is the
 // most telling construct that is left in the kernel.
-func Identity(c *corpus.Case, t corpus.Target, fix *Fix) Cure {
+func Identity(c *corpus.Case, t corpus.Target, found *Workaround) Cure {
 	var constructs []string
 	if k := load(c, t); k.file != nil {
 		constructs = rewrite.Constructs(k.file, t.AddressBits)
 	}
-	if fix != nil && isTelling(fix.Cure, constructs) {
-		return fix.Cure
+	if found != nil && isTelling(found.Cure, constructs) {
+		return found.Cure
 	}
 	what := append(constructs, "statement")[0]
 	// A loop often only keeps the optimiser from folding the faulty operation away.
-	if what == "loop" && fix != nil {
-		if _, touched, _ := strings.Cut(fix.Cure.Key, " "); slices.Contains(constructs, touched) {
+	if what == "loop" && found != nil {
+		if _, touched, _ := strings.Cut(found.Cure.Key, " "); slices.Contains(constructs, touched) {
 			what = touched
 		}
 	}

@@ -14,7 +14,7 @@ import (
 
 // rewritten describes the best sites, which are among all those of the
 // flattened kernel, in terms of the user's own files.
-func (s *search) rewritten(all []*rewrite.Site) *Fix {
+func (s *search) rewritten(all []*rewrite.Site) *Workaround {
 	// Both kernels have the same tree, and so the same sites in the same order.
 	own, chosen := all, map[*rewrite.Site]bool{}
 	if s.flat != s.original {
@@ -30,7 +30,7 @@ func (s *search) rewritten(all []*rewrite.Site) *Fix {
 			sites, keys = append(sites, own[i]), append(keys, site.Key)
 		}
 	}
-	return &Fix{
+	return &Workaround{
 		Case:        cmp.Or(s.original.with(sites), s.flat.with(s.best)),
 		Diff:        s.original.diff(sites),
 		Description: s.original.describe(sites),

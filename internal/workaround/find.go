@@ -13,8 +13,8 @@ import (
 // Gone reports whether a changed case no longer fails.
 type Gone func(ctx context.Context, c *corpus.Case) (bool, error)
 
-// A Fix is a change that makes a failure go away.
-type Fix struct {
+// A Workaround is a change that makes a failure go away.
+type Workaround struct {
 	Case *corpus.Case
 	// Diff is a unified diff of the user's files; it is empty if only the options changed.
 	Diff        string
@@ -45,7 +45,7 @@ type Options struct {
 // Find searches for the smallest change to c that makes its failure go away.
 // It returns nil if it finds none. If the budget or ctx ends it after one was
 // found, that is returned.
-func Find(ctx context.Context, c *corpus.Case, t corpus.Target, gone Gone, o Options) (*Fix, error) {
+func Find(ctx context.Context, c *corpus.Case, t corpus.Target, gone Gone, o Options) (*Workaround, error) {
 	before := reference.Judge(ctx, c, t, referenceOptions)
 	s := &search{original: loaded(c, t, before.Program), before: before.Judgement}
 	s.flat = s.original.flattened()
@@ -55,14 +55,14 @@ func Find(ctx context.Context, c *corpus.Case, t corpus.Target, gone Gone, o Opt
 	}
 	s.running.SetLimit(s.jobs)
 	ahead, stop := context.WithCancel(ctx)
-	fix := s.run(ahead, splitKeys([]string{o.Likely.Key}))
+	w := s.run(ahead, splitKeys([]string{o.Likely.Key}))
 	stop()
 	_ = s.running.Wait()
-	if fix == nil {
+	if w == nil {
 		return nil, cmp.Or(s.err, ctx.Err())
 	}
-	fix.Checked, fix.Tests = s.checks(), s.tests
-	return fix, nil
+	w.Checked, w.Tests = s.checks(), s.tests
+	return w, nil
 }
 
 type search struct {
@@ -74,10 +74,10 @@ type search struct {
 	best []*rewrite.Site
 }
 
-func (s *search) run(ctx context.Context, likely []string) *Fix {
+func (s *search) run(ctx context.Context, likely []string) *Workaround {
 	all, options := s.flat.sites(), optionChanges(s.original.Options)
-	if fix := s.tryOptions(ctx, slices.DeleteFunc(slices.Clone(options), func(o optionChange) bool { return !slices.Contains(likely, o.key) })); fix != nil {
-		return fix
+	if w := s.tryOptions(ctx, slices.DeleteFunc(slices.Clone(options), func(o optionChange) bool { return !slices.Contains(likely, o.key) })); w != nil {
+		return w
 	}
 	s.reserve = min(len(options), s.budget-1)
 	cured := s.try(ctx, withKeys(all, likely)) >= 0 || s.try(ctx, openings(all)...) >= 0
@@ -108,13 +108,13 @@ func openings(all []*rewrite.Site) [][]*rewrite.Site {
 	return append(first, second...)
 }
 
-func (s *search) tryOptions(ctx context.Context, changes []optionChange) *Fix {
+func (s *search) tryOptions(ctx context.Context, changes []optionChange) *Workaround {
 	changed := func(i int) *corpus.Case { return changes[i].applied(s.original.Case) }
 	i := s.first(ctx, len(changes), changed)
 	if i < 0 {
 		return nil
 	}
-	return &Fix{Case: changed(i), Description: "Build " + changes[i].key + ".", Cure: Cure{Key: changes[i].key, CureAll: true}}
+	return &Workaround{Case: changed(i), Description: "Build " + changes[i].key + ".", Cure: Cure{Key: changes[i].key, CureAll: true}}
 }
 
 // narrow returns a small part of candidates that cures along with kept, given

@@ -37,13 +37,13 @@ func failsOn(words ...string) workaround.Gone {
 	}
 }
 
-func find(t *testing.T, c *corpus.Case, gone workaround.Gone, budget int) *workaround.Fix {
+func find(t *testing.T, c *corpus.Case, gone workaround.Gone, budget int) *workaround.Workaround {
 	t.Helper()
-	fix, err := workaround.Find(t.Context(), c, target, gone, workaround.Options{Budget: budget})
-	if err != nil || fix == nil {
-		t.Fatalf("no fix: %v", err)
+	found, err := workaround.Find(t.Context(), c, target, gone, workaround.Options{Budget: budget})
+	if err != nil || found == nil {
+		t.Fatalf("no found: %v", err)
 	}
-	return fix
+	return found
 }
 
 func manyCalls() string {
@@ -56,34 +56,34 @@ func manyCalls() string {
 }
 
 func TestFindsTheOneSiteInFewTests(t *testing.T) {
-	fix := find(t, kernel(t, manyCalls()), failsOn(" rotate(o[1], 133)"), 0)
-	if fix.Cure != (workaround.Cure{Key: "expand rotate integer"}) || !fix.Checked || fix.Tests > 20 {
-		t.Errorf("got %+v, checked %v, in %d tests", fix.Cure, fix.Checked, fix.Tests)
+	found := find(t, kernel(t, manyCalls()), failsOn(" rotate(o[1], 133)"), 0)
+	if found.Cure != (workaround.Cure{Key: "expand rotate integer"}) || !found.Checked || found.Tests > 20 {
+		t.Errorf("got %+v, checked %v, in %d tests", found.Cure, found.Checked, found.Tests)
 	}
-	if strings.Count(fix.Diff, "\n-  o[0]") != 1 || !strings.Contains(fix.Diff, "+  o[0] ^= plain_rotate(o[1], 133);") {
-		t.Errorf("the diff is\n%s", fix.Diff)
+	if strings.Count(found.Diff, "\n-  o[0]") != 1 || !strings.Contains(found.Diff, "+  o[0] ^= plain_rotate(o[1], 133);") {
+		t.Errorf("the diff is\n%s", found.Diff)
 	}
-	if want := "On line 141, compute rotate with plain operations."; fix.Description != want {
-		t.Errorf("got %q, want %q", fix.Description, want)
+	if want := "On line 141, compute rotate with plain operations."; found.Description != want {
+		t.Errorf("got %q, want %q", found.Description, want)
 	}
 }
 
 func TestALikelyCureIsTriedFirst(t *testing.T) {
 	c := kernel(t, manyCalls()+"o[2] = o[3] << 1;\n")
-	fix, err := workaround.Find(t.Context(), c, target, failsOn("o[3] <<"), workaround.Options{Likely: workaround.Cure{Key: "volatile shift integer"}})
-	if err != nil || fix == nil || fix.Cure.Key != "volatile shift integer" || fix.Tests > 2 {
-		t.Errorf("got %+v, %v", fix, err)
+	found, err := workaround.Find(t.Context(), c, target, failsOn("o[3] <<"), workaround.Options{Likely: workaround.Cure{Key: "volatile shift integer"}})
+	if err != nil || found == nil || found.Cure.Key != "volatile shift integer" || found.Tests > 2 {
+		t.Errorf("got %+v, %v", found, err)
 	}
 }
 
 func TestFindsSitesThatAreNeededTogether(t *testing.T) {
 	c := kernel(t, manyCalls())
 	gone := failsOn(" hadd(o[1], 7)", " min(o[1], 191)")
-	fix := find(t, c, gone, 0)
-	if fix.Cure.Key != "expand hadd integer + expand min integer" || strings.Count(fix.Diff, "\n-  o[0]") != 2 {
-		t.Errorf("got %q and\n%s", fix.Cure.Key, fix.Diff)
+	found := find(t, c, gone, 0)
+	if found.Cure.Key != "expand hadd integer + expand min integer" || strings.Count(found.Diff, "\n-  o[0]") != 2 {
+		t.Errorf("got %q and\n%s", found.Cure.Key, found.Diff)
 	}
-	everywhere, _ := workaround.Apply(c, target, fix.Cure.Key)
+	everywhere, _ := workaround.Apply(c, target, found.Cure.Key)
 	if cured, _ := gone(t.Context(), everywhere); !cured {
 		t.Error("the key does not cure")
 	}
@@ -102,9 +102,9 @@ func TestMoreJobsFindTheSameFix(t *testing.T) {
 
 func TestASpentBudgetGivesTheBestSoFar(t *testing.T) {
 	gone := failsOn(" rotate(o[1], 133)")
-	fix := find(t, kernel(t, manyCalls()), gone, 3)
-	if cured, _ := gone(t.Context(), fix.Case); !cured || fix.Tests > 3 {
-		t.Errorf("cured: %v, in %d tests", cured, fix.Tests)
+	found := find(t, kernel(t, manyCalls()), gone, 3)
+	if cured, _ := gone(t.Context(), found.Case); !cured || found.Tests > 3 {
+		t.Errorf("cured: %v, in %d tests", cured, found.Tests)
 	}
 }
 
@@ -121,11 +121,11 @@ func TestOneCauseHasOneKey(t *testing.T) {
 
 func TestOptionsComeLastAndSayLittle(t *testing.T) {
 	c := kernel(t, "for (int i = 0; i < 2; i++) { o[i] += 1; barrier(CLK_GLOBAL_MEM_FENCE); }\n"+manyCalls())
-	fix := find(t, c, func(_ context.Context, c *corpus.Case) (bool, error) {
+	found := find(t, c, func(_ context.Context, c *corpus.Case) (bool, error) {
 		return slices.Contains(c.Options, corpus.OptDisable), nil
 	}, 4)
-	if fix.Diff != "" || !fix.Cure.CureAll || fix.Description != "Build with -cl-opt-disable." || fix.Tests != 4 {
-		t.Errorf("got %+v", fix)
+	if found.Diff != "" || !found.Cure.CureAll || found.Description != "Build with -cl-opt-disable." || found.Tests != 4 {
+		t.Errorf("got %+v", found)
 	}
 }
 
@@ -147,9 +147,9 @@ func TestWithNoCureTheKeyIsTheRarestConstruct(t *testing.T) {
 		"o[get_global_id(0)] = o[1] + (o[2] >> 1);":                    "from shifting (integer)",
 	} {
 		c := kernel(t, body)
-		fix, err := workaround.Find(t.Context(), c, target, failsOn("kernel"), workaround.Options{})
-		if cure := workaround.Identity(c, target, fix); fix != nil || err != nil || !cure.CureAll || cause.Of(cure.Key).Title() != want {
-			t.Errorf("%s: got %+v, %v, %v", body, cure, fix, err)
+		found, err := workaround.Find(t.Context(), c, target, failsOn("kernel"), workaround.Options{})
+		if cure := workaround.Identity(c, target, found); found != nil || err != nil || !cure.CureAll || cause.Of(cure.Key).Title() != want {
+			t.Errorf("%s: got %+v, %v, %v", body, cure, found, err)
 		}
 	}
 }
@@ -175,11 +175,11 @@ func TestALoopAroundTheCuredOperationIsNotBlamed(t *testing.T) {
 
 func TestAnUndefinedKernelGetsAnUncheckedFix(t *testing.T) {
 	c := kernel(t, "ulong W[80];\nfor (int i = 16; i < 80; ++i) W[i] = W[i-7];\n*o = W[50];\n")
-	fix := find(t, c, func(_ context.Context, c *corpus.Case) (bool, error) {
+	found := find(t, c, func(_ context.Context, c *corpus.Case) (bool, error) {
 		return strings.Contains(c.Source, "volatile ulong W"), nil
 	}, 0)
-	if fix.Checked || fix.Cure.Key != "volatile variable" {
-		t.Errorf("got %+v", fix)
+	if found.Checked || found.Cure.Key != "volatile variable" {
+		t.Errorf("got %+v", found)
 	}
 }
 
@@ -205,21 +205,21 @@ func TestTheSiteMayLieInAnIncludedFile(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	fix := find(t, c, failsOn(" abs(", "#include"), 0)
-	if !fix.Checked || !strings.Contains(fix.Diff, "size.h\n") || !strings.Contains(fix.Diff, "+  return plain_abs(x);\r\n") ||
-		!strings.Contains(fix.Description, "line 2 of ") {
-		t.Errorf("%s\n%s", fix.Description, fix.Diff)
+	found := find(t, c, failsOn(" abs(", "#include"), 0)
+	if !found.Checked || !strings.Contains(found.Diff, "size.h\n") || !strings.Contains(found.Diff, "+  return plain_abs(x);\r\n") ||
+		!strings.Contains(found.Description, "line 2 of ") {
+		t.Errorf("%s\n%s", found.Description, found.Diff)
 	}
 }
 
 func TestThePredicatesErrorEndsTheSearch(t *testing.T) {
 	broken, calls := errors.New("no device"), 0
-	fix, err := workaround.Find(t.Context(), kernel(t, manyCalls()), target, func(context.Context, *corpus.Case) (bool, error) {
+	found, err := workaround.Find(t.Context(), kernel(t, manyCalls()), target, func(context.Context, *corpus.Case) (bool, error) {
 		calls++
 		return true, broken
 	}, workaround.Options{})
-	if fix != nil || !errors.Is(err, broken) || calls != 1 {
-		t.Errorf("got %v, %v after %d calls", fix, err, calls)
+	if found != nil || !errors.Is(err, broken) || calls != 1 {
+		t.Errorf("got %v, %v after %d calls", found, err, calls)
 	}
 }
 

@@ -22,10 +22,10 @@ func PrintExam(w io.Writer, e *diagnose.Exam) {
 	for _, warning := range e.Judgement.Warnings {
 		fmt.Fprintln(w, "warning:", Plain(warning))
 	}
-	if len(e.Rows) > 0 {
+	if len(e.Trials) > 0 {
 		table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 		fmt.Fprintln(table, "DEVICE\tVERDICT\t")
-		for _, row := range e.Rows {
+		for _, row := range e.Trials {
 			details := Details(row, e.Judgement.Verdict)
 			fmt.Fprintf(table, "%s\t%s\t%s\n", Cell(row.Device.Info().ID), row.Result.Verdict, Cell(details[0]))
 			for _, line := range details[1:] {
@@ -40,7 +40,7 @@ func PrintExam(w io.Writer, e *diagnose.Exam) {
 
 // Details says, in one line or more, what stands behind a device's verdict.
 // It does not repeat what the reference said of the kernel.
-func Details(row diagnose.Row, reference corpus.Verdict) []string {
+func Details(row diagnose.ExamTrial, reference corpus.Verdict) []string {
 	result := row.Result
 	if !row.Failed() {
 		status := string(row.Outcome.Status)

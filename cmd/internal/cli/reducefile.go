@@ -147,7 +147,7 @@ func (r *fileRun) matching(exam *diagnose.Exam) []diagnose.Trial {
 	if r.pattern == nil {
 		return trials
 	}
-	for _, row := range exam.Rows {
+	for _, row := range exam.Trials {
 		if !row.Failed() && row.Err == nil {
 			trials = append(trials, row.Trial)
 		}

@@ -92,12 +92,12 @@ func launch(c *corpus.Case) string {
 }
 
 // trials returns those that tell about a bug, which are its own family's and any that fail, or else the rest.
-func trials(d *store.Detail, telling bool) []store.Trial {
-	var own, others []store.Trial
-	for _, t := range d.Trials {
+func trials(d *store.Detail, telling bool) []finding.Retest {
+	var own, others []finding.Retest
+	for _, t := range d.Retests {
 		if t.Device.Family == d.Family && telling {
 			own = append(own, t)
-		} else if t.Device.Family != d.Family && telling == (t.Result.HasBug() || t.Result == store.Differs) {
+		} else if t.Device.Family != d.Family && telling == (t.Result.HasBug() || t.Result == finding.Differs) {
 			others = append(others, t)
 		}
 	}

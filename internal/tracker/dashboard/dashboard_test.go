@@ -67,7 +67,7 @@ func filledStore(t *testing.T, plain int) (*store.Store, string) {
 	check(errors.Join(
 		c.Flush(ctx),
 		st.Attach(ctx, id, withWorkaround(h, hostile)),
-		st.RecordTrial(ctx, id, store.Trial{Device: pocl, Result: store.Passes, Detail: hostile}),
+		st.RecordRetest(ctx, id, finding.Retest{Device: pocl, Result: finding.Passes, Detail: hostile}),
 		st.HearAgent(ctx, store.Agent{Name: hostile, Host: hostile, Version: hostile, Devices: []string{hostile}, Heard: time.Now()}),
 		st.AddSuspect(ctx, store.Suspect{Key: hostile, Device: d, Reason: hostile, Time: time.Now()}),
 	))

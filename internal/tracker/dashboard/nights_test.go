@@ -78,7 +78,7 @@ func runNight(t *testing.T, st *store.Store, night int) {
 	}
 	crash := func(d drivers.Info, title string) string { return record(plainHit(d, corpus.Crash, title)) }
 	pass := func(title string) {
-		check(st.RecordTrial(ctx, crashID(acme, title), store.Trial{Device: acme, Result: store.Passes}))
+		check(st.RecordRetest(ctx, crashID(acme, title), finding.Retest{Device: acme, Result: finding.Passes}))
 	}
 	dispute := func(title string) {
 		h := plainHit(acme, corpus.WrongCode, title)

@@ -8,6 +8,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/finding"
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
 
@@ -30,7 +31,7 @@ type matrix struct {
 	// More is set if the family has other bugs, which are no longer open.
 	More bool `json:"more"`
 	// Results is indexed by a bug's id and then a build's.
-	Results map[string]map[string]store.Result `json:"results"`
+	Results map[string]map[string]finding.RetestResult `json:"results"`
 
 	Filter    filter `json:"-"`
 	All       int64  `json:"-"` // its bugs, open or not
@@ -101,7 +102,7 @@ func (m matrix) Columns() (columns []column) {
 		for _, bug := range m.Bugs {
 			if result := m.Results[bug.ID][b.ID]; result.HasBug() {
 				c.Failing++
-			} else if result != store.Passes {
+			} else if result != finding.Passes {
 				c.Untried++
 			}
 		}

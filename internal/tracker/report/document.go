@@ -15,7 +15,7 @@ func Of(d *store.Detail) *Report {
 	r.Device.Vendor, r.Device.Family = d.Vendor, d.Family
 	r.Identity.Signature, r.Identity.Advice = d.Signature, d.Advice
 	r.Identity.Title, r.Workaround.Diff = d.Title, r.Workaround.Patch(0)
-	for _, retest := range d.Trials {
+	for _, retest := range d.Retests {
 		if retest.Device.Family != d.Family || retest.Device.Build != r.Device.Build {
 			r.Elsewhere = append(r.Elsewhere, retest)
 		} else if retest.Attempts > 0 {

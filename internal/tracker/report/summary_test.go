@@ -40,7 +40,7 @@ func TestANight(t *testing.T) {
 		return r.Bug
 	}
 	fix := func(id string) {
-		check(st.RecordTrial(ctx, id, store.Trial{Device: build("2"), Result: store.Passes, Verdict: corpus.OK}))
+		check(st.RecordRetest(ctx, id, finding.Retest{Device: build("2"), Result: finding.Passes, Verdict: corpus.OK}))
 	}
 	hit("old", "1")
 	mended := hit("mended", "1")

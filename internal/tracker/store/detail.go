@@ -16,9 +16,9 @@ type Detail struct {
 	Titles []string `json:"titles"`
 	// Example is its smallest reduction or, unless Reduced, its smallest hit.
 	// It is zero if the bug was inherited without either.
-	Example finding.Finding `json:"example,omitzero"`
-	Trials  []Trial         `json:"builds"`  // one for each build, by family and then oldest first
-	History []Event         `json:"history"` // oldest first
+	Example finding.Finding  `json:"example,omitzero"`
+	Retests []finding.Retest `json:"builds"`  // one for each build, by family and then oldest first
+	History []Event          `json:"history"` // oldest first
 	// Duplicates are those that a person named; Linked are the same LLVM bug in other families.
 	Duplicates []Bug `json:"duplicates"`
 	Linked     []Bug `json:"linked"`
@@ -55,7 +55,7 @@ func (t *tx) recount(d *Detail) error {
 	if d.Titles, err = t.titles(ids); err != nil {
 		return err
 	}
-	results, err := t.trials(ids)
+	results, err := t.retests(ids)
 	if err != nil {
 		return err
 	}
@@ -66,19 +66,19 @@ func (t *tx) recount(d *Detail) error {
 	decided := g.decisions(d.ID)
 	d.History = append(append([]Event{}, decided...), replay(d.First, builds, results, decided).events...)
 	slices.SortStableFunc(d.History, func(a, b Event) int { return a.At.Compare(b.At) })
-	d.Trials, err = t.byBuild(results)
+	d.Retests, err = t.byBuild(results)
 	return err
 }
 
 // Results returns what each build did with each of some bugs, by the bug's id and then the build's.
-func (s *Store) Results(ctx context.Context, bugs []Bug) (map[string]map[string]Result, error) {
+func (s *Store) Results(ctx context.Context, bugs []Bug) (map[string]map[string]finding.RetestResult, error) {
 	var ids []string
-	results := map[string]map[string]Result{}
+	results := map[string]map[string]finding.RetestResult{}
 	for _, b := range bugs {
-		ids, results[b.ID] = append(ids, b.ID), map[string]Result{}
+		ids, results[b.ID] = append(ids, b.ID), map[string]finding.RetestResult{}
 	}
 	var bug, build string
-	var r Result
+	var r finding.RetestResult
 	return results, s.read(ctx, func(t *tx) error {
 		return t.each("SELECT root, build, result FROM bugs CROSS JOIN trials ON bug = id WHERE root IN "+among+" AND +trials.family = bugs.family",
 			args{set(ids)}, args{&bug, &build, &r}, func() error {

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"testing"
+
+	"github.com/clfuzz/clfuzz/internal/finding"
 )
 
 func TestUndoLeavesNoTrace(t *testing.T) {
@@ -13,7 +15,7 @@ func TestUndoLeavesNoTrace(t *testing.T) {
 	disputed.Disputed = true
 	a := must(s.Record(ctx, disputed)).Bug
 	b := must(s.Record(ctx, crash(device("cc", "1.0"), "back", 1))).Bug
-	check(s.RecordTrial(ctx, b, Trial{Device: device("cc", "2.0"), Result: Passes}))
+	check(s.RecordRetest(ctx, b, finding.Retest{Device: device("cc", "2.0"), Result: finding.Passes}))
 	must(s.Record(ctx, crash(device("cc", "3.0"), "back", 1)))
 	must(s.Update(ctx, b, Change{URL: new("https://tracker.example/1")}))
 	state := func(s *Store) string {

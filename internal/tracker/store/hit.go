@@ -142,10 +142,10 @@ func (s *Store) Attach(ctx context.Context, bugID string, r finding.Finding) err
 		if err := t.introduce(r, triage.Version); err != nil {
 			return err
 		}
-		own := Trial{Device: r.Device, Result: Fails, Verdict: r.Kind(), Repeats: r.Repeats, Attempts: r.Attempts}
-		facts := t.trial(bugOf(r), own)
+		own := finding.Retest{Device: r.Device, Result: finding.Fails, Verdict: r.Kind(), Repeats: r.Repeats, Attempts: r.Attempts}
+		facts := t.retestFacts(bugOf(r), own)
 		for _, retest := range r.Elsewhere {
-			facts = append(facts, t.trial(bug.ID, retest)...)
+			facts = append(facts, t.retestFacts(bug.ID, retest)...)
 		}
 		has, err := t.hasReproducer(r)
 		if err != nil {

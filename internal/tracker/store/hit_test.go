@@ -125,7 +125,7 @@ func TestUntried(t *testing.T) {
 	equal(t, "on its own build", len(must(s.Untried(ctx, pocl))), 0)
 	equal(t, "on a new build", len(must(s.Untried(ctx, newer))), 1)
 	equal(t, "on another family", len(must(s.Untried(ctx, mesa))), 1)
-	check(s.RecordTrial(ctx, id, Trial{Device: mesa, Result: Passes}))
+	check(s.RecordRetest(ctx, id, finding.Retest{Device: mesa, Result: finding.Passes}))
 	equal(t, "once tried", len(must(s.Untried(ctx, mesa))), 0)
 	equal(t, "status after another family's pass", must(s.Bug(ctx, id)).Status, New)
 }

@@ -3,6 +3,8 @@ package store
 import (
 	"slices"
 	"time"
+
+	"github.com/clfuzz/clfuzz/internal/finding"
 )
 
 // Status is where a bug stands.
@@ -52,9 +54,9 @@ type life struct {
 	events             []Event // the changes of status that builds caused
 }
 
-func replay(born time.Time, builds []Build, trials []Trial, decided []Event) *life {
+func replay(born time.Time, builds []Build, retests []finding.Retest, decided []Event) *life {
 	l := &life{builds: builds, status: New, changed: born, newestFailing: -1}
-	for _, x := range trials {
+	for _, x := range retests {
 		for ; len(decided) > 0 && decided[0].At.Before(x.First); decided = decided[1:] {
 			l.decide(decided[0])
 		}
@@ -95,11 +97,11 @@ func (l *life) decide(d Event) {
 // superseded reports whether a build's pass no longer shows a fix.
 func (l *life) superseded(rank int) bool { return rank <= l.newestFailing }
 
-func (l *life) observe(rank int, x Trial) {
+func (l *life) observe(rank int, x finding.Retest) {
 	switch {
 	case x.Result.HasBug():
 		l.newestFailing = max(l.newestFailing, rank)
-	case x.Result == Passes:
+	case x.Result == finding.Passes:
 		l.passing = append(l.passing, rank)
 	}
 	l.passing = slices.DeleteFunc(l.passing, l.superseded)

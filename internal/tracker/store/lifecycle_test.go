@@ -4,6 +4,8 @@ import (
 	"errors"
 	"strings"
 	"testing"
+
+	"github.com/clfuzz/clfuzz/internal/finding"
 )
 
 // Each step is a hit (!), a failed (-) or passed (+) recheck on a version, or a person's choice.
@@ -39,9 +41,9 @@ func TestLifeCycle(t *testing.T) {
 				case '!':
 					must(s.Record(ctx, crash(d, "boom", 1)))
 				case '-':
-					check(s.RecordTrial(ctx, id, Trial{Device: d, Result: Fails}))
+					check(s.RecordRetest(ctx, id, finding.Retest{Device: d, Result: finding.Fails}))
 				case '+':
-					check(s.RecordTrial(ctx, id, Trial{Device: d, Result: Passes}))
+					check(s.RecordRetest(ctx, id, finding.Retest{Device: d, Result: finding.Passes}))
 				default:
 					must(s.Update(ctx, id, Change{Status: new(Status(step))}))
 				}

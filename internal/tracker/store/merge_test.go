@@ -31,7 +31,7 @@ func scramble(s *Store, r *mathrand.Rand) {
 		case 0:
 			err = s.Attach(ctx, id, crash(d, fmt.Sprint(r.IntN(5)), r.IntN(4)))
 		case 1:
-			err = s.RecordTrial(ctx, id, Trial{Device: device(d.Family, fmt.Sprint(r.IntN(5), ".0")), Result: telling[r.IntN(len(telling))]})
+			err = s.RecordRetest(ctx, id, finding.Retest{Device: device(d.Family, fmt.Sprint(r.IntN(5), ".0")), Result: telling[r.IntN(len(telling))]})
 		case 2:
 			_, err = s.Update(ctx, id, Change{Status: &Choices()[r.IntN(len(Choices()))], Note: new(fmt.Sprint(r.Int()))})
 		case 3:

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/clfuzz/clfuzz/internal/finding"
 )
 
 // titlesOf returns the sorted titles of a query's bugs, and checks that Count agrees.
@@ -35,13 +37,13 @@ func TestSearchFindsWhatMatchesInAnyScript(t *testing.T) {
 func TestBugsByWhatTwoBuildsDoWithThem(t *testing.T) {
 	s, older, newer := newStore(t), device("cc", "1.0"), device("cc", "2.0")
 	must(s.Record(ctx, crash(pocl, "another family's", 1)))
-	for title, results := range map[string][2]Result{
-		"new": {Passes, Fails}, "gone": {Met, Passes}, "still": {Met, Fails}, "untried": {Met, ""}, "hidden": {Met, Differs},
+	for title, results := range map[string][2]finding.RetestResult{
+		"new": {finding.Passes, finding.Fails}, "gone": {finding.Met, finding.Passes}, "still": {finding.Met, finding.Fails}, "untried": {finding.Met, ""}, "hidden": {finding.Met, finding.Differs},
 	} {
 		id := must(s.Record(ctx, crash(device("cc", "0.1"), title, 1))).Bug
-		for i, d := range []Trial{{Device: older}, {Device: newer}} {
+		for i, d := range []finding.Retest{{Device: older}, {Device: newer}} {
 			if d.Result = results[i]; d.Result != "" {
-				check(s.RecordTrial(ctx, id, d))
+				check(s.RecordRetest(ctx, id, d))
 			}
 		}
 	}

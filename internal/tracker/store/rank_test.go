@@ -47,6 +47,6 @@ func TestTheWorstCurrentBugComesFirst(t *testing.T) {
 	check(s.SetUpkeep(ctx, []drivers.Upkeep{{Family: "oclgrind"}, {Family: "clang", Since: "24"}}))
 	expect("the configuration's word", Query{Current: true}, abandoned)
 	check(s.SetUpkeep(ctx, nil))
-	check(s.RecordTrial(ctx, wrong, Trial{Device: device("clang-x", "24.0"), Result: Fails}))
+	check(s.RecordRetest(ctx, wrong, finding.Retest{Device: device("clang-x", "24.0"), Result: finding.Fails}))
 	expect("once a newer build is known", Query{Current: true}, wrong)
 }

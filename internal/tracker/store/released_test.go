@@ -25,7 +25,7 @@ func TestReleasedStoresAndCasesStillOpen(t *testing.T) {
 		equal(t, "cases", must(old.Runs(ctx, 0, 0))[0].Cases, 3)
 		bug := must(old.Bugs(ctx, Query{Status: Reported, Text: "should give"}))[0]
 		d := must(old.Detail(ctx, bug.ID))
-		equal(t, "bug", fmt.Sprintln(d.Family, d.Kind, d.URL, d.Reduced, d.Trials[0].Result, d.Example.Workaround.Checked),
+		equal(t, "bug", fmt.Sprintln(d.Family, d.Kind, d.URL, d.Reduced, d.Retests[0].Result, d.Example.Workaround.Checked),
 			"oclgrind wrong-code https://tracker.example/1 true fails true\n")
 
 		c := must(corpus.Load(name + ".cl"))

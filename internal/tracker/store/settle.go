@@ -78,7 +78,7 @@ func (t *tx) summarise(g *cluster, id string, builds []Build) error {
 		return err
 	}
 	b.takeAfter(example)
-	results, err := t.trials(ids)
+	results, err := t.retests(ids)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/clfuzz/clfuzz/internal/finding"
 )
 
 // The tables of facts. Each gives its key, and for the other columns, which of
@@ -65,7 +67,7 @@ var domains = func() map[string]domain {
 	d := map[string]domain{
 		"kind":   oneOf(Kinds()...),
 		"field":  oneOf(FieldStatus, FieldSeverity, FieldURL, FieldNote, FieldDuplicate, FieldAlias, fieldUndo),
-		"result": oneOf(Met, Fails, Passes, Differs, Skipped),
+		"result": oneOf(finding.Met, finding.Fails, finding.Passes, finding.Differs, finding.Skipped),
 		"health": oneOf(Healthy, Sick, SuspectHardware),
 		"value":  {limit: maxProse}, "advice": {limit: maxProse}, "devices": {limit: maxProse},
 		"source": {limit: maxText, blob: true}, "evidence": {limit: maxText, blob: true},

@@ -13,30 +13,15 @@ import (
 	"github.com/clfuzz/clfuzz/internal/finding"
 )
 
-// Trial and Result are the store's names for a retest and its result.
-type (
-	Trial  = finding.Retest
-	Result = finding.RetestResult
-)
-
-// The results.
-const (
-	Met     = finding.Met
-	Fails   = finding.Fails
-	Passes  = finding.Passes
-	Differs = finding.Differs
-	Skipped = finding.Skipped
-)
-
-// RecordTrial stores a result on any device. A pass on a build of the bug's own
+// RecordRetest stores a result on any device. A pass on a build of the bug's own
 // family that is newer than all that have the bug makes it fixed.
-func (s *Store) RecordTrial(ctx context.Context, bugID string, trial Trial) error {
+func (s *Store) RecordRetest(ctx context.Context, bugID string, retest finding.Retest) error {
 	return s.write(ctx, func(t *tx) error {
 		bug, err := t.bug(bugID)
 		if err != nil {
 			return err
 		}
-		return t.put(t.trial(bug.ID, trial)...)
+		return t.put(t.retestFacts(bug.ID, retest)...)
 	})
 }
 
@@ -48,12 +33,12 @@ func (t *tx) build(d drivers.Info) []fact {
 	return []fact{builds.fact(d.Family, d.Build, stamp(t.now), d.Vendor, d.ID, d.Version, d.Label)}
 }
 
-func (t *tx) trial(bug string, x Trial) []fact {
+func (t *tx) retestFacts(bug string, x finding.Retest) []fact {
 	d, at := x.Device, t.now
 	if d.Build == "" {
 		return nil
 	}
-	if x.Result == Met {
+	if x.Result == finding.Met {
 		at = time.Time{} // or every hit would change the row
 	}
 	return append(t.build(d), trials.fact(bug, d.Family, d.Build, string(x.Result), stamp(t.now),
@@ -61,7 +46,7 @@ func (t *tx) trial(bug string, x Trial) []fact {
 }
 
 func (t *tx) sighting(bug string, d drivers.Info) []fact {
-	return t.trial(bug, Trial{Device: d, Result: Met})
+	return t.retestFacts(bug, finding.Retest{Device: d, Result: finding.Met})
 }
 
 // A Build is one build of a family's compiler.
@@ -120,9 +105,9 @@ func (t *tx) builds(family string) ([]Build, error) {
 	return all, err
 }
 
-// trials returns every result of a row's members, oldest first.
-func (t *tx) trials(ids []string) ([]Trial, error) {
-	return collect(t, func(x *Trial) args {
+// retests returns every result of a bug's members, oldest first.
+func (t *tx) retests(ids []string) ([]finding.Retest, error) {
+	return collect(t, func(x *finding.Retest) args {
 		d := &x.Device
 		return args{
 			&d.ID, &d.Vendor, &d.Family, &d.Build, &d.Version, &d.Label,
@@ -134,11 +119,11 @@ func (t *tx) trials(ids []string) ([]Trial, error) {
 }
 
 // telling orders the results of one build: one that has ever shown the bug has it.
-var telling = []Result{Skipped, Differs, Passes, Met, Fails}
+var telling = []finding.RetestResult{finding.Skipped, finding.Differs, finding.Passes, finding.Met, finding.Fails}
 
-// byBuild keeps the most telling trial of each build, in the order of the builds.
-func (t *tx) byBuild(all []Trial) ([]Trial, error) {
-	best := map[[2]string]Trial{}
+// byBuild keeps the most telling retest of each build, in the order of the builds.
+func (t *tx) byBuild(all []finding.Retest) ([]finding.Retest, error) {
+	best := map[[2]string]finding.Retest{}
 	var families []string
 	for _, x := range all {
 		build := [2]string{x.Device.Family, x.Device.Build}
@@ -150,7 +135,7 @@ func (t *tx) byBuild(all []Trial) ([]Trial, error) {
 	}
 	known, err := collect(t, (*Build).fields, selectBuilds+" WHERE family IN "+among, set(families))
 	slices.SortFunc(known, compareBuilds)
-	ordered := []Trial{}
+	ordered := []finding.Retest{}
 	for _, b := range known {
 		if x, tried := best[[2]string{b.Family, b.ID}]; tried {
 			ordered = append(ordered, x)
