@@ -59,7 +59,15 @@ const (
 type Control struct {
 	// FromSource is set if the runner built the case itself. Otherwise it loaded the compiler's output.
 	FromSource bool `json:"from_source,omitempty"`
-	// Unoptimised is set if the runner was told not to optimise that output.
-	Unoptimised bool    `json:"unoptimised,omitempty"`
-	Outcome     Outcome `json:"outcome"`
+	// Options, if there are any, told the runner not to optimise that output.
+	Options []string `json:"options,omitempty"`
+	Outcome Outcome  `json:"outcome"`
+}
+
+// Where names the runner, with its options.
+func (c Control) Where() string {
+	if len(c.Options) == 0 {
+		return c.Outcome.Tool
+	}
+	return c.Outcome.Tool + " with " + corpus.JoinOptions(c.Options)
 }

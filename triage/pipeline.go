@@ -106,10 +106,7 @@ func (j judge) runnersFault() string {
 		return "it goes wrong on " + o.Tool + ", and no control run shows whose fault that is"
 	}
 	again := o.Controls[0]
-	where := again.Outcome.Tool
-	if again.Unoptimised {
-		where += " with " + corpus.OptDisable
-	}
+	where := again.Where()
 	switch {
 	case again.Outcome.Status == drivers.Ran && !j.WentWrong(again.Outcome):
 		return fmt.Sprintf("it is the runner: %s gets the output wrong, and %s gets it right", o.Tool, where)
@@ -155,7 +152,9 @@ var (
 	spirvInstruction = regexp.MustCompile(`(?m)^ +(?:%\S+ = )?(Op[A-Z]\w+)`)
 	// signedOp matches the instructions that come in a signed and an unsigned form, which one line of a compiler chooses between.
 	signedOp = regexp.MustCompile(`\b(?:Op)?[SU](Convert|Div|GreaterThan|LessThan|MulExtended)`)
-	spirvID  = regexp.MustCompile(`'?\d+\[%[^\]]*\]'?`)
+	// idleConversion matches what is said of a conversion of an integer or a float to its own type.
+	idleConversion = regexp.MustCompile(`^Expected .*\bdifferent .*: [SUF]Convert$`)
+	spirvID        = regexp.MustCompile(`'?\d+\[%[^\]]*\]'?`)
 )
 
 // invalidOutputName names a verifier's refusal by its message, or by LLVM's own.
@@ -171,5 +170,6 @@ func (r *Rules) invalidOutputName(e Evidence, t *trace) name {
 	if m := spirvInstruction.FindStringSubmatch(t.log.exact); m != nil && !strings.Contains(message, strings.TrimPrefix(m[1], "Op")) {
 		message = strings.TrimSuffix(message, ".") + " (" + m[1] + ")"
 	}
-	return name{key: scrub(signedOp.ReplaceAllString(message, "$1")), title: t.Tool + ": " + tidy(message)}
+	key := signedOp.ReplaceAllString(idleConversion.ReplaceAllString(message, "a conversion that changes nothing"), "$1")
+	return name{key: scrub(key), title: t.Tool + ": " + tidy(message)}
 }

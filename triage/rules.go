@@ -49,6 +49,8 @@ const dagNode = `:? ((?:\w+,)*\w+) = ([\w:]+)`
 var backEndRules = []rule{
 	{class: fatal, family: "nvidia", llvm: true, title: "Code selection failed to select: $1 = $2", key: "Cannot select: $2",
 		pattern: `Code selection failed to select:\s+\w+` + dagNode},
+	{class: fatal, llvm: true, title: "No libcall available for $1", key: "no libcall available",
+		pattern: `no libcall available for (\w+)(?s:.{0,400}?)Cannot select: [\w.]+` + dagNode},
 	{class: fatal, llvm: true, title: "Cannot select: $1", pattern: `Cannot (?:yet )?select: intrinsic %?([\w.]+)`},
 	{class: fatal, llvm: true, title: "Cannot select: $1 = $2", key: "Cannot select: $2", pattern: `Cannot (?:yet )?select: [\w.]+` + dagNode},
 	{class: fatal, llvm: true, title: "$1: $2 $3",

@@ -49,7 +49,7 @@ func (r *Rules) sign(e Evidence, t *trace) Identity {
 		n = t.refusalName(r.find(t.log, e.Family, internal, diagnostic), e.Cure)
 	}
 	id.Signature, id.Title = string(e.Kind)+": "+n.key, oneLine(n.title)
-	if id.Library = suspectLibrary(e); id.Library != "" {
+	if id.Library = suspectLibrary(e); id.Library != "" && e.Outcome.Stage == drivers.StageRunner {
 		id.Title += ", in " + id.Library
 	}
 	id.Advice = cmp.Or(n.advice, adviceFor(id.Signature))

@@ -59,12 +59,12 @@ func (d *device) runFor(ctx context.Context, job drivers.Job, p *program) (drive
 // optimiser. If that goes wrong too, the runners build the source until one gets it right.
 func controls(ctx context.Context, job drivers.Job, runners []*device, output []byte) ([]drivers.Control, error) {
 	again := drivers.Job{Case: job.Case}
-	control, loaded := drivers.Control{Unoptimised: len(runners) == 1}, &program{output: output}
-	if control.Unoptimised {
-		loaded.options = []string{corpus.OptDisable}
+	var control drivers.Control
+	if len(runners) == 1 {
+		control.Options = runners[0].unoptimised()
 	}
 	var err error
-	control.Outcome, err = runners[min(1, len(runners)-1)].runFor(ctx, again, loaded)
+	control.Outcome, err = runners[min(1, len(runners)-1)].runFor(ctx, again, &program{output, control.Options})
 	all := []drivers.Control{control}
 	if err != nil || !job.WentWrong(control.Outcome) {
 		return all, err
@@ -79,6 +79,14 @@ func controls(ctx context.Context, job drivers.Job, runners []*device, output []
 	return all, nil
 }
 
+// unoptimised lists the options with which a runtime loads a program and does not optimise it.
+func (d *device) unoptimised() []string {
+	if d.info.Target.Has("cl_nv_compiler_options") {
+		return []string{corpus.OptDisable, "-cl-nv-opt-level=0"} // the second is for ptxas
+	}
+	return []string{corpus.OptDisable}
+}
+
 // addRunner lets a runtime run the compiler's output. The first one bounds what cases the pipeline takes.
 func (p *pipeline) addRunner(d *device) {
 	if len(p.runners) == 0 {
@@ -90,11 +98,26 @@ func (p *pipeline) addRunner(d *device) {
 	}
 	if d.info.GPU && !p.info.GPU {
 		p.info.GPU, p.info.Instance, p.info.Memory = true, d.info.Instance, d.info.Memory
+		p.info.Axes = favouring(p.info.Axes, d.formats)
 	}
 	p.runners = append(p.runners, d)
 	p.info.Runners = append(p.info.Runners, drivers.Runner{
 		ID: d.info.ID, Version: d.info.Version, Platform: d.info.Platform, Name: d.info.Name, Env: d.info.Env, Formats: d.formats,
 	})
+}
+
+// favouring gives far more weight to the choices whose output a card takes, so that it is seldom idle.
+func favouring(axes []drivers.Axis, formats []string) []drivers.Axis {
+	axes = slices.Clone(axes)
+	for n := range axes {
+		axes[n].Choices = slices.Clone(axes[n].Choices)
+		for i, c := range axes[n].Choices {
+			if slices.Contains(formats, c.Format) {
+				axes[n].Choices[i].Weight *= 20
+			}
+		}
+	}
+	return axes
 }
 
 // commonTarget has the runner's limits, and the language that both know. It promises

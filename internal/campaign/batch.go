@@ -213,6 +213,7 @@ func (b *batch) runOne(ctx context.Context, m member) (failed bool, err error) {
 
 func (b *batch) count(m member, verdict corpus.Verdict, failed bool) {
 	c, d := b.campaign, b.device
+	failed = failed || verdict == corpus.Unsupported // a case that a runner cannot load is as much a waste
 	d.family.variants.learn(choicesOf(d.info, b.variant), failed)
 	c.countRun(d, verdict)
 	d.family.steering.learn(m.Features, failed)

@@ -240,5 +240,9 @@ func (d *Device) symptom(ctx context.Context, fresh bool) string {
 		return "wrong answer"
 	}
 	log := strings.TrimSpace(o.Log)
-	return strings.TrimSuffix(fmt.Sprintf("%s: %.200s", o.Status, cmp.Or(o.Signal, log[strings.LastIndexByte(log, '\n')+1:])), ": ")
+	how := string(o.Status)
+	if o.Stage != drivers.StageCompiler {
+		how = fmt.Sprintf("its %s %s %s", o.Stage, o.Tool, o.Status)
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%s: %.200s", how, cmp.Or(o.Signal, log[strings.LastIndexByte(log, '\n')+1:])), ": ")
 }

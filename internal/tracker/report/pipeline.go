@@ -66,11 +66,8 @@ func (b *Report) controlFact() string {
 		return ""
 	}
 	again, source := o.Controls[0], o.Controls[len(o.Controls)-1]
-	where := "on " + Escape(again.Outcome.Tool) + " too"
-	if again.Unoptimised {
-		where = "there with " + code(corpus.OptDisable) + " too"
-	}
-	return fmt.Sprintf("The compiler's output goes wrong on %s, and %s. %s gets the kernel right from source.", Escape(o.Tool), where, Escape(source.Outcome.Tool))
+	return fmt.Sprintf("The compiler's output goes wrong on %s, and on %s too. %s gets the kernel right from source.",
+		Escape(o.Tool), Escape(again.Where()), Escape(source.Outcome.Tool))
 }
 
 func (b *Report) libraryFact() string {

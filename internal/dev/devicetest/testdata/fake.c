@@ -4,6 +4,7 @@
 //
 //   FAKE_ICD_EVERY=N  limits $FAKE_ICD to one source in N, and never the health kernel
 //   FAKE_ICD_GPU=N    makes it N GPUs instead of a CPU
+//   FAKE_ICD_PTX=1    makes it take PTX for sm_90, in which the words count too
 //
 // Compiled with -DICD2, it gives its functions only by name, as cl_khr_icd 2.0 allows.
 
@@ -140,6 +141,8 @@ static int get_info(void *object, unsigned key, size_t room, void *out, size_t *
 	case 0x103D: return TEXT("OpenCL C 1.2");
 	case 0x1000: return NUMBER(gpus() ? 4 : 2);
 	case 0x100D: return NUMBER(64);
+	case 0x1030: return getenv("FAKE_ICD_PTX") ? TEXT("cl_nv_device_attribute_query cl_nv_compiler_options cl_khr_fp64") : -30;
+	case 0x4000: return NUMBER(9);
 	case 0x1026: case 0x1027: case 0x1028: return NUMBER(1);
 	}
 	return -30;
@@ -175,6 +178,10 @@ static void *create_program(void *context, int n, char **texts, size_t *sizes, i
 	return program;
 }
 
+static void *load_program(void *context, int n, void *ids, size_t *sizes, char **texts, int *status, int *err) {
+	return create_program(context, n, texts, sizes, err);
+}
+
 static int set_arg(struct object *kernel, unsigned index, size_t size, struct object **value) {
 	if (strcmp(kernel->data, "clfuzz_health") == 0)
 		first_arg = *value;
@@ -199,7 +206,7 @@ static int release(struct object *o) {
 	F(30, "clBuildProgram", build_program) F(33, "clGetProgramBuildInfo", get_build_info) F(34, "clCreateKernel", create_kernel) \
 	F(37, "clReleaseKernel", release) F(38, "clSetKernelArg", set_arg) F(42, "clGetEventInfo", get_info) \
 	F(44, "clReleaseEvent", release) F(47, "clFinish", finish) F(48, "clEnqueueReadBuffer", read_buffer) \
-	F(59, "clEnqueueNDRangeKernel", enqueue_kernel)
+	F(59, "clEnqueueNDRangeKernel", enqueue_kernel) F(27, "clCreateProgramWithBinary", load_program)
 
 #ifdef ICD2
 #define TAG ((void *)0x4F50454E434C3331)
