@@ -54,7 +54,7 @@ func (l *liveness) dead(spared map[key]bool) []syntax.Node {
 		if fn, ok := n.(*syntax.Func); ok && (l.launched(fn) || !hasKernel) {
 			l.need(n)
 		}
-		isSpared := spared[key{at: atomOf(n), variant: deadChore}]
+		isSpared := spared[key{at: atomOf(n), variant: deadCleanup}]
 		if isSpared && !is[*syntax.Func](n) {
 			sparedTo = max(sparedTo, l.ends[i])
 		}

@@ -123,25 +123,25 @@ func (d *draft) check() {
 	d.fitArguments()
 }
 
-// maxTidyRounds bounds the chores that follow from chores.
-const maxTidyRounds = 8
+// maxCleanupRounds bounds the cleanups that follow from cleanups.
+const maxCleanupRounds = 8
 
-// tidy does the chores that the edits have brought about, dead code first.
-func (d *draft) tidy(which tidiness) bool {
+// cleanUp does the cleanups that the edits have brought about, dead code first.
+func (d *draft) cleanUp(which cleanupSet) bool {
 	var spared map[key]bool
-	if which&oldChores == 0 && len(d.base.allChores()) > 0 {
+	if which&oldCleanups == 0 && len(d.base.allCleanups()) > 0 {
 		spared = d.base.undone
 	}
-	for range maxTidyRounds {
-		chores := d.choresBut(spared)
-		dead := slices.IndexFunc(chores, func(e edit) bool { return e.variant != deadChore })
-		if dead >= 0 && (which&otherChores == 0 || dead > 0 && len(d.nodes) > largeTree) {
-			chores = chores[:dead]
+	for range maxCleanupRounds {
+		cleanups := d.cleanupsBut(spared)
+		dead := slices.IndexFunc(cleanups, func(e edit) bool { return e.variant != deadCleanup })
+		if dead >= 0 && (which&otherCleanups == 0 || dead > 0 && len(d.nodes) > largeTree) {
+			cleanups = cleanups[:dead]
 		}
-		if len(chores) == 0 {
+		if len(cleanups) == 0 {
 			break
 		}
-		if !d.commit(disjoint(chores, len(d.nodes))) {
+		if !d.commit(disjoint(cleanups, len(d.nodes))) {
 			return false
 		}
 	}
@@ -159,6 +159,7 @@ func disjoint(edits []edit, atoms int) []edit {
 
 // run has the reference run the draft, and returns its fault if it has one.
 func (d *draft) run(v *version) *reference.Fault {
+	d.shareContent()
 	res := d.program.Run(d.r.ctx, d.c.Tests)
 	v.take(res)
 	d.trace, d.ranAll = res.Trace, res.Trace != nil && res.Verdict == corpus.OK && len(d.c.Tests) > 0
@@ -166,11 +167,11 @@ func (d *draft) run(v *version) *reference.Fault {
 }
 
 // finish makes a version of the draft, after up to repairs attempts to make it defined.
-func (d *draft) finish(repairs int, chores tidiness) *version {
+func (d *draft) finish(repairs int, cleanups cleanupSet) *version {
 	v := &version{c: d.c, tree: d.tree}
 	for fault := d.run(v); v.judgement.Verdict == corpus.Undefined && fault != nil && repairs > 0; fault = d.run(v) {
 		repairs--
-		if !d.repair(fault) || chores != noChores && !d.tidy(chores&^oldChores) {
+		if !d.repair(fault) || cleanups != noCleanups && !d.cleanUp(cleanups&^oldCleanups) {
 			return nil
 		}
 	}

@@ -88,5 +88,5 @@ func (r *reduction) withoutTypeErrors(base *version) *version {
 	if !d.typed() || base.tree.hasKernel() && !d.hasKernel() {
 		return nil
 	}
-	return d.finish(0, noChores)
+	return d.finish(0, noCleanups)
 }

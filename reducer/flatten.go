@@ -139,7 +139,7 @@ func (t *tree) dropPointer(d *draft, s slot) {
 				continue
 			}
 		}
-		replace(d, use, address) // the chores then make x of *&x
+		replace(d, use, address) // the cleanups then make x of *&x
 	}
 }
 

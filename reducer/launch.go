@@ -2,7 +2,6 @@ package reducer
 
 import (
 	"slices"
-	"sort"
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
@@ -80,7 +79,7 @@ func (d *draft) launch(test int, l corpus.Launch) {
 	d.c.Tests[test].Launch = l
 }
 
-// oneItem is the cure for a race: no other work-item.
+// oneItem is the repair for a race: no other work-item.
 func (d *draft) oneItem() []edit {
 	var edits []edit
 	for i, test := range d.c.Tests {
@@ -94,66 +93,15 @@ func (d *draft) oneItem() []edit {
 // maxEnlarged bounds a buffer that grows in order to make an access defined.
 const maxEnlarged = 4096
 
-// enlargement is the cure for a modest overrun of a buffer.
+// enlargement is the repair for a modest overrun of a buffer.
 func (d *draft) enlargement(f *reference.Fault) []edit {
 	if f.Arg < 0 || f.Reach <= 0 || f.Reach > maxEnlarged {
 		return nil
 	}
-	arg := &d.c.Tests[f.Test].Args[f.Arg]
+	arg := &d.c.Tests[f.Test].Args[d.c.Tests[f.Test].Owner(f.Arg)]
 	size := (int(f.Reach) + arg.Type.Size() - 1) / max(arg.Type.Size(), 1) * arg.Type.Size()
 	if arg.Kind != corpus.Buffer || size <= len(arg.Data) {
 		return nil
 	}
 	return []edit{{apply: func(*draft) { arg.Data = slices.Concat(arg.Data, make([]byte, size-len(arg.Data))) }}}
-}
-
-// bufferEdits cut each buffer down to the part that is used.
-func bufferEdits(r *reduction, v *version) []edit {
-	if v.judgement.Verdict != corpus.OK {
-		return nil
-	}
-	return []edit{{variant: v.cost.detail, apply: func(d *draft) {
-		for i := range d.c.Tests {
-			for j := range d.c.Tests[i].Args {
-				r.trimBuffer(v.tree.program, d.c.Tests[i:i+1], &d.c.Tests[i].Args[j])
-			}
-		}
-	}}}
-}
-
-// trimBuffer finds the fewest elements of arg with which the tests stay defined.
-func (r *reduction) trimBuffer(p *reference.Program, tests []corpus.Test, arg *corpus.Arg) {
-	whole, size := arg.Data, arg.Type.Size()
-	if arg.Kind != corpus.Buffer || size == 0 || len(whole) <= size {
-		return
-	}
-	enough := func(n int) bool {
-		arg.Data = whole[:n*size]
-		return p.Run(r.ctx, tests).Verdict == corpus.OK
-	}
-	n := 1
-	if !enough(n) {
-		n = 2 + sort.Search(len(whole)/size-2, func(i int) bool { return enough(i + 2) })
-	}
-	arg.Data = whole[:n*size]
-}
-
-// inputEdits clear the inputs.
-func inputEdits(_ *reduction, v *version) []edit {
-	var edits []edit
-	for fn := range v.tree.kernels() {
-		for i, test := range v.c.Tests {
-			if test.Kernel != fn.Decl.Name || len(test.Args) != len(paramsOf(fn)) {
-				continue
-			}
-			for j, arg := range test.Args {
-				if arg.Kind != corpus.Image && slices.ContainsFunc(arg.Data, func(b byte) bool { return b != 0 }) {
-					edits = append(edits, edit{at: atomOf(paramsOf(fn)[j]), variant: i, apply: func(d *draft) {
-						d.c.Tests[i].Args[j].Data = make([]byte, len(arg.Data))
-					}})
-				}
-			}
-		}
-	}
-	return edits
 }

@@ -127,19 +127,19 @@ func (d *draft) repair(f *reference.Fault) bool {
 	if i, ok := d.places[atomOf(f.Node)]; !ok || d.nodes[i] != f.Node {
 		return false
 	}
-	var cure []edit
+	var edits []edit
 	switch f.Kind {
 	case reference.Uninitialised:
-		cure = d.initialisations(f.Node)
+		edits = d.initialisations(f.Node)
 	case reference.MissingReturn:
-		cure = d.returns()
+		edits = d.returns()
 	case reference.OutOfBounds:
-		cure = d.enlargement(f)
+		edits = d.enlargement(f)
 	case reference.Race, reference.Divergence:
-		cure = d.oneItem()
+		edits = d.oneItem()
 	}
-	if len(cure) > 0 {
-		return d.commit(cure)
+	if len(edits) > 0 {
+		return d.commit(edits)
 	}
 	before := d.r.atoms
 	size := len(d.nodes)

@@ -24,14 +24,23 @@ var (
 	seeds     = flag.Uint64("seeds", 16, "how many kernels each property test takes")
 )
 
+func seedCount() uint64 {
+	if testing.Short() {
+		return min(*seeds, 2)
+	}
+	return *seeds
+}
+
 func eachKernel(t *testing.T, test func(*testing.T, uint64, *rand.Rand)) {
-	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
+	for seed := *firstSeed; seed < *firstSeed+seedCount(); seed++ {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) { test(t, seed, rand.New(rand.NewPCG(seed, 1))) })
 	}
 }
 
+// generate makes a kernel that is small enough to reduce in a moment.
 func generate(t testing.TB, seed uint64, o generator.Options) *corpus.Case {
 	t.Helper()
+	o.Off = append(o.Off, "large")
 	g, err := generator.Generate(seed, o)
 	if err != nil {
 		t.Fatal(err)
@@ -147,22 +156,22 @@ func changes(v *version) (list [][]byte) {
 	return list
 }
 
-func TestChoresKeepTheMeaning(t *testing.T) {
+func TestCleanupsKeepTheMeaning(t *testing.T) {
 	eachKernel(t, func(t *testing.T, seed uint64, random *rand.Rand) {
 		r := startTree(t, generate(t, seed, generator.Options{}))
 		for _, edits := range [][]edit{cutEdits(r, r.best), fixEdits(r, r.best), hoistEdits(r, r.best)} {
 			edits = slices.DeleteFunc(edits, func(edit) bool { return random.IntN(12) != 0 })
-			untidy := r.buildTree(r.best, disjoint(edits, len(r.best.atoms)), noChores)
+			untidy := r.buildTree(r.best, disjoint(edits, len(r.best.atoms)), noCleanups)
 			if untidy == nil {
 				continue
 			}
 			d := r.newDraft(untidy)
-			if d.check(); !d.tidy(allChores) {
-				t.Fatalf("%s\nafter the chores of\n%s", d.program.Message, untidy.c.Source)
+			if d.check(); !d.cleanUp(allCleanups) {
+				t.Fatalf("%s\nafter the cleanups of\n%s", d.program.Message, untidy.c.Source)
 			}
-			tidy := d.finish(0, noChores)
+			tidy := d.finish(0, noCleanups)
 			if tidy.judgement.Verdict != corpus.OK || !slices.EqualFunc(changes(untidy), changes(tidy), bytes.Equal) {
-				t.Fatalf("%s %s: the chores changed the meaning of\n%s\ninto\n%s", tidy.judgement.Verdict, tidy.judgement.Message, untidy.c.Source, tidy.c.Source)
+				t.Fatalf("%s %s: the cleanups changed the meaning of\n%s\ninto\n%s", tidy.judgement.Verdict, tidy.judgement.Message, untidy.c.Source, tidy.c.Source)
 			}
 		}
 	})

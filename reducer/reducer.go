@@ -6,7 +6,8 @@
 // twice, and infers from each failure which other candidates would fail too.
 //
 // A reduction always ends, and with one job it is deterministic. Its result satisfies
-// the predicate, and has no more tokens than the input with its includes.
+// the predicate, and has no more tokens than the input with its includes, but for
+// the few that it may take to do without most of a large input.
 package reducer
 
 import (

@@ -156,7 +156,7 @@ func TestWrongCodeComesToOneCallInFewTests(t *testing.T) {
 	options := generator.Options{Weights: map[generator.Feature]float64{"builtin-integer": 10}}
 	oneCall := regexp.MustCompile(`^kernel void k\(global \w+ \*o\) { o\[0\] = rhadd\(.*\); }\n$`)
 	found, tests := 0, 0
-	for seed := *firstSeed; found < int(*seeds)/2; seed++ {
+	for seed := *firstSeed; found < int(seedCount())/2; seed++ {
 		c := generate(t, seed, options)
 		if !strings.Contains(c.Source, "rhadd") || miscompiled(c) == nil {
 			continue

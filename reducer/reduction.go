@@ -22,10 +22,12 @@ type reduction struct {
 	best    *version
 	result  Result
 	ceiling int // no result may have more tokens; 0 if includes hide the input's size
-	answers map[digest]bool
-	atoms   atom // the last one given out
-	lane    int  // of the vector in which the wrong scalar lies
-	err     error
+	// unpublished is set during an attempt that may be given up.
+	unpublished bool
+	answers     map[digest]bool
+	atoms       atom // the last one given out
+	lane        int  // of the vector in which the wrong scalar lies
+	err         error
 }
 
 type digest [sha256.Size]byte
@@ -35,6 +37,9 @@ func newReduction(ctx context.Context, c *corpus.Case, body string, p Predicate,
 		o.Target = corpus.DefaultTarget()
 	}
 	o.Jobs = max(o.Jobs, 1)
+	if o.Wrong != nil && !holdsElement(c, *o.Wrong) {
+		o.Wrong = nil
+	}
 	r := &reduction{Options: o, ctx: ctx, predicate: p, answers: map[digest]bool{}}
 	start := c.Clone()
 	start.Source, start.Notes = body, nil
@@ -138,8 +143,8 @@ func (r *reduction) accept(v *version, doing string) {
 
 // publish makes a version that has been tested the result.
 func (r *reduction) publish(v *version, doing string) {
-	if r.ceiling > 0 && syntax.CountTokens(v.c.Source) > r.ceiling {
-		r.report(false, doing) // its macros were expanded, and it has yet to make up for that
+	if r.unpublished || !r.withinCeiling(v) {
+		r.report(false, doing)
 		return
 	}
 	c := v.c.Clone()
@@ -148,6 +153,11 @@ func (r *reduction) publish(v *version, doing string) {
 	}
 	r.result.Case, r.result.Judgement = c, v.judgement
 	r.report(true, doing)
+}
+
+// withinCeiling is false for a version whose macros were expanded, and that has yet to make up for that.
+func (r *reduction) withinCeiling(v *version) bool {
+	return r.ceiling == 0 || syntax.CountTokens(v.c.Source) <= r.ceiling
 }
 
 func (r *reduction) report(improved bool, doing string) {

@@ -6,8 +6,8 @@ import (
 	"github.com/clfuzz/clfuzz/internal/clc/types"
 )
 
-// simplifyExpr returns the chore for an expression, if it has one.
-func (c *chorer) simplifyExpr(x syntax.Expr) (edit, bool) {
+// simplifyExpr returns the cleanup for an expression, if it has one.
+func (c *cleaner) simplifyExpr(x syntax.Expr) (edit, bool) {
 	if e, ok := c.folding(x); ok {
 		return e, true
 	}
@@ -26,7 +26,7 @@ func (c *chorer) simplifyExpr(x syntax.Expr) (edit, bool) {
 const maxFolded = 200
 
 // folding puts a constant expression's value in its place, if that is shorter.
-func (c *chorer) folding(x syntax.Expr) (edit, bool) {
+func (c *cleaner) folding(x syntax.Expr) (edit, bool) {
 	if size := c.size(x); size < 2 || size > maxFolded || !c.isNumber(x) || !c.isConstant(x) {
 		return edit{}, false
 	}
@@ -45,7 +45,7 @@ var identities = map[types.Op]uint64{
 }
 
 // sameOperand returns which of x's operands has its very type and value, or -1.
-func (c *chorer) sameOperand(x syntax.Expr) int {
+func (c *cleaner) sameOperand(x syntax.Expr) int {
 	i := -1
 	switch x := x.(type) {
 	case *syntax.Cast:
@@ -71,7 +71,7 @@ func (c *chorer) sameOperand(x syntax.Expr) int {
 	return -1
 }
 
-func (c *chorer) sameSide(x *syntax.Binary) int {
+func (c *cleaner) sameSide(x *syntax.Binary) int {
 	if x.Op == types.Comma && c.isPure(x.X) {
 		return 1
 	}

@@ -30,21 +30,18 @@ const (
 // slices returns what to try for a wrong element, the boldest first.
 func (r *reduction) slices(base *version) []*version {
 	w := r.Wrong
-	if w == nil || base.judgement.Verdict != corpus.OK || w.Test < 0 || w.Test >= len(base.c.Tests) {
+	if w == nil || base.judgement.Verdict != corpus.OK {
 		return nil
 	}
 	args := base.c.Tests[w.Test].Args
-	if w.Arg < 0 || w.Arg >= len(args) || w.Offset < 0 || w.Offset >= len(args[w.Arg].Data) || args[w.Arg].Type.Size() == 0 {
-		return nil
-	}
 	s := &slicer{reduction: r, base: base, wrong: *w, size: args[w.Arg].Type.Scalar.Size()}
 	r.lane = w.Offset % args[w.Arg].Type.Size() / s.size
 	if s.want = s.probe(nil); s.want == nil {
 		return nil
 	}
 	var found []*version
-	if pin := s.findItem(); pin != nil {
-		found = append(found, s.cutDown(pin))
+	if alone := s.findItem(); alone != nil {
+		found = append(found, s.cutDown(alone))
 	}
 	return append(found, s.cutDown(nil))
 }
@@ -52,7 +49,7 @@ func (r *reduction) slices(base *version) []*version {
 func (s *slicer) cutDown(edits []edit) *version {
 	s.probes = maxStoreProbes
 	edits = s.dropStores(edits, s.base.tree.outputStores())
-	v := s.buildTree(s.base, append(edits, edit{apply: s.keepTest}), allChores)
+	v := s.buildTree(s.base, append(edits, edit{apply: s.keepTest}), allCleanups)
 	if v != nil && len(edits) > 0 && v.cost.less(s.base.cost) {
 		return v
 	}
@@ -67,7 +64,7 @@ func (s *slicer) probe(edits []edit) []byte {
 	s.probes--
 	mark := edit{apply: func(d *draft) {
 		s.keepTest(d)
-		arg := &d.c.Tests[0].Args[s.wrong.Arg]
+		arg := &d.c.Tests[0].Args[d.c.Tests[0].Owner(s.wrong.Arg)]
 		arg.Data, arg.Unset = slices.Clone(arg.Data), false
 		arg.Data[s.wrong.Offset] ^= 0x5a
 	}}
@@ -125,49 +122,15 @@ func (s *slicer) findItem() []edit {
 	if n == 1 {
 		return nil
 	}
-	arg := test.Args[s.wrong.Arg]
-	element, elements := s.wrong.Offset/arg.Type.Size(), len(arg.Data)/arg.Type.Size()
-	guesses := []int{element / max(elements/n, 1) % n, element % n}
+	candidates := likelyItems(test, s.wrong)
+	for item := range min(n, maxItemProbes) {
+		candidates = append(candidates, itemWindow(test.Launch, item))
+	}
 	s.probes = maxItemProbes
-	for i := 0; i < n+len(guesses) && s.probes > 0 && !s.stopped(); i++ {
-		item := i - len(guesses)
-		if item < 0 {
-			item = guesses[i]
-		}
-		if pin := []edit{{apply: func(d *draft) { d.pin(s.wrong.Test, item) }}}; s.keeps(pin) {
-			return pin
+	for _, item := range candidates {
+		if alone := []edit{{apply: func(d *draft) { d.confine(s.wrong.Test, item) }}}; s.keeps(alone) {
+			return alone
 		}
 	}
 	return nil
-}
-
-// pin launches one work-item, and makes constants of what it would have learnt of its place.
-func (d *draft) pin(test, item int) {
-	l := d.c.Tests[test].Launch
-	for call := range each[*syntax.Call](d.nodes) {
-		if len(call.Args) != 1 || call.Symbol != nil {
-			continue
-		}
-		dim, ok := literalBits(call.Args[0])
-		if !ok || dim > 2 {
-			continue
-		}
-		if value, ok := workItemValues(l, item, int(dim))[call.Name]; ok {
-			d.put(call, constant(typeOf(call), types.Value{{Bits: uint64(value)}}, d.parent(call)))
-		}
-	}
-	d.launch(test, singleItem)
-}
-
-// workItemValues gives the work-item functions' results for the item with a linear id.
-func workItemValues(l corpus.Launch, item, dim int) map[string]int {
-	for _, size := range l.Global[:dim] {
-		item /= max(size, 1)
-	}
-	global, local := max(l.Global[dim], 1), max(l.Local[dim], 1)
-	id := item % global
-	return map[string]int{
-		"get_global_id": id + l.Offset[dim], "get_global_size": global, "get_global_offset": l.Offset[dim],
-		"get_local_id": id % local, "get_local_size": local, "get_group_id": id / local, "get_num_groups": global / local,
-	}
 }

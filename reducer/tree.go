@@ -26,8 +26,8 @@ type tree struct {
 	fields map[field][]*syntax.Member
 	lists  map[*types.Record][]*syntax.InitList
 
-	chores []edit       // see allChores
-	undone map[key]bool // the same as a set; nil until they are asked for
+	cleanups []edit       // see allCleanups
+	undone   map[key]bool // the same as a set; nil until they are asked for
 }
 
 // A field is a member of one struct or union.
@@ -52,7 +52,7 @@ func (t *tree) index(newAtom func() atom) {
 	t.places = make(map[atom]int, len(t.nodes))
 	t.nodes, t.ends, t.ups = t.nodes[:0], t.ends[:0], t.ups[:0]
 	t.uses, t.fields, t.lists = map[*syntax.Symbol][]syntax.Expr{}, map[field][]*syntax.Member{}, map[*types.Record][]*syntax.InitList{}
-	t.chores, t.undone = nil, nil
+	t.cleanups, t.undone = nil, nil
 	up := -1
 	var visit func(syntax.Node)
 	visit = func(n syntax.Node) {

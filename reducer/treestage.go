@@ -13,7 +13,7 @@ import (
 var (
 	testPass    = &pass{doing: "dropping tests", edits: testEdits, manner: rewriting, risk: 0.5}
 	launchPass  = &pass{doing: "shrinking the launch", edits: launchEdits, manner: rewriting, risk: 0.5}
-	chorePass   = &pass{doing: "dropping dead code", edits: choreEdits, manner: cutting}
+	cleanupPass = &pass{doing: "dropping dead code", edits: cleanupEdits, manner: cutting}
 	cutPass     = &pass{doing: "dropping statements", edits: cutEdits, manner: cutting, heeds: hoisting | feeding}
 	barePass    = &pass{doing: "dropping uses", edits: cutEdits, manner: cuttingBare, bare: true, patience: 3}
 	hoistPass   = &pass{doing: "hoisting operands", edits: hoistEdits, manner: hoisting, heeds: cutting | feeding}
@@ -31,6 +31,7 @@ var (
 	retypePass  = &pass{doing: "simplifying types", edits: retypeEdits, manner: rewriting, risk: 0.25}
 	literalPass = &pass{doing: "simplifying constants", edits: literalEdits, manner: rewriting, risk: 0.25, patience: 8}
 	optionPass  = &pass{doing: "dropping build options", edits: optionEdits, manner: rewriting, risk: 0.1}
+	aliasPass   = &pass{doing: "parting buffers", edits: aliasEdits, manner: rewriting, risk: 0.25}
 	inputPass   = &pass{doing: "clearing inputs", edits: inputEdits, manner: rewriting, risk: 0.25, patience: 3}
 	bufferPass  = &pass{doing: "trimming buffers", edits: bufferEdits, manner: rewriting, risk: 0.1, patience: 1}
 )
@@ -38,9 +39,9 @@ var (
 // treePasses orders the passes. A wrong answer often needs particular values, so there
 // the passes that keep values go first; a crash is as likely to be in code that is not used.
 func (r *reduction) treePasses() []*pass {
-	first := []*pass{testPass, launchPass, chorePass, cutPass, barePass, hoistPass, inlinePass, promotePass, feedPass}
+	first := []*pass{testPass, launchPass, aliasPass, cleanupPass, cutPass, barePass, hoistPass, inlinePass, promotePass, feedPass}
 	if r.Strictness == Defined {
-		first = []*pass{testPass, launchPass, chorePass, feedPass, cutPass, inlinePass, hoistPass, exposePass}
+		first = []*pass{testPass, launchPass, aliasPass, cleanupPass, feedPass, cutPass, inlinePass, hoistPass, exposePass}
 	}
 	return append(first, forwardPass, fixPass, declPass, flattenPass, lanePass, trimPass,
 		kindPass, retypePass, optionPass, literalPass, inputPass, bufferPass)
@@ -49,25 +50,37 @@ func (r *reduction) treePasses() []*pass {
 // reduceTree shrinks the best version as a tree, and reports whether the failure survived printing.
 func (r *reduction) reduceTree() bool {
 	base := r.parse()
-	if base == nil || !r.open(base) {
+	if base == nil {
 		return false
+	}
+	large := isLarge(base.c)
+	if large {
+		base = r.narrow(base)
+	}
+	if !r.open(base) {
+		return false
+	}
+	if large {
+		r.cutBuffers()
 	}
 	for again := true; again; again = r.define() {
 		r.newSearch(r.treeStage(r.treePasses())).run()
 	}
+	r.cutBuffers()
+	r.loosenLoops()
 	if !r.KeepNames {
-		r.try(r.buildTree(r.best, []edit{{apply: rename}}, noChores), "renaming")
+		r.try(r.buildTree(r.best, []edit{{apply: rename}}, noCleanups), "renaming")
 	}
-	r.try(r.buildTree(r.best, []edit{{apply: trimHeader}}, noChores), "trimming the header")
+	r.try(r.buildTree(r.best, []edit{{apply: trimHeader}}, noCleanups), "trimming the header")
 	return true
 }
 
 func (r *reduction) treeStage(passes []*pass) stage {
 	return stage{passes: passes, build: func(p *pass, edits []edit) *version {
 		if p.bare {
-			return r.buildTree(r.best, edits, noChores)
+			return r.buildTree(r.best, edits, noCleanups)
 		}
-		return r.buildTree(r.best, edits, newChores)
+		return r.buildTree(r.best, edits, newCleanups)
 	}}
 }
 
@@ -85,7 +98,7 @@ func (r *reduction) parse() *version {
 	c.Options = r.withoutOptions(c.Options, isForPreprocessor)
 	d := &draft{tree: &tree{file: forgetPlaces(file)}, r: r, c: &c}
 	d.check()
-	return d.finish(0, noChores)
+	return d.finish(0, noCleanups)
 }
 
 // open makes the first moves, each of which is likely to drop a great deal at once.
@@ -99,7 +112,7 @@ func (r *reduction) open(base *version) bool {
 		}
 	}
 	return r.try(r.withoutUnrun(base), "dropping what never ran") ||
-		r.try(r.buildTree(base, nil, allChores), "dropping dead code") ||
+		r.try(r.buildTree(base, nil, allCleanups), "dropping dead code") ||
 		r.try(base, "preprocessing")
 }
 
@@ -108,7 +121,7 @@ func (r *reduction) withoutUnrun(v *version) *version {
 	if len(edits) == 0 {
 		return nil
 	}
-	return r.buildTree(v, edits, allChores)
+	return r.buildTree(v, edits, allCleanups)
 }
 
 // define tries to mend the undefined behaviour of the best version, and reports whether it did.
@@ -118,46 +131,46 @@ func (r *reduction) define() bool {
 	}
 	d := r.newDraft(r.best)
 	d.check()
-	v := d.finish(maxCures, noChores)
+	v := d.finish(maxOwnRepairs, noCleanups)
 	return v != nil && v.judgement.Verdict == corpus.OK && r.try(v, "making it defined")
 }
 
 // The most faults mended in one candidate: of those that its edits caused, and of the input's own.
 const (
-	maxRepairs = 8
-	maxCures   = 32
+	maxRepairs    = 8
+	maxOwnRepairs = 32
 )
 
-// A tidiness is the set of chores that a candidate gets.
-type tidiness uint8
+// A cleanupSet is the set of cleanups that a candidate gets.
+type cleanupSet uint8
 
 const (
-	deadChores tidiness = 1 << iota
-	otherChores
-	oldChores // those that the base has left undone too, which are in doubt
+	deadCleanups cleanupSet = 1 << iota
+	otherCleanups
+	oldCleanups // those that the base has left undone too, which are in doubt
 
-	noChores  tidiness = 0
-	newChores          = deadChores | otherChores
-	allChores          = newChores | oldChores
+	noCleanups  cleanupSet = 0
+	newCleanups            = deadCleanups | otherCleanups
+	allCleanups            = newCleanups | oldCleanups
 )
 
 // buildTree returns base after some edits, or nil if the reference refuses that.
-func (r *reduction) buildTree(base *version, edits []edit, chores tidiness) *version {
+func (r *reduction) buildTree(base *version, edits []edit, cleanups cleanupSet) *version {
 	d := r.newDraft(base)
 	if !d.commit(edits) || base.tree.hasKernel() && !d.hasKernel() {
 		return nil
 	}
-	if chores != noChores && !d.tidy(chores) {
-		if chores&otherChores != 0 {
-			return r.buildTree(base, edits, chores&^otherChores)
+	if cleanups != noCleanups && !d.cleanUp(cleanups) {
+		if cleanups&otherCleanups != 0 {
+			return r.buildTree(base, edits, cleanups&^otherCleanups)
 		}
-		return r.buildTree(base, edits, noChores)
+		return r.buildTree(base, edits, noCleanups)
 	}
 	repairs := 0
 	if r.Strictness != Anything && r.best.judgement.Verdict == corpus.OK {
 		repairs = maxRepairs
 	}
-	if v := d.finish(repairs, chores); v != nil && r.admits(v) {
+	if v := d.finish(repairs, cleanups); v != nil && r.admits(v) {
 		return v
 	}
 	return nil
@@ -219,6 +232,9 @@ func (d *draft) detail() int {
 			sum++
 		}
 		for _, arg := range test.Args {
+			if arg.Shared != 0 {
+				sum += 16
+			}
 			if arg.Kind == corpus.Buffer {
 				sum += 64 + len(arg.Data)/max(arg.Type.Size(), 1)
 			}

@@ -7,66 +7,66 @@ import (
 	"github.com/clfuzz/clfuzz/internal/clc/types"
 )
 
-// A chore is an edit that keeps the meaning and that any compiler would make for itself,
-// such as dropping dead code. Chores hardly ever lose a failure, so each candidate gets
+// A cleanup is an edit that keeps the meaning and that any compiler would make for itself,
+// such as dropping dead code. Cleanups hardly ever lose a failure, so each candidate gets
 // those that its own edits bring about for no test of their own.
 
-// allChores lists the chores that t has left undone, those within dead functions included.
-func (t *tree) allChores() []edit {
+// allCleanups lists the cleanups that t has left undone, those within dead functions included.
+func (t *tree) allCleanups() []edit {
 	if t.undone != nil {
-		return t.chores
+		return t.cleanups
 	}
 	t.undone = map[key]bool{}
 	for more := true; more; {
 		more = false
-		for _, e := range t.choresBut(t.undone) {
-			t.chores = append(t.chores, e)
+		for _, e := range t.cleanupsBut(t.undone) {
+			t.cleanups = append(t.cleanups, e)
 			t.undone[key{at: e.at, variant: e.variant}] = true
-			more = more || e.variant == deadChore
+			more = more || e.variant == deadCleanup
 		}
 	}
-	return t.chores
+	return t.cleanups
 }
 
-// The variants of chores.
+// The variants of cleanups.
 const (
-	deadChore = iota
-	otherChore
+	deadCleanup = iota
+	otherCleanup
 )
 
-func choreEdits(_ *reduction, v *version) []edit { return v.tree.allChores() }
+func cleanupEdits(_ *reduction, v *version) []edit { return v.tree.allCleanups() }
 
-// choresBut lists the chores at the nodes that are not spared, dead code first.
-func (t *tree) choresBut(spared map[key]bool) []edit {
+// cleanupsBut lists the cleanups at the nodes that are not spared, dead code first.
+func (t *tree) cleanupsBut(spared map[key]bool) []edit {
 	l := t.newLiveness()
 	var edits []edit
 	dead := make([]bool, len(t.nodes))
 	for _, n := range l.dead(spared) {
-		edits = append(edits, t.removal(n, deadChore))
+		edits = append(edits, t.removal(n, deadCleanup))
 		dead[t.places[atomOf(n)]] = true
 	}
-	c := &chorer{liveness: l, gotos: map[string]bool{}, passed: t.passedRecords()}
+	c := &cleaner{liveness: l, gotos: map[string]bool{}, passed: t.passedRecords()}
 	for g := range each[*syntax.Goto](t.nodes) {
 		c.gotos[g.Label] = true
 	}
 	for i := 0; i < len(t.nodes); i++ {
 		if dead[i] {
 			i = t.ends[i] - 1
-		} else if e, ok := c.chore(t.nodes[i]); ok && !spared[key{at: e.at, variant: otherChore}] {
-			e.variant = otherChore
+		} else if e, ok := c.cleanup(t.nodes[i]); ok && !spared[key{at: e.at, variant: otherCleanup}] {
+			e.variant = otherCleanup
 			edits = append(edits, e)
 		}
 	}
 	return edits
 }
 
-type chorer struct {
+type cleaner struct {
 	*liveness
 	gotos  map[string]bool
 	passed map[*types.Record]bool // the records whose layout the host knows
 }
 
-func (c *chorer) chore(n syntax.Node) (edit, bool) {
+func (c *cleaner) cleanup(n syntax.Node) (edit, bool) {
 	switch n := n.(type) {
 	case *syntax.Func:
 		return c.dropResult(n)
@@ -87,7 +87,7 @@ func (c *chorer) chore(n syntax.Node) (edit, bool) {
 }
 
 // dropResult makes a function void if no caller wants its result.
-func (c *chorer) dropResult(fn *syntax.Func) (edit, bool) {
+func (c *cleaner) dropResult(fn *syntax.Func) (edit, bool) {
 	calls := c.uses[fn.Decl.Symbol]
 	if fn.Spec.Name == "void" && len(fn.Decl.Derived) == 1 || fn.Decl.Name == "main" ||
 		slices.ContainsFunc(calls, func(x syntax.Expr) bool { return !is[*syntax.ExprStmt](c.parent(x)) }) {
@@ -125,7 +125,7 @@ func (t *tree) voiding(fn *syntax.Func) (edit, bool) {
 	}), true
 }
 
-func (c *chorer) dropUnusedParam(p *syntax.TypeName) (edit, bool) {
+func (c *cleaner) dropUnusedParam(p *syntax.TypeName) (edit, bool) {
 	fn, i := c.paramIndex(p)
 	if fn == nil || len(c.uses[p.Decl.Symbol]) > 0 {
 		return edit{}, false
@@ -139,7 +139,7 @@ func (c *chorer) dropUnusedParam(p *syntax.TypeName) (edit, bool) {
 }
 
 // dropUnusedDeclarator drops a field that is never named, and a prototype that comes too late to matter.
-func (c *chorer) dropUnusedDeclarator(x *syntax.Declarator) (edit, bool) {
+func (c *cleaner) dropUnusedDeclarator(x *syntax.Declarator) (edit, bool) {
 	if f, ok := c.fieldDeclared(x); ok {
 		unused := len(c.fields[f]) == 0 && !c.passed[f.record] && x.Name != c.keptField(f.record)
 		return c.fieldRemoval(x, f), unused
@@ -167,7 +167,7 @@ func (t *tree) keptField(r *types.Record) string {
 }
 
 // dropZeroItem drops the zeros that end an initialiser.
-func (c *chorer) dropZeroItem(item *syntax.InitItem) (edit, bool) {
+func (c *cleaner) dropZeroItem(item *syntax.InitItem) (edit, bool) {
 	list := c.parent(item).(*syntax.InitList)
 	n := len(list.Items)
 	if item != list.Items[n-1] {
@@ -194,7 +194,7 @@ func (t *tree) isZeros(x syntax.Expr) bool {
 	})
 }
 
-func (c *chorer) simplifyStmt(s syntax.Stmt) (edit, bool) {
+func (c *cleaner) simplifyStmt(s syntax.Stmt) (edit, bool) {
 	up := c.parent(s)
 	switch s := s.(type) {
 	case *syntax.Block:
@@ -221,7 +221,7 @@ func (c *chorer) simplifyStmt(s syntax.Stmt) (edit, bool) {
 }
 
 // dropUnusedResult keeps only the initialiser of a variable that is there for its effects.
-func (c *chorer) dropUnusedResult(decl *syntax.Decl) (edit, bool) {
+func (c *cleaner) dropUnusedResult(decl *syntax.Decl) (edit, bool) {
 	if len(decl.Decls) != 1 || !is[*syntax.Block](c.parent(decl)) || definesType(decl.Spec) {
 		return edit{}, false
 	}
@@ -232,7 +232,7 @@ func (c *chorer) dropUnusedResult(decl *syntax.Decl) (edit, bool) {
 }
 
 // unbracing drops the braces around a lone statement.
-func (c *chorer) unbracing(b *syntax.Block) (edit, bool) {
+func (c *cleaner) unbracing(b *syntax.Block) (edit, bool) {
 	up := c.parent(b)
 	if len(b.List) != 1 || !is[*syntax.If](up) && !isLoop(up) {
 		return edit{}, false
@@ -251,7 +251,7 @@ func (c *chorer) unbracing(b *syntax.Block) (edit, bool) {
 	}), true
 }
 
-func (c *chorer) simplifyIf(s *syntax.If) (edit, bool) {
+func (c *cleaner) simplifyIf(s *syntax.If) (edit, bool) {
 	if bits, ok := literalBits(s.Cond); ok && !c.hasLabel(s) {
 		switch {
 		case bits != 0:
