@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -25,15 +26,17 @@ type checkFlags struct {
 func checkCommand() *cobra.Command {
 	var flags checkFlags
 	cmd := &cobra.Command{
-		Use:   "check FILE",
+		Use:   "check FILE|DIR",
 		Short: "Say whether a failure is the kernel's fault or the compiler's",
 		Long: `Check runs a kernel on the reference, which detects undefined behaviour, and on
 every device. Without a header, the launch and inputs come from flags or are guessed.
+Given a directory, such as one that capture wrote, it judges every case in it.
 
 Exit status: 0 if all is well, 1 for a compiler's fault, 3 for the kernel's,
 4 if nothing could judge it, and 2 for a usage or set-up error.`,
 		Example: `  clfuzz check k.cl
-  clfuzz check k.cl --kernel sum --global 64 --local 16 --arg '0=1,2*64' --arg 1=local:64`,
+  clfuzz check k.cl --kernel sum --global 64 --local 16 --arg '0=1,2*64' --arg 1=local:64
+  clfuzz check capture --device pocl`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args[0]) },
 	}
@@ -51,11 +54,15 @@ Exit status: 0 if all is well, 1 for a compiler's fault, 3 for the kernel's,
 }
 
 func (f *checkFlags) run(cmd *cobra.Command, path string) error {
-	examine := f.examine
-	if f.syntaxOnly {
-		examine = f.typeCheck
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return f.checkDir(cmd, path)
 	}
-	exam, err := examine(cmd, path)
+	lab, stop, err := f.openLab(cmd.Context())
+	if err != nil {
+		return err
+	}
+	defer stop()
+	exam, err := f.examine(cmd, lab, path)
 	if err != nil {
 		return err
 	}
@@ -74,7 +81,18 @@ func (f *checkFlags) run(cmd *cobra.Command, path string) error {
 	return cli.Exit(cli.ExitStatus(exam.Verdict))
 }
 
-func (f *checkFlags) typeCheck(_ *cobra.Command, path string) (*diagnose.Exam, error) {
+func (f *checkFlags) openLab(ctx context.Context) (*diagnose.Lab, func(), error) {
+	if f.referenceOnly || f.syntaxOnly {
+		return &diagnose.Lab{}, func() {}, nil
+	}
+	lab, stop, err := f.OpenLab(ctx)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%w\nWith --reference-only, check needs no device", err)
+	}
+	return lab, stop, nil
+}
+
+func (f *checkFlags) typeCheck(path string) (*diagnose.Exam, error) {
 	c, err := f.ReadCase(path)
 	if err != nil {
 		return nil, err
@@ -90,15 +108,9 @@ func (f *checkFlags) typeCheck(_ *cobra.Command, path string) (*diagnose.Exam, e
 	return &diagnose.Exam{Case: c, Judgement: j, Verdict: j.Verdict, Message: j.Message}, nil
 }
 
-func (f *checkFlags) examine(cmd *cobra.Command, path string) (*diagnose.Exam, error) {
-	lab := &diagnose.Lab{}
-	if !f.referenceOnly {
-		var stop func()
-		var err error
-		if lab, stop, err = f.OpenLab(cmd.Context()); err != nil {
-			return nil, fmt.Errorf("%w\nWith --reference-only, check needs no device", err)
-		}
-		defer stop()
+func (f *checkFlags) examine(cmd *cobra.Command, lab *diagnose.Lab, path string) (*diagnose.Exam, error) {
+	if f.syntaxOnly {
+		return f.typeCheck(path)
 	}
 	plan, err := f.LoadCase(cmd.Context(), path, lab)
 	if err != nil {

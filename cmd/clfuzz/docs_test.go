@@ -103,8 +103,8 @@ func awaitCommand(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Fatalf("nothing listens on %s", args[0])
 }
 
-// captureCommand is "capture NAME REGEXP", which sets a variable to the first group's match in stdout.
-func captureCommand(ts *testscript.TestScript, _ bool, args []string) {
+// extractCommand is "capture NAME REGEXP", which sets a variable to the first group's match in stdout.
+func extractCommand(ts *testscript.TestScript, _ bool, args []string) {
 	m := regexp.MustCompile("(?m)" + args[1]).FindStringSubmatch(ts.ReadFile("stdout"))
 	if m == nil {
 		ts.Fatalf("no match for %s in stdout", args[1])

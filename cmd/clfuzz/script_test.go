@@ -52,7 +52,7 @@ func TestScripts(t *testing.T) {
 		},
 		Condition: deviceCondition,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"status": statusCommand, "address": addressCommand, "await": awaitCommand, "capture": captureCommand,
+			"status": statusCommand, "address": addressCommand, "await": awaitCommand, "capture": extractCommand,
 		},
 	})
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
+	"github.com/clfuzz/clfuzz/internal/capture"
 	"github.com/clfuzz/clfuzz/internal/diagnose"
 	"github.com/clfuzz/clfuzz/internal/oracle/inputs"
 	"github.com/clfuzz/clfuzz/internal/oracle/reference"
@@ -65,6 +66,9 @@ func (s *Settings) LoadCase(ctx context.Context, path string, lab *diagnose.Lab)
 		return nil, err
 	}
 	c.Options = inputs.MergeOptions(c.Options, commonOptions(lab))
+	if l := s.launch; capture.IsBuild(c) && l.Kernel == "" && l.Global == nil && l.Local == nil && l.Args == nil {
+		return &inputs.Plan{Case: c, Original: c}, nil
+	}
 	return inputs.Make(ctx, c, targetFor(ctx, c, lab), s.launch)
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -21,6 +22,8 @@ const (
 
 type reduceFlags struct {
 	Settings
+	CaptureFlags
+	form      form
 	budget    time.Duration
 	keepNames bool
 
@@ -29,30 +32,46 @@ type reduceFlags struct {
 	tidy, printDiff, saveTemps, allowInvalid bool
 }
 
-// The flags that suit only reduce TEST FILE, and those that suit both forms.
+// A form is one way to call reduce.
+type form uint8
+
+const (
+	fileForm form = iota
+	dirForm
+	programForm
+	scriptForm
+)
+
+// The flags that suit only some forms, and those that suit all.
 var (
-	scriptFlags = []string{"tidy", "print-diff", "save-temps", "allow-invalid", "not-c"}
-	commonFlags = []string{"for", "keep-names", "jobs", "n", "timeout", "json", "db", "config"}
+	scriptFlags  = []string{"tidy", "print-diff", "save-temps", "allow-invalid", "not-c"}
+	programFlags = []string{"disk", "launches"}
+	launchFlags  = []string{"kernel", "global", "local", "arg"}
+	commonFlags  = []string{"for", "keep-names", "jobs", "n", "timeout", "json", "db", "config"}
 )
 
 // ReduceCommand is reduce, both as a program and as a subcommand.
 func ReduceCommand() *cobra.Command {
 	var f reduceFlags
 	cmd := &cobra.Command{
-		Use:   "reduce [TEST] FILE",
+		Use:   "reduce FILE | DIR | TEST FILE | -- PROGRAM ARGS...",
 		Short: "Shrink a failing kernel, and write a report with a workaround",
 		Long: `Reduce finds which device fails on FILE and how, shrinks the kernel while it keeps
 failing in that way, and writes NAME.reduced.cl with a report beside it. FILE is never
 changed. If it is stopped, the best result so far is on disk, and the same command goes on.
 
-Given a TEST too, it follows C-Reduce: TEST runs in a fresh directory with a copy of
-FILE, and exits 0 while that is interesting. FILE shrinks in place; FILE.orig keeps it.
+Given a PROGRAM after --, it runs that, captures its builds and launches, and reduces the
+first that the compiler gets wrong. Given a DIR of cases, it does the same with those.
+
+Given a TEST and a FILE, it follows C-Reduce: TEST runs in a fresh directory with a copy
+of FILE, and exits 0 while that is interesting. FILE shrinks in place; FILE.orig keeps it.
 
 Exit status: 0 with a result, 1 if nothing fails, 3 if the fault is the kernel's,
 130 if interrupted, and 2 for a usage or set-up error.`,
 		Example: `  reduce crash.cl
   reduce crash.cl --device pocl -I include -D WIDTH=4
   reduce crash.cl --cmd 'aoc -c {}' --match 'Cannot select' --for 8h
+  reduce -- python3 app.py
   reduce ./test.sh crash.cl`,
 		RunE: f.run,
 	}
@@ -65,6 +84,7 @@ Exit status: 0 with a result, 1 if nothing fails, 3 if the fault is the kernel's
 	f.DeviceFlags(cmd)
 	f.StoreFlags(cmd)
 	f.JSONFlag(cmd)
+	f.AddCaptureFlags(cmd, 1000)
 	flags.IntVarP(&f.Jobs, "n", "n", 0, "the same as --jobs `N`")
 	flags.BoolVar(&f.tidy, "tidy", false, "with a TEST: make no FILE.orig")
 	flags.BoolVar(&f.printDiff, "print-diff", false, "with a TEST: show each change that is kept")
@@ -94,20 +114,48 @@ func (f *reduceFlags) run(cmd *cobra.Command, args []string) error {
 	if f.Jobs < 0 {
 		return errors.New("--jobs cannot be negative")
 	}
-	if err := checkForm(cmd.Flags(), len(args) > 1); err != nil {
+	f.form = formOf(cmd, args)
+	if err := checkForm(cmd.Flags(), f.form); err != nil {
 		return err
 	}
-	if len(args) > 1 {
-		return f.reduceWithTest(cmd, args[0], args[1:])
+	switch path := args[0]; f.form {
+	case scriptForm:
+		return f.reduceWithTest(cmd, path, args[1:])
+	case programForm:
+		return f.reduceFound(cmd, programName(args), func(r *fileRun, ctx context.Context) (int, error) { return r.findInProgram(ctx, args) })
+	case dirForm:
+		named, err := filepath.Abs(path) // so that "." has a name
+		if err != nil {
+			return err
+		}
+		return f.reduceFound(cmd, filepath.Base(named), func(r *fileRun, ctx context.Context) (int, error) { return r.findInDir(ctx, path) })
+	default:
+		return f.reduceFound(cmd, path, func(r *fileRun, ctx context.Context) (int, error) { return r.findInFile(ctx, path) })
 	}
-	return f.reduceFile(cmd, args[0])
 }
 
-// checkForm refuses the flags that belong to the command's other form.
-func checkForm(flags *pflag.FlagSet, withTest bool) (err error) {
+func formOf(cmd *cobra.Command, args []string) form {
+	switch info, err := os.Stat(args[0]); {
+	case cmd.ArgsLenAtDash() == 0 && isProgram(args):
+		return programForm
+	case len(args) > 1:
+		return scriptForm
+	case err == nil && info.IsDir():
+		return dirForm
+	}
+	return fileForm
+}
+
+// checkForm refuses the flags that belong to the command's other forms.
+func checkForm(flags *pflag.FlagSet, f form) (err error) {
+	withTest := f == scriptForm
 	flags.Visit(func(flag *pflag.Flag) {
 		switch forTest := slices.Contains(scriptFlags, flag.Name); {
 		case slices.Contains(commonFlags, flag.Name):
+		case slices.Contains(programFlags, flag.Name) && f != programForm:
+			err = fmt.Errorf("--%s needs a program: reduce -- PROGRAM", flag.Name)
+		case slices.Contains(launchFlags, flag.Name) && f == programForm:
+			err = fmt.Errorf("--%s does not go with a program, which makes its own launches", flag.Name)
 		case forTest && !withTest:
 			err = fmt.Errorf("--%s needs a test: reduce TEST FILE", flag.Name)
 		case !forTest && withTest:

@@ -19,6 +19,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/capture"
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
 	"github.com/clfuzz/clfuzz/internal/diagnose"
 	"github.com/clfuzz/clfuzz/internal/finding"
@@ -31,7 +32,7 @@ const shrinkShare = 0.8
 // unfinishedNote is the header's note that ties an unfinished result to the case that it came from.
 const unfinishedNote = "unfinished"
 
-// A fileRun is one reduce FILE.
+// A fileRun is one reduce FILE, DIR or -- PROGRAM: each comes down to one case, which is reduced into a new file.
 type fileRun struct {
 	*reduceFlags
 	out     io.Writer
@@ -45,7 +46,11 @@ type fileRun struct {
 	result         reduceJSON
 }
 
-func (f *reduceFlags) reduceFile(cmd *cobra.Command, path string) error {
+// A failureFinder chooses what a run holds on to. If there is nothing, it returns the exit status.
+type failureFinder func(*fileRun, context.Context) (status int, err error)
+
+// reduceFound reduces the failure that find chooses. The result is named after path, which is never changed.
+func (f *reduceFlags) reduceFound(cmd *cobra.Command, path string, find failureFinder) error {
 	r := &fileRun{reduceFlags: f, out: f.Out(cmd), start: time.Now()}
 	ctx, cancel := f.within(cmd.Context(), r.start, 1)
 	defer cancel()
@@ -58,7 +63,7 @@ func (f *reduceFlags) reduceFile(cmd *cobra.Command, path string) error {
 	}
 	defer stop()
 	r.lab = lab
-	status, err := r.findFailure(ctx, path)
+	status, err := find(r, ctx)
 	if err != nil {
 		return explainDeadline(err)
 	}
@@ -80,10 +85,12 @@ func explainDeadline(err error) error {
 // prepare finds the mistakes in the command line before any compiler runs.
 func (r *fileRun) prepare(path string) error {
 	input, err := os.Stat(path)
-	if err != nil {
-		return err
+	if r.form == fileForm {
+		if err != nil {
+			return err
+		}
+		r.result.BytesBefore, r.result.BytesAfter = int(input.Size()), int(input.Size())
 	}
-	r.result.BytesBefore, r.result.BytesAfter = int(input.Size()), int(input.Size())
 	if r.match != "" {
 		if r.pattern, err = regexp.Compile(r.match); err != nil {
 			return fmt.Errorf("--match: %w", err)
@@ -110,8 +117,7 @@ func (r *fileRun) prepare(path string) error {
 	return errors.Join(probe.Close(), os.Remove(probe.Name()))
 }
 
-// findFailure chooses what to hold on to. If there is nothing, it returns the exit status.
-func (r *fileRun) findFailure(ctx context.Context, path string) (int, error) {
+func (r *fileRun) findInFile(ctx context.Context, path string) (int, error) {
 	plan, err := r.LoadCase(ctx, path, r.lab)
 	if err != nil {
 		return 0, err
@@ -128,7 +134,17 @@ func (r *fileRun) findFailure(ctx context.Context, path string) (int, error) {
 	if len(failures) == 0 {
 		return r.explainNothing(exam), nil
 	}
+	r.holdOnTo(failures)
+	return 0, nil
+}
+
+// holdOnTo takes the first of one case's failures.
+func (r *fileRun) holdOnTo(failures []diagnose.Trial) {
 	r.failure = failures[0]
+	if c := r.failure.Case; r.form != fileForm || capture.DeviceOf(c) != (capture.Device{}) {
+		r.result.BytesBefore = len(c.Body()) + inputBytes(c) // most of which lie in other files
+		r.result.BytesAfter = r.result.BytesBefore
+	}
 	if len(failures) > 1 {
 		fmt.Fprintf(r.out, "It fails on %d of them; --device or --match chooses among these:\n", len(failures))
 		table := tabwriter.NewWriter(r.out, 0, 0, 2, ' ', 0)
@@ -138,7 +154,6 @@ func (r *fileRun) findFailure(ctx context.Context, path string) (int, error) {
 		_ = table.Flush()
 	}
 	fmt.Fprintf(r.out, "Reducing the failure on %s: %s\n", Cell(r.failure.Device.Info().ID), Cell(describe(r.failure)))
-	return 0, nil
 }
 
 // matching lists the failures that --match admits, and then the ordinary errors that it names.
