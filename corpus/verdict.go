@@ -55,7 +55,7 @@ type Judgement struct {
 	MustReject bool
 	// MayDiffer is set, with the verdict Unsupported, if right compilers may give
 	// different answers, as when an inexact value decides a branch or the program
-	// asks which compiler builds it. A device that loses a vote on it is not blamed.
+	// asks which compiler builds it. A device that other devices outvote on it is not blamed.
 	MayDiffer bool
 	// Unsuited is set, with MayDiffer, if the kernel is undefined on inputs that were only guessed.
 	Unsuited bool

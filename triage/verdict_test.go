@@ -153,6 +153,7 @@ func TestVotes(t *testing.T) {
 		"the header breaks ties": {[]Run{claiming(ran("a", u, 1), 2), claiming(ran("b", u, 2), 2)}, "wrong-code ok", corpus.WrongCode},
 		"the header alone":       {[]Run{claiming(ran("a", u, 1), 2)}, "unsupported", corpus.Unsupported},
 		"several right answers":  {[]Run{ran("a", inexact, 1), ran("b", inexact, 2), ran("c", inexact, 1)}, "unsupported unsupported unsupported", corpus.Unsupported},
+		"all agree, though free": {[]Run{ran("a", inexact, 1), ran("b", inexact, 1)}, "ok ok", corpus.OK},
 		"a device's own macro":   {[]Run{asking(ran("a", u, 1)), asking(ran("b", u, 2)), asking(ran("c", u, 1))}, "unsupported unsupported unsupported", corpus.Unsupported},
 		"rounding":               {[]Run{rounding(ran("a", u, 1)), rounding(ran("b", u, 2)), rounding(ran("c", u, 1))}, "ok ok ok", corpus.OK},
 		"outvoted reference":     {[]Run{ran("a", one, 2), ran("b", one, 2), ran("c", one, 2), ran("d", one, 3)}, "disputed disputed disputed wrong-code", corpus.WrongCode},
@@ -162,6 +163,29 @@ func TestVotes(t *testing.T) {
 		results := builtin.Compare(tc.runs)
 		if got, overall := summarise(results), Overall(tc.runs[0].Judgement, results); got != tc.want || overall != tc.overall {
 			t.Errorf("%s: %s, overall %s; want %s, overall %s", name, got, overall, tc.want, tc.overall)
+		}
+	}
+}
+
+func TestLevelsVote(t *testing.T) {
+	for _, tc := range []struct {
+		source      string
+		judgement   corpus.Judgement
+		unoptimised byte
+		want        corpus.Verdict
+	}{
+		{"int x;", corpus.Judgement{}, 9, corpus.WrongCode},
+		{"int x;", corpus.Judgement{}, 1, corpus.Unsupported},
+		{"int x;", corpus.Judgement{MayDiffer: true}, 9, corpus.WrongCode},
+		{"float x;", corpus.Judgement{MayDiffer: true}, 9, corpus.Unsupported},
+		{"atomic_inc(p);", corpus.Judgement{}, 9, corpus.Unsupported},
+		{"int x;", corpus.Judgement{MayDiffer: true, Unsuited: true}, 9, corpus.Unsupported},
+	} {
+		tc.judgement.Verdict = corpus.Unsupported
+		run := ran("a", tc.judgement, 1)
+		run.Case.Source = tc.source
+		if got := builtin.CompareLevels(run, ran("a", tc.judgement, tc.unoptimised).Outcome); got.Verdict != tc.want {
+			t.Errorf("%+v: %s (%s)", tc, got.Verdict, got.Message)
 		}
 	}
 }

@@ -42,8 +42,7 @@ type camp struct {
 func (r *Rules) vote(runs []Run, results []Result) {
 	var voters []int
 	for i, run := range runs {
-		if votes(run) && results[i].Verdict == corpus.Unsupported &&
-			run.Judgement.Verdict == corpus.Unsupported && !run.Judgement.MayDiffer && !deviceWord.MatchString(run.Case.Body()) {
+		if undecided(run, results[i]) {
 			voters = append(voters, i)
 		}
 	}
@@ -55,20 +54,74 @@ func (r *Rules) vote(runs []Run, results []Result) {
 	}
 	// Two compilers of one vendor share too much to outvote anybody.
 	if len(best.vendors) < 2 || len(best.families) <= len(best.dissent) {
+		for _, i := range voters {
+			if wrong := mismatches(best.outputs, runs[i].Outcome.Buffers); len(wrong) > 0 {
+				results[i].Message = "differs from another device, and there is no majority: " + wrong[0].String()
+			}
+		}
 		return
 	}
+	// Where right compilers may differ, only a vote without dissent says anything.
+	free := slices.ContainsFunc(voters, func(i int) bool {
+		return runs[i].Judgement.MayDiffer || deviceWord.MatchString(runs[i].Case.Body())
+	})
 	for _, i := range voters {
 		wrong := mismatches(best.outputs, runs[i].Outcome.Buffers)
 		switch {
+		case len(wrong) == 0 && free && len(best.dissent) > 0:
+			results[i].Message = agreesWithMost
 		case len(wrong) == 0:
-			results[i] = Result{Verdict: corpus.OK, Message: "agrees with the majority", Voted: true, Majority: best.outputs}
-		case !mayDiffer(runs[i], best):
-			results[i] = Result{
-				Verdict: corpus.WrongCode, Identity: r.Sign(runs[i].Evidence(corpus.WrongCode)),
-				Message: wrong[0].String() + ", by a vote", Mismatches: wrong, Voted: true, Majority: best.outputs,
-			}
+			results[i] = Result{Verdict: corpus.OK, Message: agreesWithMost, Voted: true, Majority: best.outputs}
+		case free || mayDiffer(runs[i], best):
+			results[i].Message = "differs from the majority, as it may: " + wrong[0].String()
+		default:
+			results[i] = r.outvoted(runs[i], best.outputs, wrong, "by a vote")
 		}
 	}
+}
+
+const agreesWithMost = "agrees with the majority"
+
+// undecided reports whether a run has an answer that the reference could not judge.
+func undecided(run Run, result Result) bool {
+	return votes(run) && result.Verdict == corpus.Unsupported && run.Judgement.Verdict == corpus.Unsupported && !run.Judgement.Unsuited
+}
+
+func (r *Rules) outvoted(run Run, majority [][]corpus.Output, wrong []corpus.Mismatch, how string) Result {
+	return Result{
+		Verdict: corpus.WrongCode, Identity: r.Sign(run.Evidence(corpus.WrongCode)),
+		Message: wrong[0].String() + ", " + how, Mismatches: wrong, Voted: true, Majority: majority,
+	}
+}
+
+// NeedsLevels reports whether a run that neither the reference nor other devices could judge is worth a CompareLevels.
+func NeedsLevels(run Run, result Result) bool {
+	return undecided(run, result) && run.Device.TakesOptions() && !slices.Contains(run.Case.Options, corpus.OptDisable)
+}
+
+// levelWord finds what may have another value without optimisation, or in another run.
+var levelWord = regexp.MustCompile(`__OPTIMIZE|__NO_INLINE|__builtin_constant_p|sub_group|\batom(ic)?_|clock`)
+
+// CompareLevels judges a run by the same device's run with corpus.OptDisable.
+// A compiler that agrees with itself is not thereby right, so the verdict is never OK.
+func (r *Rules) CompareLevels(run Run, unoptimised drivers.Outcome) Result {
+	result := r.Judge(run)
+	if !undecided(run, result) || unoptimised.Status != drivers.Ran {
+		return result
+	}
+	plain, body := run, run.Case.Body()
+	plain.Outcome = unoptimised
+	outputs := answers(plain)
+	switch wrong := mismatches(outputs, run.Outcome.Buffers); {
+	case len(wrong) == 0:
+		result.Message = "gives the same with " + corpus.OptDisable
+	case run.Judgement.MayDiffer && floatWord.MatchString(body), levelWord.MatchString(body),
+		mayDiffer(run, camp{addressBits: run.Device.Target.AddressBits}):
+		result.Message = "differs with " + corpus.OptDisable + ", as it may: " + wrong[0].String()
+	default:
+		result = r.outvoted(run, outputs, wrong, "against its own answer with "+corpus.OptDisable)
+	}
+	return result
 }
 
 func campOf(leader Run, runs []Run, voters []int) camp {

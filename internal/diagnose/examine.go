@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -40,7 +41,11 @@ func (l *Lab) Examine(ctx context.Context, c *corpus.Case) (*Exam, error) {
 	results := l.judgeAll(ctx, c)
 	exam := &Exam{Case: c, Trials: l.survey(ctx, c, results, drivers.Job{})}
 	l.each(len(exam.Trials), func(i int) {
-		if trial := &exam.Trials[i]; trial.Failed() {
+		trial := &exam.Trials[i]
+		if fault := results[i].Fault; trial.Err == nil && (fault == nil || fault.Kind != reference.DeviceLimit) {
+			trial.compareLevels(ctx, l)
+		}
+		if trial.Failed() {
 			l.settle(ctx, trial)
 		}
 	})
@@ -131,6 +136,16 @@ func (l *Lab) compare(trials []*ExamTrial) {
 		if trial.Result.Voted && trial.Failed() {
 			trial.voters = majority
 		}
+	}
+}
+
+// compareLevels lets the optimisation levels vote, and keeps what the other devices said unless they differ.
+func (r *ExamTrial) compareLevels(ctx context.Context, l *Lab) {
+	if t, err := l.compareLevels(ctx, r.Trial); err == nil && t.byLevels {
+		if said := r.Result.Message; !t.Failed() && !strings.HasPrefix(r.Judgement.Message, said) {
+			t.Result.Message += "; " + said
+		}
+		r.Trial = t
 	}
 }
 

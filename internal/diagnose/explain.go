@@ -46,8 +46,14 @@ func (e *Exam) explain() string {
 	if names := inputs.LeftOut(e.Case); len(names) > 0 {
 		lines = append(lines, "Nothing is known of "+strings.Join(names, ", ")+", which no guess suits: give the real inputs with --kernel, --global, --local and --arg.")
 	}
-	if e.devices(func(r ExamTrial) bool { return r.Result.Voted }) != "" {
+	if e.devices(func(r ExamTrial) bool { return r.Result.Voted && !r.byLevels }) != "" {
 		lines = append(lines, "The devices' outputs were put to a vote instead.")
+	}
+	if ids := e.devices(func(r ExamTrial) bool { return r.byLevels }); ids != "" {
+		lines = append(lines, "On "+ids+" the outputs with and without optimisation were put to a vote instead.")
+	}
+	if blamed && e.Judgement.Verdict == corpus.OK && len(e.Judgement.Warnings) > 0 {
+		lines = append(lines, "Rule out the reference's warnings before you report it.")
 	}
 	if ids := e.devices(func(r ExamTrial) bool { return r.Result.Verdict == corpus.NotRun }); ids != "" {
 		lines = append(lines, "On "+ids+" the kernel was built but not run, since the reference has not shown it to be defined; --run-unchecked runs it anyway.")

@@ -60,6 +60,8 @@ type Trial struct {
 	finding.Rate
 	// voters are the devices whose vote the verdict rests on, if it does.
 	voters []drivers.Device
+	// byLevels is set if the verdict rests on the device's own answer without optimisation.
+	byLevels bool
 }
 
 // Failed reports whether the trial shows a fault of the compiler's.
@@ -130,6 +132,9 @@ func (l *Lab) Run(ctx context.Context, d drivers.Device, j corpus.Judgement, job
 // and the reference cannot judge the job's case, the same devices vote again.
 func (l *Lab) rerun(ctx context.Context, t Trial, j corpus.Judgement, job drivers.Job) (Trial, error) {
 	again, err := l.Run(ctx, t.Device, j, job)
+	if err == nil && t.byLevels {
+		return l.compareLevels(ctx, again)
+	}
 	if err != nil || t.voters == nil || j.Verdict != corpus.Unsupported || again.Outcome.Status != drivers.Ran {
 		return again, err
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
+	"github.com/clfuzz/clfuzz/triage"
 )
 
 // tryOptDisable asks whether the optimiser has a part in the failure.
@@ -24,6 +25,9 @@ func (l *Lab) TryOptDisable(ctx context.Context, e *Exam) {
 
 // verdictWithOptDisableToggled is "" if that cannot be tried.
 func (l *Lab) verdictWithOptDisableToggled(ctx context.Context, t Trial) corpus.Verdict {
+	if t.byLevels && t.Result.Voted {
+		return corpus.OK // that is the answer which it was judged by
+	}
 	if !t.Device.Info().TakesOptions() {
 		return ""
 	}
@@ -36,4 +40,19 @@ func (l *Lab) verdictWithOptDisableToggled(ctx context.Context, t Trial) corpus.
 		return ""
 	}
 	return again.Result.Verdict
+}
+
+// compareLevels judges a trial that nothing else could by the same device without optimisation.
+func (l *Lab) compareLevels(ctx context.Context, t Trial) (Trial, error) {
+	if !triage.NeedsLevels(t.Run(), t.Result) {
+		return t, nil
+	}
+	plain := *t.Case
+	plain.Options = corpus.WithOption(t.Case.Options, corpus.OptDisable)
+	other, err := l.Run(ctx, t.Device, t.Judgement, drivers.Job{Case: &plain, Timeout: quickLimit(t)})
+	if err != nil {
+		return t, err
+	}
+	t.Result, t.byLevels = l.Triage.CompareLevels(t.Run(), other.Outcome), true
+	return t, nil
 }

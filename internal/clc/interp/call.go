@@ -130,14 +130,13 @@ func (c *compiler) arguments(e *syntax.Call) []code {
 // passed checks that an argument is initialised: Clang marks parameters noundef.
 // If the function only computes with it, bits that the specification leaves open may pass.
 func passed(e syntax.Expr, x code, computes bool) code {
-	const use = "is passed to a function"
 	switch f, g, h := x.scalar, x.vector, x.pointer; {
 	case x.known != nil:
 	case f != nil:
 		x.scalar = func(it *item) types.Lane {
 			l := f(it)
 			if l.Undef != 0 && (!computes || it.unsettled == nil) {
-				it.failUndefined(e, use)
+				it.failUndefined(e, passedUse)
 			}
 			return l
 		}
@@ -145,7 +144,7 @@ func passed(e syntax.Expr, x code, computes bool) code {
 		x.vector = func(it *item) types.Value {
 			v := g(it)
 			if hasUndefined(v) && (!computes || it.unsettled == nil) {
-				it.failUndefined(e, use)
+				it.passUndefined(e, v, computes)
 			}
 			return v
 		}
@@ -153,12 +152,23 @@ func passed(e syntax.Expr, x code, computes bool) code {
 		x.pointer = func(it *item) pointer {
 			p := h(it)
 			if p.obj == unsetObject {
-				it.failUndefined(e, use)
+				it.failUndefined(e, passedUse)
 			}
 			return p
 		}
 	}
 	return x
+}
+
+const passedUse = "is passed to a function"
+
+// passUndefined lets a vector pass of which only some lanes are set, as a pixel with no alpha is.
+func (it *item) passUndefined(e syntax.Expr, v types.Value, computes bool) {
+	if !computes || it.exposure != nil || !slices.ContainsFunc(v, func(l types.Lane) bool { return l.Undef == 0 }) {
+		it.failUndefined(e, passedUse)
+	}
+	it.unsettled = e
+	it.warn(e, "some lanes of this vector are uninitialised, so what depends on them is not judged")
 }
 
 func (c *compiler) call(e *syntax.Call) code {

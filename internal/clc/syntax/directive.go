@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"math"
 	"path/filepath"
@@ -13,7 +14,8 @@ import (
 // A condition is an #if that has not yet met its #endif.
 type condition struct {
 	at          Span
-	taken, last bool // a branch has been read; #else has been seen
+	taken, last bool  // a branch has been read; #else has been seen
+	unset       *word // the first name that it tests and that is no macro
 }
 
 // directive obeys the line that hash begins. It returns a token only for a
@@ -40,7 +42,7 @@ func (p *preprocessor) directive(l *lexer, hash token) token {
 		tokens := p.restOfLine(l)
 		return p.pragma(tokens, Span{hash.pos, l.pos(l.i)})
 	case "error":
-		p.fail(at, "#error %.200s", printable(spelling(p.restOfLine(l))))
+		p.errorDirective(l, at)
 	case "warning", "ident":
 		p.extension(at, "#"+name.text+" is an extension")
 		p.skipLine(l)
@@ -57,6 +59,21 @@ func (p *preprocessor) directive(l *lexer, hash token) token {
 	}
 	p.endDirective(l)
 	return token{}
+}
+
+// errorDirective fails, and blames the program only if its options and its device have no say in that.
+func (p *preprocessor) errorDirective(l *lexer, at Span) {
+	e := &Error{Span: at, Msg: fmt.Sprintf("#error %.200s", printable(spelling(p.restOfLine(l)))), MustReject: true}
+	for _, c := range l.conds {
+		switch {
+		case c.unset == nil || c.unset.macro != nil: // or it is an include guard
+		case strings.HasPrefix(c.unset.text, "cl_") || IsForeign(c.unset.text):
+			e.Cure, e.Unsupported, e.MustReject = "The device does not define "+c.unset.text+".", true, false
+		default:
+			e.needsMacro(c.unset.text)
+		}
+	}
+	p.raise(e)
 }
 
 func (p *preprocessor) endDirective(l *lexer) {
@@ -121,6 +138,9 @@ func (p *preprocessor) isDefined(name token) bool {
 		if _, known := p.ask(name.text); !known && (query || compilerMacro.MatchString(name.text)) {
 			p.dependsOnCompiler(name)
 		}
+	}
+	if conds := p.lexers[len(p.lexers)-1].conds; name.macro == nil && len(conds) > 0 && conds[len(conds)-1].unset == nil {
+		conds[len(conds)-1].unset = name.word
 	}
 	return name.macro != nil
 }

@@ -77,18 +77,20 @@ func (c *Config) IsVendors(name string) bool {
 	return strings.HasPrefix(name, "cl_") && !strings.HasPrefix(name, "cl_khr_") && !c.Has(name)
 }
 
-var macroStyle = regexp.MustCompile(`^[A-Z][A-Z0-9_]*$`)
+// macroStyle matches the names that builds define: capitals, and the usual names of a type or conversion that they choose.
+var macroStyle = regexp.MustCompile(`^([A-Z][A-Z0-9_]*|[a-z]\w*T\d*|\w+[tT]ype\d*|real\d*|convert[A-Z]\w*)$`)
+
+func (e *Error) needsMacro(name string) {
+	e.Cure, e.Unsupported, e.MustReject = "If the build defines "+name+", give it with -D "+name+"=VALUE.", true, false
+}
 
 // Excuse makes the error of an undeclared name unsupported, if the name may
 // come from the build options or from a vendor's extension, which may be "".
 func (e *Error) Excuse(name, extension string) {
 	switch {
 	case macroStyle.MatchString(name):
-		e.Cure = "If the build defines it, give it with -D " + name + "=VALUE."
+		e.needsMacro(name)
 	case extension != "":
-		e.Cure = "It may come from " + extension + ", which clfuzz does not know."
-	default:
-		return
+		e.Cure, e.Unsupported, e.MustReject = "It may come from "+extension+", which clfuzz does not know.", true, false
 	}
-	e.Unsupported, e.MustReject = true, false
 }

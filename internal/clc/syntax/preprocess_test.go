@@ -165,6 +165,21 @@ func TestTestsOfTheCompilerAreNoted(t *testing.T) {
 	}
 }
 
+func TestWhatTheBuildLacksIsNotTheProgramsFault(t *testing.T) {
+	for text, cure := range map[string]string{
+		"#if defined(SINGLE)\n#elif DOUBLE\n#else\n#error no precision\n#endif": "-D SINGLE",
+		"#ifndef cl_khr_fp64\n#error no double\n#endif":                        "device does not define cl_khr_fp64",
+		"#ifndef GUARD\n#define GUARD\n#error always\n#endif":                  "",
+		"kernel void k(global srcT1 *p) {}":                                    "-D srcT1",
+		"kernel void k(global flaot *p) {}":                                    "",
+		"// a part\nR\"(\nkernel void k() {}\n)\"":                             "capture",
+	} {
+		if e := refusal(t, text, &Config{}); e.Unsupported != (cure != "") || !strings.Contains(e.Cure, cure) {
+			t.Errorf("%q: unsupported is %v: %v", text, e.Unsupported, e)
+		}
+	}
+}
+
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	const clean = "#define A(x) \\\n  x + 1 // note\n/* more */\nint f(void) {\n  return A(2);\n}\n#pragma STDC FP_CONTRACT OFF\n"
 	want := parse(t, clean)

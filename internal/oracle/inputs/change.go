@@ -21,7 +21,11 @@ func (s *search) changes(g *guess) []choice {
 	case fault.Kind == reference.Budget && s.flags.Global != nil:
 		return nil
 	case g.quality == tooLarge:
-		return slices.Concat(s.together(g, ^argSet(0), 2), s.refilled(g, ^argSet(0)), s.singly(g, s.increments))
+		var launches []choice
+		if s.launchSteps { // in too small a group, a step may be 0
+			launches = s.relaunched(g)
+		}
+		return interleaved(launches[min(1, len(launches)):], slices.Concat(s.together(g, ^argSet(0), 2), s.refilled(g, ^argSet(0)), s.singly(g, s.increments)))
 	case fault.Kind == reference.NotModelled && fault.Arg < 0:
 		return s.refilled(g, s.causes(fault).args)
 	}

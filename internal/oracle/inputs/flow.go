@@ -22,11 +22,12 @@ type sources struct {
 	// direct holds the scalar arguments that it is computed from, and bases those that it points into.
 	direct, bases argSet
 	launch        bool // it depends on the launch: an id or a size
+	subGroups     bool // it is computed from the place of a work-item among the sub-groups
 	varies        bool // it differs between work-items or between iterations
 }
 
 func (s sources) with(t sources) sources {
-	return sources{s.args | t.args, s.direct | t.direct, s.bases | t.bases, s.launch || t.launch, s.varies || t.varies}
+	return sources{s.args | t.args, s.direct | t.direct, s.bases | t.bases, s.launch || t.launch, s.subGroups || t.subGroups, s.varies || t.varies}
 }
 
 // indirect is what s gives to a value that it only selects.
@@ -346,6 +347,7 @@ func (f *flow) result(call *syntax.Call) (all sources) {
 	}
 	asks := strings.HasPrefix(call.Name, "get_") && !strings.HasPrefix(call.Name, "get_image")
 	all.launch = all.launch || asks || strings.Contains(call.Name, "_group_")
+	all.subGroups = all.subGroups || asks && strings.Contains(call.Name, "sub_group")
 	all.varies = all.varies || asks && strings.HasSuffix(call.Name, "_id")
 	return all
 }

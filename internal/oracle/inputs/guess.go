@@ -91,10 +91,20 @@ func (s *search) pick(ctx context.Context) pick {
 	case g.quality == defined:
 		k.warnings = slices.Concat(s.rivalWarning(g), s.overreachWarnings(ctx, g))
 		if !s.runsMost(g) {
-			k.warnings = append(k.warnings, fmt.Sprintf("the guessed inputs run only %d of the %d statements of kernel %s", g.covered, len(s.statements), s.kernel.Name))
+			k.warnings = append(k.warnings, s.coverageWarning(g))
 		}
 	}
 	return k
+}
+
+// coverageWarning says how little a guess runs, and what kept the search from running more.
+func (s *search) coverageWarning(g *guess) string {
+	text := fmt.Sprintf("the guessed inputs run only %d of the %d statements of kernel %s", g.covered, len(s.statements), s.kernel.Name)
+	if further := s.bestOf(faulty); further != nil && further.covered > g.covered {
+		fault, _, _ := strings.Cut(further.result.Message, "\n")
+		text += "; a guess that ran more met this, perhaps by its own doing: " + fault
+	}
+	return text
 }
 
 // rivalWarning tells of a fault that the same launch met with other inputs, unless those were plainly unfit.

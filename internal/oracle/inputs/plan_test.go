@@ -74,6 +74,22 @@ func TestGuessesSuitRightKernelsAndExposeWrongOnes(t *testing.T) {
 			  for (int x = get_local_id(0); x < w; x += get_local_size(0))
 			    *(global float4 *)(dst + get_local_id(1) * pitch + x * step) = *(global float4 *)(src + x * step);
 			}`},
+		{name: "padding", want: corpus.OK, source: `
+			kernel void k(global float *o, global float *in, int n, int left) {
+			  int i = get_global_id(0);
+			  o[i] = i >= left && i < n ? 0 : in[i - left];
+			}`},
+		{name: "a step that is 0 in a small group", want: corpus.OK, source: `
+			kernel void k(global int *o) { for (int i = 0; i < 64; i += get_local_size(0) / 32) o[get_global_id(0)] += i; }`},
+		{name: "a batch in a dimension of its own", want: corpus.OK, source: `
+			kernel void k(global int *o) {
+			  local int s[64];
+			  s[get_local_id(0)] = get_global_id(1);
+			  barrier(CLK_LOCAL_MEM_FENCE);
+			  o[get_global_id(1) * 64 + get_local_id(0)] = s[0];
+			}`},
+		{name: "a large grid of fixed size", want: corpus.OK, source: `kernel void k(global char *in, global char *o) { o[0] = in[17 << 20]; }`},
+		{name: "a pointer that ends past the buffer", want: corpus.OK, source: `kernel void k(global int *o) { for (int i = 0; i < 2; i++, o += 100) *o = i; }`},
 		{name: "only the group's id", want: corpus.OK, source: `kernel void k(global int *o) { o[get_group_id(0)] += 1; }`},
 		{name: "a scatter", want: corpus.OK, source: `
 			kernel void k(global int *o, global const int *to) { o[to[get_global_id(0)] / 2 * 2 + to[get_global_id(0)] % 2 + to[8]] += 1; }`},

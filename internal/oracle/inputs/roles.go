@@ -19,8 +19,11 @@ type roles struct {
 	shifts     argSet // it is the count of a shift
 	increments argSet // a loop's counter goes up by it
 	indices    argSet // it is part of an address
+	margins    argSet // it is taken from an id or a counter, as padding is
 	// byteSteps holds those that are added to a pointer to bytes, which must stay aligned.
 	byteSteps argSet
+	// launchSteps is set if the step of a loop depends on the launch.
+	launchSteps bool
 	// constants lists, by argument, the numbers that it is compared with.
 	constants map[int][]int64
 	// views gives the type through which a buffer of bytes is first seen.
@@ -55,6 +58,7 @@ func rolesOf(kernel reference.Kernel, f *flow) *roles {
 		case *syntax.For:
 			if a, ok := n.Post.(*syntax.Assign); ok && a.Op != types.NoOp {
 				r.increments |= f.of(a.Y).direct
+				r.launchSteps = r.launchSteps || f.of(a.Y).launch
 			}
 		case *syntax.Index:
 			r.noteOperation(f, types.Add, n.X, n.Index)
@@ -125,6 +129,9 @@ func (r *roles) noteOperation(f *flow, op types.Op, x, y syntax.Expr) {
 			r.shifts |= b.direct
 		}
 	case types.Add, types.Sub:
+		if a, b := f.of(x), f.of(y); op == types.Sub && a.varies && is[*syntax.Name](y) && !b.varies {
+			r.margins |= b.direct &^ a.direct
+		}
 		if elem := pointee(x); elem != nil {
 			step := f.of(y).direct
 			if r.indices |= step; elem.Size() <= 1 {
@@ -155,7 +162,7 @@ const byteStride = 128
 
 // isSize reports whether an integer argument should grow with the problem.
 func (r *roles) isSize(arg int, p reference.Param) bool {
-	return (r.bounds | r.factors | r.divisors).has(arg) && !offsetName.MatchString(p.Name)
+	return (r.bounds&^r.margins | r.factors | r.divisors).has(arg) && !offsetName.MatchString(p.Name)
 }
 
 // firstValue is what an integer argument is given, unless the search finds better.
@@ -167,7 +174,7 @@ func (r *roles) firstValue(arg int, p reference.Param, width int64) int64 {
 		return width
 	case r.increments.has(arg), r.shifts.has(arg):
 		return 1
-	case r.indices.has(arg), offsetName.MatchString(p.Name):
+	case (r.indices | r.margins).has(arg), offsetName.MatchString(p.Name):
 		return 0
 	case len(r.constants[arg]) > 0:
 		return max(r.constants[arg][0], 0)

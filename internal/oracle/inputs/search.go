@@ -19,6 +19,8 @@ const (
 	// maxExplored bounds the guesses that are tried, once one is good, to run more of the kernel.
 	maxExplored    = 14
 	maxGuessBuffer = 16 << 20
+	// maxFixedBuffer bounds one whose size no guessed number is to blame for.
+	maxFixedBuffer = 128 << 20
 	maxGuessLocal  = 32 << 10
 	maxGuessValue  = 1 << 20
 )
@@ -192,6 +194,10 @@ func (s *search) grow(g *guess) bool {
 	p, size := s.kernel.Params[fault.Arg], &g.sizes[fault.Arg]
 	limit := max(maxGuessBuffer, 4*items(g.launch)*p.Size)
 	switch p.Kind {
+	case corpus.Buffer:
+		if fault.Reach > int64(limit) && s.accessed(fault.Node).args == 0 {
+			limit = max(limit, maxFixedBuffer)
+		}
 	case corpus.Local:
 		limit = maxGuessLocal
 	case corpus.Image:
@@ -238,14 +244,25 @@ func (s *search) isKernelsFault(g *guess) bool {
 	if s.flags.Global != nil && s.flags.Local != nil || !s.causes(fault).launch {
 		return true
 	}
+	if fault.Kind == reference.OutOfBounds && s.causes(fault).subGroups {
+		return false // the build is often told the size of the device's sub-groups
+	}
 	// Which local memory is written, and which ids give one index, is a matter of the one right launch, which may not have been tried.
-	collides := fault.Kind == reference.Race && g.launch.Dims > 1 && slices.Contains(fault.Related, fault.Node) && s.accessed(fault.Node).launch
+	collides := fault.Kind == reference.Race && g.launch.Dims > 1 &&
+		!slices.ContainsFunc(fault.Related, func(n syntax.Node) bool { return n != fault.Node }) && s.accessed(fault.Node).launch
 	if s.kernel.GroupSize[0] == 0 && (collides || fault.Kind == reference.Uninitialised) || fault.Arg >= 0 {
 		return false
 	}
 	return !slices.ContainsFunc(s.guesses, func(h *guess) bool {
-		return h.quality == faulty && h.ran(fault.Node) && slices.Contains(s.launches, h.launch) && h.result.Fault.Kind != fault.Kind && h.result.Fault.Kind != reference.OutOfBounds
+		return h.quality == faulty && h.ran(fault.Node) && slices.Contains(s.launches, h.launch) && h.getsPast(g)
 	})
+}
+
+// getsPast reports whether g's fault is another one than other's, and not merely an overrun that comes sooner.
+func (g *guess) getsPast(other *guess) bool {
+	own, theirs := g.result.Fault, other.result.Fault
+	elsewhere := own.Node != theirs.Node && !slices.Contains(own.Related, theirs.Node) && !slices.Contains(theirs.Related, own.Node)
+	return own.Kind != theirs.Kind && own.Kind != reference.OutOfBounds || elsewhere && g.covered > other.covered
 }
 
 // verdict returns the guess that says most about the kernel, and whether its fault is the kernel's own.

@@ -13,8 +13,8 @@ import (
 // a kernel tells its work-items apart. Kernels that share local memory often suit only one.
 var groupShapes = [4][][]int{
 	{{}},
-	{{8}, {64}, {256}, {16}, {32}, {128}},
-	{{8, 8}, {16, 16}, {4, 4}, {32, 8}, {64, 4}, {64, 1}},
+	{{8}, {64}, {256}, {16}, {32}, {128}, {512}},
+	{{8, 8}, {16, 16}, {4, 4}, {32, 8}, {64, 4}, {64, 1}, {16, 8}, {8, 4}, {16, 4}},
 	{{4, 4, 4}, {2, 2, 2}, {8, 8, 1}, {16, 16, 1}, {64, 1, 1}},
 }
 
@@ -23,9 +23,9 @@ const maxGuessGroup = 1024
 
 // An extent says which ids a kernel asks for.
 type extent struct {
-	dims      int
-	within    []int // the dimensions in which it tells the work-items of a group apart
-	subGroups bool
+	dims   int
+	within []int // the dimensions in which it tells the work-items of a group apart
+	local  []int // those of them in which it asks for the place within the group
 }
 
 func (f *flow) extent() extent {
@@ -35,8 +35,7 @@ func (f *flow) extent() extent {
 		if !ok || call.Symbol != nil {
 			return
 		}
-		subGroups := strings.Contains(call.Name, "sub_group")
-		if !subGroups && !strings.HasPrefix(call.Name, "work_group_") && !strings.HasSuffix(call.Name, "_id") {
+		if !strings.Contains(call.Name, "sub_group") && !strings.HasPrefix(call.Name, "work_group_") && !strings.HasSuffix(call.Name, "_id") {
 			return
 		}
 		var d int64
@@ -45,12 +44,16 @@ func (f *flow) extent() extent {
 				return
 			}
 		}
-		e.dims, e.subGroups = max(e.dims, int(d)+1), e.subGroups || subGroups
+		e.dims = max(e.dims, int(d)+1)
 		if call.Name != "get_group_id" && !slices.Contains(e.within, int(d)) {
 			e.within = append(e.within, int(d))
 		}
+		if call.Name == "get_local_id" && !slices.Contains(e.local, int(d)) {
+			e.local = append(e.local, int(d))
+		}
 	})
 	slices.Sort(e.within)
+	slices.Sort(e.local)
 	return e
 }
 
@@ -85,9 +88,16 @@ func (s *search) shapes() []corpus.Launch {
 	if s.kernel.SubGroupSize > 0 {
 		launches = append(launches, e.launch([]int{s.kernel.SubGroupSize, 1, 1}))
 	}
-	for _, shape := range slices.Concat(groupShapes[len(e.within)], s.tiles(len(e.within))) {
-		if l := e.launch(shape); items(l) <= maxGuessGroup {
-			launches = append(launches, l)
+	extents := []extent{e}
+	if 0 < len(e.local) && len(e.local) < len(e.within) {
+		// Work-items that it cannot tell apart by their local ids would share their part of local memory.
+		extents = []extent{{dims: e.dims, within: e.local}, e}
+	}
+	for _, e := range extents {
+		for _, shape := range slices.Concat(groupShapes[len(e.within)], s.tiles(len(e.within))) {
+			if l := e.launch(shape); items(l) <= maxGuessGroup {
+				launches = append(launches, l)
+			}
 		}
 	}
 	return launches

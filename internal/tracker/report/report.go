@@ -305,7 +305,7 @@ func (b *Report) voteFact() string {
 	case b.Disputed:
 		return "Disputed: three or more compilers agree on the actual value, and none on the expected one. Check the specification before filing."
 	case b.Voted:
-		return "The expected values are those that most other devices gave. Undefined behaviour has not been ruled out."
+		return "The expected values are those that most other devices gave, or else this one without optimisation. Undefined behaviour has not been ruled out."
 	}
 	return ""
 }

@@ -14,6 +14,7 @@ kernel void branches(global int *o) { int x; if (x) o[0] = 1; } /* UB uninitiali
 kernel void switches(global int *o) { int x; switch (x) { default: o[0] = 1; } } /* UB uninitialised "branch" */
 kernel void indexes(global int *o) { int x; o[x & 1] = 0; } /* UB uninitialised "address" */
 kernel void divides(global int *o) { int x; 1 / (x | 1); } /* UB uninitialised "division" */
+kernel void passes_some_lanes(global float2 *o) { float2 v; v.x = 1; o[0] = fmax(v, 0.0f); } /* WARN "some lanes" */
 kernel void passes(global int *o) { int x; identity(x); } /* UB uninitialised "passed" */
 kernel void masks(global int *o) { int x; o[0] = (x + 1) & 0; } /* UB uninitialised "output" */
 kernel void wild(global int *o) { int *p; *p = 1; } /* UB uninitialised "pointer" */
