@@ -38,7 +38,7 @@ type Judgement struct {
 	// Verdict is OK, Invalid, Undefined or Unsupported.
 	Verdict Verdict
 	// Message gives the reason for any other verdict than OK: file and line
-	// first, then the source line with a caret, and the cure if there is one.
+	// first, then the source line with a caret, and the hint if there is one.
 	Message  string
 	Warnings []string
 	// WellTyped is set if the whole program passed the type checker, whatever

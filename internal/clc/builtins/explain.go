@@ -15,7 +15,7 @@ func versionName(version int) string {
 func missing(name, lack string) *Error {
 	err := &Error{Message: fmt.Sprintf("'%s' needs %s", name, lack), Missing: true}
 	if version, ok := strings.CutPrefix(lack, "OpenCL C "); ok {
-		err.Cure = "build with -cl-std=CL" + version
+		err.Hint = "build with -cl-std=CL" + version
 	} else {
 		err.Message += ", which the device does not have"
 	}
@@ -52,12 +52,12 @@ func (e *entry) explain(args []*types.Type, d Dialect, ambiguous bool) *Error {
 	err.Unsupported = class == Other || class == SubGroup || class == Image && beyondCoreImages(args, d) ||
 		class == Atomic && d.Has != nil && d.Has("cl_ext_float_atomics") && strings.HasPrefix(e.name, "atomic_fetch_")
 	if len(m.overloads) == 0 {
-		err.Cure = "it is called like " + spellCall(e.name, available[0].Params)
+		err.Hint = "it is called like " + spellCall(e.name, available[0].Params)
 		return err
 	}
 	for _, advise := range advisers {
-		if reason, cure := advise(m); cure != "" {
-			err.Message, err.Cure = strings.TrimSuffix(err.Message+": "+reason, ": "), cure
+		if reason, hint := advise(m); hint != "" {
+			err.Message, err.Hint = strings.TrimSuffix(err.Message+": "+reason, ": "), hint
 			break
 		}
 	}
@@ -69,12 +69,12 @@ func beyondCoreImages(args []*types.Type, d Dialect) bool {
 		slices.ContainsFunc(args, func(t *types.Type) bool { return t.Kind == types.Opaque && strings.Contains(t.Name, "msaa") })
 }
 
-// advisers each know one common mistake, and give its reason and cure.
-var advisers = []func(mismatch) (reason, cure string){
+// advisers each know one common mistake, and give its reason and hint.
+var advisers = []func(mismatch) (reason, hint string){
 	mismatch.scalarConverted, mismatch.wrongFamily, mismatch.wrongSpace, mismatch.nearest,
 }
 
-func (m mismatch) scalarConverted() (reason, cure string) {
+func (m mismatch) scalarConverted() (reason, hint string) {
 	o := m.overloads[0]
 	if o.Class != Convert || !isScalar(m.args[0].LaneKind()) {
 		return "", ""
@@ -98,7 +98,7 @@ var counterparts = map[string]string{
 	"abs": "use fabs", "abs_diff": "write fabs(a-b)", "mad24": "use mad or fma", "mul24": "write a*b",
 }
 
-func (m mismatch) wrongFamily() (reason, cure string) {
+func (m mismatch) wrongFamily() (reason, hint string) {
 	takes := func(family func(types.Kind) bool) bool {
 		return slices.ContainsFunc(m.overloads, func(o *Overload) bool { return family(o.Params[0].LaneKind()) })
 	}
@@ -108,19 +108,19 @@ func (m mismatch) wrongFamily() (reason, cure string) {
 	k, lanes := m.args[0].LaneKind(), m.args[0].Lanes()
 	switch {
 	case k.IsInteger() && !takes(types.Kind.IsInteger) && takes(types.Kind.IsFloat):
-		reason, cure = m.name+" is for floating point only", "convert the arguments with convert_float"+laneSuffix(lanes)
+		reason, hint = m.name+" is for floating point only", "convert the arguments with convert_float"+laneSuffix(lanes)
 	case k.IsFloat() && !takes(types.Kind.IsFloat) && takes(types.Kind.IsInteger):
-		reason, cure = m.name+" is for integers only", "convert the arguments with convert_int"+laneSuffix(lanes)
+		reason, hint = m.name+" is for integers only", "convert the arguments with convert_int"+laneSuffix(lanes)
 	default:
 		return "", ""
 	}
 	if counterpart := counterparts[m.name]; counterpart != "" {
-		cure = counterpart
+		hint = counterpart
 	}
-	return reason, cure
+	return reason, hint
 }
 
-func (m mismatch) wrongSpace() (reason, cure string) {
+func (m mismatch) wrongSpace() (reason, hint string) {
 	for i, arg := range m.args {
 		var spaces []string
 		fits := arg.Kind != types.Pointer
@@ -139,7 +139,7 @@ func (m mismatch) wrongSpace() (reason, cure string) {
 }
 
 // nearest offers the overload with the most parameters right, the earlier the better.
-func (m mismatch) nearest() (reason, cure string) {
+func (m mismatch) nearest() (reason, hint string) {
 	score := func(o *Overload) (n int) {
 		for i, p := range o.Params {
 			if rankOf(m.args[i], p) == identical {

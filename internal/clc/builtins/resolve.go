@@ -10,7 +10,7 @@ import (
 // An Error says why a call matches no overload.
 type Error struct {
 	Message string
-	Cure    string // may be empty
+	Hint    string // may be empty
 	// Unsupported is set if the call may be valid, for all that the table knows.
 	Unsupported bool
 	// Missing is set if the dialect has no function of that name.
@@ -18,10 +18,10 @@ type Error struct {
 }
 
 func (e *Error) Error() string {
-	if e.Cure == "" {
+	if e.Hint == "" {
 		return e.Message
 	}
-	return e.Message + "; " + e.Cure
+	return e.Message + "; " + e.Hint
 }
 
 // A rank says how well an argument fits a parameter. The order is Clang's.

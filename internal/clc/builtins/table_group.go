@@ -39,7 +39,7 @@ func pointerInto(space types.Space, like *types.Type, elem types.Type) *types.Ty
 
 func resolvePrintf(o *Overload, args []*types.Type) *Error {
 	if len(args) == 0 || args[0].Kind != types.Pointer || args[0].Elem.Space != types.Constant {
-		return &Error{Message: "printf's first argument must be a string in constant memory", Cure: "pass a string literal"}
+		return &Error{Message: "printf's first argument must be a string in constant memory", Hint: "pass a string literal"}
 	}
 	format := pointerInto(types.Constant, args[0], types.Type{Kind: types.Char, Qual: types.Const})
 	o.Params, o.Result, o.Variadic = []*types.Type{format}, types.Of(types.Int), true

@@ -58,7 +58,7 @@ func reinterpretDefinitions(to *types.Type) []definition {
 		if len(args) != 1 || args[0].Size() != to.Size() {
 			return &Error{
 				Message: fmt.Sprintf("%s takes one operand of %d bytes, and is called as %s", o.Name, to.Size(), spellCall(o.Name, args)),
-				Cure:    "to change a value's type and keep the value, use a cast or convert_" + name,
+				Hint:    "to change a value's type and keep the value, use a cast or convert_" + name,
 			}
 		}
 		k := args[0].LaneKind()

@@ -53,7 +53,7 @@ func (c *checker) resolve(x *syntax.Call) (*builtins.Overload, error) {
 func (c *checker) builtinCall(x *syntax.Call) *types.Type {
 	o, err := c.resolve(x)
 	if e := (*builtins.Error)(nil); errors.As(err, &e) {
-		c.raise(x, syntax.Error{Msg: e.Message, Cure: e.Cure, Unsupported: e.Unsupported, MustReject: !e.Unsupported && !e.Missing})
+		c.raise(x, syntax.Error{Msg: e.Message, Hint: e.Hint, Unsupported: e.Unsupported, MustReject: !e.Unsupported && !e.Missing})
 	}
 	for i, arg := range x.Args {
 		switch t := arg.Info().Used; {

@@ -154,8 +154,8 @@ func (c *checker) fail(at syntax.Node, format string, args ...any) {
 	c.failWith(at, "", format, args...)
 }
 
-func (c *checker) failWith(at syntax.Node, cure, format string, args ...any) {
-	c.raise(at, syntax.Error{Msg: fmt.Sprintf(format, args...), Cure: cure, MustReject: true})
+func (c *checker) failWith(at syntax.Node, hint, format string, args ...any) {
+	c.raise(at, syntax.Error{Msg: fmt.Sprintf(format, args...), Hint: hint, MustReject: true})
 }
 
 // refuse reports what is invalid, though a compiler may let it pass.
@@ -163,8 +163,8 @@ func (c *checker) refuse(at syntax.Node, format string, args ...any) {
 	c.refuseWith(at, "", format, args...)
 }
 
-func (c *checker) refuseWith(at syntax.Node, cure, format string, args ...any) {
-	c.raise(at, syntax.Error{Msg: fmt.Sprintf(format, args...), Cure: cure})
+func (c *checker) refuseWith(at syntax.Node, hint, format string, args ...any) {
+	c.raise(at, syntax.Error{Msg: fmt.Sprintf(format, args...), Hint: hint})
 }
 
 func (c *checker) unsupported(at syntax.Node, format string, args ...any) {

@@ -147,13 +147,13 @@ func (c *checker) lastingSpace(s *syntax.Spec, d *syntax.Declarator, t *types.Ty
 	case globals:
 		c.failWith(d, "Declare it __constant or __global.", "'%s' must be in the constant or global address space", d.Name)
 	}
-	cure := "Declare it __constant, or if it must change, pass it to the kernel in a buffer."
+	hint := "Declare it __constant, or if it must change, pass it to the kernel in a buffer."
 	if t.Kind == types.Pointer {
-		cure = "Write __constant after the '*' too: the pointer itself needs an address space."
+		hint = "Write __constant after the '*' too: the pointer itself needs an address space."
 	} else if t.Qual&types.Const != 0 {
-		cure = "Write __constant in place of 'const', which does not choose an address space."
+		hint = "Write __constant in place of 'const', which does not choose an address space."
 	}
-	c.failWith(d, cure, "the program-scope variable '%s' must be in the constant address space", d.Name)
+	c.failWith(d, hint, "the program-scope variable '%s' must be in the constant address space", d.Name)
 	return nil
 }
 

@@ -101,11 +101,11 @@ func (c *checker) operate(at syntax.Node, op types.Op, x, y operand) *types.Type
 }
 
 func (c *checker) badOperands(at syntax.Node, op types.Op, x, y operand) {
-	cure := ""
+	hint := ""
 	if op == types.Rem && x.t.IsNumeric() && y.t.IsNumeric() {
-		cure = "For floating-point numbers use fmod."
+		hint = "For floating-point numbers use fmod."
 	}
-	c.failWith(at, cure, "the operator '%s' cannot be applied to '%s' and '%s'", op, x.t, y.t)
+	c.failWith(at, hint, "the operator '%s' cannot be applied to '%s' and '%s'", op, x.t, y.t)
 }
 
 // common applies the usual arithmetic conversions to two numeric operands.

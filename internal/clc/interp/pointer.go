@@ -80,12 +80,12 @@ func (it *item) failFollow(to *pointee, p pointer) {
 }
 
 func failAlignment(to *pointee, p pointer) {
-	cure := ""
+	hint := ""
 	if p.obj.declared != nil && p.off%to.align == 0 {
-		cure = fmt.Sprintf("; declare it with __attribute__((aligned(%d)))", to.align)
+		hint = fmt.Sprintf("; declare it with __attribute__((aligned(%d)))", to.align)
 	}
 	fail(Misaligned, to.node, "misaligned pointer: %s needs alignment %d, but this is offset %d of %s, which is aligned to %d%s",
-		to.t.Unqualified(), to.align, p.off, p.obj.name, p.obj.align, cure)
+		to.t.Unqualified(), to.align, p.off, p.obj.name, p.obj.align, hint)
 }
 
 // mustBeValid checks that p has a value that may be looked at.

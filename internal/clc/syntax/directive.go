@@ -68,7 +68,7 @@ func (p *preprocessor) errorDirective(l *lexer, at Span) {
 		switch {
 		case c.unset == nil || c.unset.macro != nil: // or it is an include guard
 		case strings.HasPrefix(c.unset.text, "cl_") || IsForeign(c.unset.text):
-			e.Cure, e.Unsupported, e.MustReject = "The device does not define "+c.unset.text+".", true, false
+			e.Hint, e.Unsupported, e.MustReject = "The device does not define "+c.unset.text+".", true, false
 		default:
 			e.needsMacro(c.unset.text)
 		}
@@ -218,7 +218,7 @@ func (p *preprocessor) include(l *lexer, at Span) {
 	if f == nil {
 		compilers := strings.HasPrefix(name, "opencl-c") || strings.HasPrefix(name, "std") || name == "ihc_apint.h"
 		p.raise(&Error{
-			Span: at, Msg: "cannot find the file '" + printable(name) + "'", Cure: "Name its directory with -I.",
+			Span: at, Msg: "cannot find the file '" + printable(name) + "'", Hint: "Name its directory with -I.",
 			Unsupported: true, Missing: !compilers,
 		})
 	}

@@ -13,7 +13,7 @@ type Error struct {
 	Span
 	Sources *Sources
 	Msg     string
-	Cure    string // what to write instead, if we know
+	Hint    string // what to write instead, if we know
 	// Unsupported marks a construct that we do not know, or a limit of ours.
 	// Otherwise the program is invalid.
 	Unsupported bool
@@ -31,11 +31,11 @@ type Error struct {
 	Partial *File
 }
 
-// Error gives, for each error, the place, the message, the line with a caret, and the cure.
+// Error gives, for each error, the place, the message, the line with a caret, and the hint.
 func (e *Error) Error() string {
 	text := e.Sources.Describe(e.Span, e.Msg)
-	if e.Cure != "" {
-		text += "\n" + e.Cure
+	if e.Hint != "" {
+		text += "\n" + e.Hint
 	}
 	for _, other := range e.Others {
 		text += "\n" + other.Error()

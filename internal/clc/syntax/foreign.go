@@ -81,7 +81,7 @@ func (c *Config) IsVendors(name string) bool {
 var macroStyle = regexp.MustCompile(`^([A-Z][A-Z0-9_]*|[a-z]\w*T\d*|\w+[tT]ype\d*|real\d*|convert[A-Z]\w*)$`)
 
 func (e *Error) needsMacro(name string) {
-	e.Cure, e.Unsupported, e.MustReject = "If the build defines "+name+", give it with -D "+name+"=VALUE.", true, false
+	e.Hint, e.Unsupported, e.MustReject = "If the build defines "+name+", give it with -D "+name+"=VALUE.", true, false
 }
 
 // Excuse makes the error of an undeclared name unsupported, if the name may
@@ -91,6 +91,6 @@ func (e *Error) Excuse(name, extension string) {
 	case macroStyle.MatchString(name):
 		e.needsMacro(name)
 	case extension != "":
-		e.Cure, e.Unsupported, e.MustReject = "It may come from "+extension+", which clfuzz does not know.", true, false
+		e.Hint, e.Unsupported, e.MustReject = "It may come from "+extension+", which clfuzz does not know.", true, false
 	}
 }

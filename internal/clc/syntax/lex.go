@@ -223,17 +223,17 @@ func (p *preprocessor) failStray(t token) {
 		r, code = rune(t.text[0]), fmt.Sprintf("byte 0x%02X", t.text[0])
 	}
 	if r == '"' || r == '\'' {
-		cure := ""
+		hint := ""
 		if strings.ContainsAny(t.text, "\u201c\u201d\u2018\u2019") {
-			cure = "Replace the curly quote on this line with a straight one."
+			hint = "Replace the curly quote on this line with a straight one."
 		}
-		p.raise(&Error{Span: t.span(), Msg: fmt.Sprintf("missing closing %c", r), Cure: cure})
+		p.raise(&Error{Span: t.span(), Msg: fmt.Sprintf("missing closing %c", r), Hint: hint})
 	}
 	for _, l := range lookalikes {
 		if strings.ContainsRune(l.chars, r) {
 			p.raise(&Error{
 				Span: t.span(), Msg: fmt.Sprintf("%s (%s) in the program", l.name, code),
-				Cure: "It may have come with text copied from a web page. Replace it with " + l.ascii + ".",
+				Hint: "It may have come with text copied from a web page. Replace it with " + l.ascii + ".",
 			})
 		}
 	}

@@ -68,7 +68,7 @@ func (p *parser) file() *File {
 	f.Start = p.tok.pos
 	if p.tok.text == "R" && strings.HasPrefix(p.lexers[0].text[p.lexers[0].i:], `"`) {
 		p.raise(&Error{Span: p.tok.span(), Msg: "this is a C++ raw string, and so a part of a host program", Unsupported: true,
-			Cure: "Check the text that the program builds: clfuzz capture saves it."})
+			Hint: "Check the text that the program builds: clfuzz capture saves it."})
 	}
 	for {
 		f.Decls = p.placePragmas(f.Decls)

@@ -101,9 +101,9 @@ func (p *parser) unknownType(t token) {
 		if hostTypes[name] != "" {
 			own = hostTypes[name]
 		}
-		e.Cure, e.MustReject = "That is the host's name; in a kernel write '"+own+"'.", false
+		e.Hint, e.MustReject = "That is the host's name; in a kernel write '"+own+"'.", false
 	} else if IsBuiltinType(name) {
-		e.Cure, e.MustReject = "It needs -cl-std=CL2.0 or later.", false
+		e.Hint, e.MustReject = "It needs -cl-std=CL2.0 or later.", false
 	} else if IsForeign(name) {
 		p.ask(name)
 		p.unsupported(e.Span, "'"+name+"'")
@@ -161,7 +161,7 @@ func (p *parser) storage(s *Spec) {
 	class := storageWords[t.text]
 	switch {
 	case class == 0:
-		p.raise(&Error{Span: t.span(), Msg: "OpenCL C has no '" + t.text + "' storage class", Cure: "Leave the word out."})
+		p.raise(&Error{Span: t.span(), Msg: "OpenCL C has no '" + t.text + "' storage class", Hint: "Leave the word out."})
 	case class&classes != 0 && s.Storage&classes&^class != 0:
 		p.fail(t.span(), "a declaration can have only one storage class")
 	case class&classes&s.Storage != 0:
@@ -221,7 +221,7 @@ func (p *parser) field() *Decl {
 	}
 	switch p.tok.key {
 	case ':':
-		p.raise(&Error{Span: p.tok.span(), Msg: "OpenCL C has no bit-fields", Cure: "Use shifts and masks on a whole integer."})
+		p.raise(&Error{Span: p.tok.span(), Msg: "OpenCL C has no bit-fields", Hint: "Use shifts and masks on a whole integer."})
 	case '}':
 		p.extension(p.tok.span(), "the last member lacks its ';'")
 	default:

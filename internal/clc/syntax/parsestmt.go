@@ -115,7 +115,7 @@ func (p *parser) strayAttribute(a *Attr) {
 // labeled reads the statement after a label.
 func (p *parser) labeled() Stmt {
 	if p.tok.key == '}' || p.atDeclaration() && p.tok.key != keyAttribute && p.peek().key != ':' {
-		p.raise(&Error{Span: p.tok.span(), Msg: "a statement must follow a label", Cure: "Put ';' after the label."})
+		p.raise(&Error{Span: p.tok.span(), Msg: "a statement must follow a label", Hint: "Put ';' after the label."})
 	}
 	return p.statement(false)
 }

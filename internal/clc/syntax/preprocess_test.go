@@ -166,15 +166,15 @@ func TestTestsOfTheCompilerAreNoted(t *testing.T) {
 }
 
 func TestWhatTheBuildLacksIsNotTheProgramsFault(t *testing.T) {
-	for text, cure := range map[string]string{
+	for text, hint := range map[string]string{
 		"#if defined(SINGLE)\n#elif DOUBLE\n#else\n#error no precision\n#endif": "-D SINGLE",
-		"#ifndef cl_khr_fp64\n#error no double\n#endif":                        "device does not define cl_khr_fp64",
-		"#ifndef GUARD\n#define GUARD\n#error always\n#endif":                  "",
-		"kernel void k(global srcT1 *p) {}":                                    "-D srcT1",
-		"kernel void k(global flaot *p) {}":                                    "",
-		"// a part\nR\"(\nkernel void k() {}\n)\"":                             "capture",
+		"#ifndef cl_khr_fp64\n#error no double\n#endif":                         "device does not define cl_khr_fp64",
+		"#ifndef GUARD\n#define GUARD\n#error always\n#endif":                   "",
+		"kernel void k(global srcT1 *p) {}":                                     "-D srcT1",
+		"kernel void k(global flaot *p) {}":                                     "",
+		"// a part\nR\"(\nkernel void k() {}\n)\"":                              "capture",
 	} {
-		if e := refusal(t, text, &Config{}); e.Unsupported != (cure != "") || !strings.Contains(e.Cure, cure) {
+		if e := refusal(t, text, &Config{}); e.Unsupported != (hint != "") || !strings.Contains(e.Hint, hint) {
 			t.Errorf("%q: unsupported is %v: %v", text, e.Unsupported, e)
 		}
 	}
