@@ -79,6 +79,10 @@ func (f *flow) causes(fault *reference.Fault) (all sources) {
 	default:
 		all = f.operands(fault.Node)
 	}
+	if fault.Kind == reference.Race {
+		// Real data, such as sorted keys, may let only one work-item get there.
+		all.args |= f.dividing(nodes).args & f.buffers
+	}
 	all.launch = all.launch || fault.Kind == reference.Race || fault.Kind == reference.Divergence
 	if fault.Arg >= 0 {
 		all.args |= only(fault.Arg)
@@ -96,16 +100,22 @@ func (f *flow) operands(n syntax.Node) sources {
 	return everything
 }
 
-// accessed gives the sources of the addresses that n reads or writes.
-func (f *flow) accessed(n syntax.Node) (all sources) {
+// placeOf returns the place that n changes, or else n.
+func placeOf(n syntax.Node) syntax.Node {
 	switch n := n.(type) {
 	case *syntax.Assign:
-		return f.address(n.X)
+		return n.X
 	case *syntax.Unary:
 		if n.Op >= types.PreInc {
-			return f.address(n.X)
+			return n.X
 		}
-		return f.address(n)
+	}
+	return n
+}
+
+// accessed gives the sources of the addresses that n reads or writes.
+func (f *flow) accessed(n syntax.Node) (all sources) {
+	switch n := placeOf(n).(type) {
 	case *syntax.Call:
 		for i, arg := range n.Args {
 			stored := strings.HasPrefix(n.Name, "vstore") && i == 0 || strings.HasPrefix(n.Name, "atom") && i > 0 ||
@@ -135,15 +145,7 @@ func (f *flow) dividing(nodes []syntax.Node) (all sources) {
 
 // unwritten gives what decides whether the place that is read had been written.
 func (f *flow) unwritten(read syntax.Node) sources {
-	place, _ := read.(syntax.Expr)
-	switch n := read.(type) {
-	case *syntax.Assign:
-		place = n.X
-	case *syntax.Unary:
-		if n.Op >= types.PreInc {
-			place = n.X
-		}
-	}
+	place, _ := placeOf(read).(syntax.Expr)
 	variable := variableOf(place)
 	if variable == nil || f.exposed[variable] {
 		return everything

@@ -57,6 +57,7 @@ type flow struct {
 	guards     map[syntax.Node]*guard
 	declared   map[*syntax.Symbol]*guard
 	stores     []store
+	buffers    argSet                  // the arguments that are pointers or images
 	exposed    map[*syntax.Symbol]bool // its address is taken
 	variables  map[*syntax.Symbol]sources
 	memory     [types.Generic + 1]sources // what is stored through pointers, by address space
@@ -71,6 +72,7 @@ func flowOf(kernel reference.Kernel) *flow {
 		switch {
 		case p.Decl.Type.Kind == types.Pointer || p.Decl.Type.IsImage():
 			f.variables[p.Decl.Symbol] = sources{bases: only(i)}
+			f.buffers |= only(i)
 		default:
 			f.variables[p.Decl.Symbol] = sources{args: only(i), direct: only(i)}
 		}

@@ -74,6 +74,8 @@ func TestGuessesSuitRightKernelsAndExposeWrongOnes(t *testing.T) {
 			  for (int x = get_local_id(0); x < w; x += get_local_size(0))
 			    *(global float4 *)(dst + get_local_id(1) * pitch + x * step) = *(global float4 *)(src + x * step);
 			}`},
+		{name: "a search of sorted keys", want: corpus.OK, source: `
+			kernel void k(global int *o, global const int *keys) { int i = get_global_id(0); if (keys[i] <= 3 && keys[i + 1] > 3) o[0] = i; }`},
 		{name: "padding", want: corpus.OK, source: `
 			kernel void k(global float *o, global float *in, int n, int left) {
 			  int i = get_global_id(0);

@@ -249,7 +249,7 @@ func (s *search) isKernelsFault(g *guess) bool {
 	}
 	// Which local memory is written, and which ids give one index, is a matter of the one right launch, which may not have been tried.
 	collides := fault.Kind == reference.Race && g.launch.Dims > 1 &&
-		!slices.ContainsFunc(fault.Related, func(n syntax.Node) bool { return n != fault.Node }) && s.accessed(fault.Node).launch
+		!slices.ContainsFunc(fault.Related, func(n syntax.Node) bool { return placeOf(n) != placeOf(fault.Node) }) && s.accessed(fault.Node).launch
 	if s.kernel.GroupSize[0] == 0 && (collides || fault.Kind == reference.Uninitialised) || fault.Arg >= 0 {
 		return false
 	}
