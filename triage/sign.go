@@ -67,6 +67,9 @@ func wrongCodeName(e Evidence) name {
 	}
 	blamed := cause.Of(cmp.Or(e.Blamed, e.Cure))
 	n := name{key: oneLine(blamed.Joined().Key()), title: "Wrong result " + blamed.Title()}
+	if e.Setting != "" {
+		n.key, n.title = n.key+" "+oneLine(e.Setting), n.title+" "+e.Setting
+	}
 	if e.Wrong != nil {
 		n.title += fmt.Sprintf(": %s instead of %s", e.Wrong.Got, e.Wrong.Want)
 	}

@@ -19,3 +19,6 @@ func (c Cause) Joined() Cause {
 	}
 	return c
 }
+
+// IsJoined reports whether c's bugs are counted under a cause that it shares with others.
+func (c Cause) IsJoined() bool { return c.Joined() != c }

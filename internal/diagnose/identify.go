@@ -51,9 +51,9 @@ func Named(f finding.Finding, rules *triage.Rules) finding.Finding {
 	if f.Kind() == corpus.WrongCode && f.Workaround.Searched && f.Case != nil && len(f.Mismatches) > 0 {
 		e := &f.Evidence
 		e.Wrong = &f.Mismatches[0]
-		e.Blamed = workaround.Blame(f.Case, e.Cure, *e.Wrong)
-		// A cure that works on a neighbour of the fault must not sort other hits.
-		f.CureAll = f.CureAll || e.Blamed != ""
+		e.Blamed, e.Setting = workaround.Blame(f.Case, e.Cure, *e.Wrong)
+		// A cure that works on a neighbour of the fault, or in one setting, must not sort other hits.
+		f.CureAll = f.CureAll || e.Blamed != "" || e.Setting != ""
 	}
 	f.Identity = rules.Sign(f.Evidence)
 	return f

@@ -22,13 +22,21 @@ func (d *Diagnosis) attachIRTest(ctx context.Context) error {
 		return nil
 	}
 	tools := d.Device.LLVMTools
-	for _, test := range d.irTests(ctx) {
+	tests := d.irTests(ctx)
+	for _, test := range tests {
 		log, fails := d.runIRTest(ctx, test)
 		if !fails {
 			continue
 		}
 		if tools["llvm-reduce"] != "" {
 			test = d.reduceIR(ctx, test, log)
+		}
+		// An llc of another version may lead the reduction to a bug that this clang no longer has.
+		if byClang := tests[len(tests)-1]; test.Command[0] == tools["llc"] {
+			byClang.IR = test.IR
+			if _, fails := d.runIRTest(ctx, byClang); !fails {
+				continue
+			}
 		}
 		d.Attach(finding.IRTestFile, []byte(test.File()))
 		d.IRTest = finding.IRTest{Command: test.Shell(finding.IRTestFile)}
@@ -41,7 +49,7 @@ func (d *Diagnosis) attachIRTest(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// irTests lists the tests that may show the failure, the plainest first.
+// irTests lists the tests that may show the failure, the plainest first. The last is for the clang itself.
 func (d *Diagnosis) irTests(ctx context.Context) []llvmtest.Test {
 	t := d.trial
 	var options []string

@@ -2,6 +2,7 @@ package workaround_test
 
 import (
 	"cmp"
+	"strings"
 	"testing"
 
 	"github.com/clfuzz/clfuzz/corpus"
@@ -40,6 +41,7 @@ func TestTheWrongValuesFlowNamesTheCause(t *testing.T) {
 		{"uses branch", k + "{ int x = 1, z, *y[2], *p = &z; y[1] = &x; if (b) p = y[a]; *p = 0; o[0] = x; }", 0, "a pointer chosen at run time"},
 		{"uses logical integer", k + "{ int x[4]; x[a] = 1; x[!get_global_id(0)] = 0; o[0] = x[0]; }", 0, "a private array indexed at run time"},
 		{"uses convert integer to integer", k + "{ o[0] = convert_int_sat_rtn(a); }", 0, "convert_type_sat (integer to integer)"},
+		{"uses convert integer to integer", k + "{ o[0] = convert_uint_sat_rte((ushort)64933); }", 0, "convert_type_sat (integer to integer)"},
 		{"uses negation integer", k + "{ o[0] = convert_int_sat_rtp(-1); }", 0, "convert_type_sat (integer to integer)"},
 		{"uses convert integer to integer", k + "{ o[0] = convert_long_sat(a) << 1; }", 0, "conversion (integer to integer)"},
 		{"uses negation integer", k + "{ o[0] = -1 / 2; }", 0, "division (integer)"},
@@ -51,11 +53,19 @@ func TestTheWrongValuesFlowNamesTheCause(t *testing.T) {
 		{"split initialiser", "struct S { int3 m; int n; }; " + k + "{ struct S x = {(int3)(1), 1}; o[0] = x.n + x.m.z; }", 0, "a 3-lane vector in a struct or array"},
 		{"compute table integer", "constant int3 x[2] = {(int3)(1), (int3)(1)}; " + k + "{ o[0] = x[a].z; }", 0, "a 3-lane vector in a struct or array"},
 		{"compute table pointer", "constant int x = 1, *constant y[2] = {&x, &x}; " + k + "{ o[0] = *y[a]; }", 0, "a table of pointers in constant memory"},
+		{"split initialiser", k + "{ int x[4] = {1}; o[0] = x[((ushort)a < (ushort)1 ? (ushort)a : (ushort)1) == 1]; }", 0, "min, max or clamp (integer)"},
+		{"uses negation integer", k + "{ o[0] = (as_short2(-as_ushort2(a)) >> 1).x; }", 0, "negation (integer) in 16-bit vectors"},
+		{"uses as", k + "{ o[0] = (as_char4(a) / (char)4).x; }", 0, "as_type in 8-bit vectors"},
+		{"scalarise sum integer", k + "{ o[0] = (as_char4(a) + as_char4(b)).x; }", 0, "addition (integer vectors)"},
+		{"uses min integer", k + "{ o[0] = min(as_short2(a), (short)1).x; }", 0, "min, max or clamp (integer)"},
+		{"uses shift integer", k + "{ for (int i = 1; i; i--) if (b < a) if (a) a = b; else a >>= b; o[0] = a; }", 0, "shifting (integer) among branches and loops"},
+		{"expand abs integer", k + "{ for (int i = 5; i; i--) { if (a) { if (b) break; a = abs(a); } a = -a; } o[0] = a; }", 0, "abs (integer) among branches and loops"},
+		{"expand mad_sat integer", k + "{ while (b--) if (a) if (b) a = mad_sat(a, a, b); o[0] = a; }", 0, "mad_sat (integer)"},
 		{"uses barrier in a loop", k + "{ while (a--) barrier(0); o[0] = b * 3; }", 0, "around a barrier in a loop"},
 	} {
 		c := &corpus.Case{Source: tc.source, Tests: []corpus.Test{{Kernel: "k"}}}
-		blamed := workaround.Blame(c, tc.cure, corpus.Mismatch{Arg: tc.arg})
-		if got := cause.Of(cmp.Or(blamed, tc.cure)).Joined().Key(); got != tc.want {
+		blamed, setting := workaround.Blame(c, tc.cure, corpus.Mismatch{Arg: tc.arg})
+		if got := strings.TrimSpace(cause.Of(cmp.Or(blamed, tc.cure)).Joined().Key() + " " + setting); got != tc.want {
 			t.Errorf("%s, cured by %q: the cause is %q, want %q", tc.source, tc.cure, got, tc.want)
 		}
 	}

@@ -30,7 +30,7 @@ var shapes = []shape{
 	{"accumulation", "vload vstore multiplication loop comparison conversion sum" + plumbing, (*Flow).accumulates},
 	{"vector3", "table initialiser copy struct" + plumbing, (*Flow).readsPaddedVector},
 	{"magnitude", "shift bitwise negation conversion sum" + choosing + plumbing, (*Flow).takesMagnitude},
-	{"extreme", "select loop conversion sum" + choosing + plumbing, (*Flow).takesExtreme},
+	{"extreme", "select initialiser loop conversion sum" + choosing + plumbing, (*Flow).takesExtreme},
 	{"convert_sat integer to integer", "convert negation" + plumbing, (*Flow).onlySaturates},
 	{"pointer", "initialiser" + choosing + plumbing, (*Flow).choosesPointer},
 	{"indexing", plumbing, (*Flow).indexesPrivateArray},
@@ -146,16 +146,18 @@ func (fl *Flow) accumulates(n syntax.Node, path []syntax.Node) bool {
 }
 
 // takesExtreme reports whether n is the lesser or greater of two integers, by a built-in or written out with ?:.
-func (fl *Flow) takesExtreme(n syntax.Node, _ []syntax.Node) bool {
+func (fl *Flow) takesExtreme(n syntax.Node, path []syntax.Node) bool {
+	// An index that is computed so chooses the value.
+	counts := fl.nodes[n] || slices.ContainsFunc(path, func(outer syntax.Node) bool { return is[*syntax.Index](outer) && fl.nodes[outer] })
 	if c, ok := n.(*syntax.Cond); ok {
 		test := ordering(c.If)
 		if test == nil {
 			return false
 		}
 		x, y, then, otherwise := spelling(test.X), spelling(test.Y), spelling(c.Then), spelling(c.Else)
-		return fl.nodes[n] && (x == then && y == otherwise || x == otherwise && y == then)
+		return counts && (x == then && y == otherwise || x == otherwise && y == then)
 	}
-	return fl.nodes[n] && slices.Contains([]string{"min integer", "max integer", "clamp integer"}, constructOf(n, fl.addressBits))
+	return counts && slices.Contains([]string{"min integer", "max integer", "clamp integer"}, constructOf(n, fl.addressBits))
 }
 
 // takesMagnitude reports whether n is the absolute value of an integer in a form that optimisers
@@ -194,12 +196,14 @@ func (fl *Flow) readsPaddedVector(n syntax.Node, _ []syntax.Node) bool {
 	return inside && fl.nodes[n] && n.(syntax.Expr).Info().Type.Kind == types.Vector && n.(syntax.Expr).Info().Type.Len == 3
 }
 
-// onlySaturates reports whether n is a saturating conversion of an integer, with no other operation in the flow.
+// onlySaturates reports whether n is a saturating conversion of an integer, with no other operation in the flow but casts.
 // Elsewhere one that cannot saturate counts as a plain conversion.
 func (fl *Flow) onlySaturates(n syntax.Node, _ []syntax.Node) bool {
 	call, ok := n.(*syntax.Call)
 	return ok && fl.nodes[n] && strings.Contains(call.Name, "_sat") &&
-		slices.Equal(fl.Constructs(), []string{"convert integer to integer"})
+		!slices.ContainsFunc(fl.Constructs(), func(what string) bool {
+			return what != "convert integer to integer" && what != "conversion integer to integer" && what != "variable"
+		})
 }
 
 // choosesPointer reports whether n picks a pointer at run time: on a branch, with ?:, or from an array.
