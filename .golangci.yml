@@ -91,8 +91,8 @@ linters:
             - github.com/clfuzz/clfuzz/corpus
             - github.com/clfuzz/clfuzz/drivers
             - github.com/clfuzz/clfuzz/internal/janitor
-        leaves:
-          files: ["${base-path}/internal/janitor/**", "${base-path}/internal/llvmtest/**", "!$test"]
+        janitor:
+          files: ["${base-path}/internal/janitor/**", "!$test"]
           list-mode: lax
           deny: *project
         capture:
@@ -190,7 +190,7 @@ linters:
             - github.com/clfuzz/clfuzz/internal/oracle
             - github.com/clfuzz/clfuzz/internal/cause
             - github.com/clfuzz/clfuzz/internal/workaround
-            - github.com/clfuzz/clfuzz/internal/llvmtest
+            - github.com/clfuzz/clfuzz/internal/diagnose/llvmtest
             - github.com/clfuzz/clfuzz/reducer
             - github.com/clfuzz/clfuzz/triage
             - github.com/clfuzz/clfuzz/internal/finding
@@ -230,7 +230,6 @@ linters:
             - "!${base-path}/corpus/**"
             - "!${base-path}/drivers/**"
             - "!${base-path}/internal/janitor/**"
-            - "!${base-path}/internal/llvmtest/**"
             - "!${base-path}/internal/capture/**"
             - "!${base-path}/internal/oracle/**"
             - "!${base-path}/internal/workaround/**"

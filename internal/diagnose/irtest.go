@@ -9,8 +9,8 @@ import (
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
+	"github.com/clfuzz/clfuzz/internal/diagnose/llvmtest"
 	"github.com/clfuzz/clfuzz/internal/finding"
-	"github.com/clfuzz/clfuzz/internal/llvmtest"
 )
 
 // llvmReduceTime is ample for the IR of a reduced kernel. What llvm-reduce has by then is kept.
