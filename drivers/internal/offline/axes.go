@@ -152,11 +152,11 @@ func amdgcnAxes(supported []string) []drivers.Axis {
 	}
 }
 
-// ptxAxis gives each processor the oldest PTX that has it, since clang would
-// otherwise follow the installed CUDA toolkit, which may be newer than the driver.
+// ptxAxis names an old version of PTX, since clang would otherwise follow the installed CUDA
+// toolkit, which may be newer than the driver. One older than 7.8 lacks what LLVM uses for -g.
 func ptxAxis(supported []string) drivers.Axis {
 	axis := drivers.Axis{Name: "processor"}
-	for _, p := range []struct{ sm, ptx int }{{75, 63}, {52, 63}, {61, 63}, {70, 63}, {80, 70}, {89, 78}, {90, 78}, {100, 86}, {120, 87}} {
+	for _, p := range []struct{ sm, ptx int }{{75, 78}, {52, 78}, {61, 78}, {70, 78}, {80, 78}, {89, 78}, {90, 78}, {100, 86}, {120, 87}} {
 		if name := fmt.Sprint("sm_", p.sm); slices.Contains(supported, name) {
 			c := choice(name, 1, fmt.Sprintf("-march=%s --cuda-feature=+ptx%d", name, p.ptx))
 			c.Format = name

@@ -7,6 +7,9 @@ import (
 	"slices"
 )
 
+// cudaHome is where NVIDIA's installer puts the toolkit, which it does not add to PATH.
+const cudaHome = "/usr/local/cuda"
+
 // Prefixes lists the installations, each with its own bin, lib and etc, that are searched besides
 // the system's: those that `make compilers` sets up, and the active conda environment.
 func Prefixes() []string {
@@ -29,7 +32,7 @@ func Prefixes() []string {
 // then in the prefixes. One that PATH leads to is given by its bare name.
 func programs(patterns ...string) []string {
 	dirs := filepath.SplitList(os.Getenv("PATH"))
-	for _, prefix := range Prefixes() {
+	for _, prefix := range append(Prefixes(), cudaHome) {
 		dirs = append(dirs, filepath.Join(prefix, "bin"))
 	}
 	var found, seen []string
@@ -64,7 +67,7 @@ func libclcFiles(name string) []string {
 
 // libdeviceFiles lists where NVIDIA's library of mathematical functions may be.
 func libdeviceFiles() []string {
-	homes := append(Prefixes(), "/usr/local/cuda", "/usr/lib/cuda")
+	homes := append(Prefixes(), cudaHome, "/usr/lib/cuda")
 	if ptxas, err := exec.LookPath("ptxas"); err == nil {
 		homes = append(homes, filepath.Dir(filepath.Dir(ptxas)))
 	}
