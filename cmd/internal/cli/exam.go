@@ -9,6 +9,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/drivers"
 	"github.com/clfuzz/clfuzz/internal/diagnose"
 )
 
@@ -49,6 +50,8 @@ func Details(row diagnose.ExamTrial, reference corpus.Verdict) []string {
 			return []string{result.Message}
 		case result.Message == "" || result.Verdict == reference && strings.HasPrefix(row.Judgement.Message, result.Message):
 			return []string{status}
+		case row.Outcome.Stage != drivers.StageCompiler: // the status is a verifier's or a runner's, and would read as the compiler's
+			return []string{result.Message}
 		}
 		return []string{status + "; " + result.Message}
 	}

@@ -66,8 +66,12 @@ func (b *Report) controlFact() string {
 		return ""
 	}
 	again, source := o.Controls[0], o.Controls[len(o.Controls)-1]
-	return fmt.Sprintf("The compiler's output goes wrong on %s, and on %s too. %s gets the kernel right from source.",
+	fact := fmt.Sprintf("The compiler's output goes wrong on %s, and on %s too. %s gets the kernel right from source.",
 		Escape(o.Tool), Escape(again.Where()), Escape(source.Outcome.Tool))
+	if r, _ := b.runner(); slices.ContainsFunc(r.Formats, func(f string) bool { return strings.HasPrefix(f, "SPIR-V") }) {
+		fact += " Most runtimes read SPIR-V with Khronos's translator, whose faults they share, so check the SPIR-V before filing."
+	}
+	return fact
 }
 
 func (b *Report) libraryFact() string {
