@@ -70,8 +70,8 @@ func (a *arith) negation() UnaryFunc {
 // with negAddend x*y-z.
 func MulAdd(k types.Kind, negProduct, negAddend bool, env Env) TernaryFunc {
 	a := newArith(k, env)
-	general := a.mulAdd(negProduct, negAddend)
-	return a.quickMulAdd(1-2*float64(bit(negProduct)), 1-2*float64(bit(negAddend)), general)
+	productSign, addendSign := 1-2*float64(bit(negProduct)), 1-2*float64(bit(negAddend))
+	return a.quickFloatMulAdd(productSign, addendSign, a.quickMulAdd(productSign, addendSign, a.mulAdd(negProduct, negAddend)))
 }
 
 func (a *arith) mulAdd(negProduct, negAddend bool) TernaryFunc {

@@ -157,9 +157,13 @@ func (o operands) signalling(lanes [3]types.Lane) bool {
 // cut for exact, ordinary numbers with an ordinary result.
 func (o operands) real(f *formula) TernaryFunc {
 	quick := o.strict && !o.intArg && f.tolerance == nil && finite(f.ulps)
+	unbounded := !o.intArg && f.defined == nil && (o.env.unsafe || !finite(f.ulps) && f.prescribed == nil)
 	return func(x, y, z types.Lane) (types.Lane, Fault) {
 		if x.Undef|y.Undef|z.Undef != 0 {
 			return o.undefined(), NoFault
+		}
+		if unbounded {
+			return o.laneOf(anything, o.round(f.at(o.format, o.value(x), o.value(y), o.value(z)), toNearest)), NoFault
 		}
 		if !quick || x.Range != nil || y.Range != nil || z.Range != nil {
 			return o.general(f, [3]types.Lane{x, y, z})

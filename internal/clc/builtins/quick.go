@@ -124,3 +124,53 @@ func (a *arith) quickMulAdd(productSign, addendSign float64, general TernaryFunc
 		return general(x, y, z)
 	}
 }
+
+// quickFloatMulAdd puts before general a shorter cut still, for the step of a dot product: exact floats, added to a running sum.
+func (a *arith) quickFloatMulAdd(productSign, addendSign float64, general TernaryFunc) TernaryFunc {
+	if !a.strict || a.kind != types.Float {
+		return general
+	}
+	return func(x, y, z types.Lane) (types.Lane, Fault) {
+		p, q, r := floatOf(x), floatOf(y), floatOf(z)
+		zlo, zhi, exact := r, r, float64(productSign*p*q)
+		if s := z.Range; s != nil && !s.NaN {
+			zlo, zhi = s.Lo, s.Hi
+		} else if s != nil {
+			return general(x, y, z)
+		}
+		if x.Range != nil || y.Range != nil || x.Undef|y.Undef|z.Undef != 0 ||
+			!midRange(p) || !midRange(q) || !midRange(exact) || !midRange(zlo) || !midRange(zhi) {
+			return general(x, y, z)
+		}
+		if addendSign < 0 {
+			r, zlo, zhi = -r, -zhi, -zlo
+		}
+		least, most := float64(float32(exact)), exact
+		if least > most {
+			least, most = most, least
+		}
+		lo, hi := floatSum(least, zlo), floatSum(most, zhi)
+		if !midRange(float64(lo)) || !midRange(float64(hi)) {
+			return general(x, y, z)
+		}
+		likely := types.Lane{Bits: uint64(math.Float32bits(floatSum(exact, r)))}
+		if lo != hi {
+			likely.Range = &types.Range{Lo: float64(lo), Hi: float64(hi)}
+		}
+		return likely, NoFault
+	}
+}
+
+func floatOf(x types.Lane) float64 { return float64(math.Float32frombits(uint32(x.Bits))) }
+
+// midRange reports whether the size of v lies between 2^-120 and 2^120.
+func midRange(v float64) bool { return math.Float64bits(v)<<1>>53-(1023-120) < 240 }
+
+// floatSum rounds x+y to a float. Rounding twice can do harm only if the first gives a tie.
+func floatSum(x, y float64) float32 {
+	const lost = 1 << (53 - 24)
+	if sum := x + y; math.Float64bits(sum)%lost != lost/2 {
+		return float32(sum)
+	}
+	return float32(oddSum(x, y))
+}

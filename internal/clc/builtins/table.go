@@ -113,10 +113,22 @@ type Eval func(dst types.Value, args []types.Value) Fault
 
 // Compile returns o's computation, or nil if it has none.
 func (o *Overload) Compile(env Env) Eval {
-	if o.definition.eval == nil {
+	switch d := o.definition; {
+	case d.lane != nil:
+		return o.lanewise(d.lane(o, env))
+	case d.eval != nil:
+		return d.eval(o, env)
+	}
+	return nil
+}
+
+// OnScalars returns o's computation as a function of lanes, if it takes and gives scalars and has such a form.
+func (o *Overload) OnScalars(env Env) TernaryFunc {
+	isVector := func(t *types.Type) bool { return t.Kind == types.Vector }
+	if o.definition.lane == nil || isVector(o.Result) || slices.ContainsFunc(o.Params, isVector) {
 		return nil
 	}
-	return o.definition.eval(o, env)
+	return o.definition.lane(o, env)
 }
 
 // A definition describes functions that differ only in name.
@@ -136,6 +148,7 @@ type definition struct {
 	op         string
 	access     func(o *Overload) Access
 	eval       func(o *Overload, env Env) Eval
+	lane       func(o *Overload, env Env) TernaryFunc // in place of eval, where each lane stands alone
 	collective func(o *Overload, env Env) Collective
 	callers    Callers
 	same       uint8

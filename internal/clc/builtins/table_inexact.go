@@ -94,10 +94,10 @@ func inexactMathDefinitions() []definition {
 		}
 		if name == "sqrt" {
 			r.ulps = func(k types.Kind) float64 { return newArith(k, Env{}).dividing(f).ulps }
-			r.eval = func(o *Overload, env Env) Eval {
+			r.lane = func(o *Overload, env Env) TernaryFunc {
 				in := o.operands(env)
 				root := in.dividing(f)
-				return o.lanewise(in.real(&root))
+				return in.real(&root)
 			}
 		}
 		definitions = append(definitions, r)
@@ -124,8 +124,8 @@ func halfDefinition(name string, f formula) definition {
 		f.monotonic = within(0x1p16, f.monotonic)
 	}
 	r := f.define("half_"+name, signatureOf(name)).of(onlyFloat).within(domain)
-	kept := r.eval
-	r.eval = func(o *Overload, env Env) Eval {
+	kept := r.lane
+	r.lane = func(o *Overload, env Env) TernaryFunc {
 		env.Flush = true
 		return kept(o, env)
 	}

@@ -9,15 +9,17 @@ import (
 // An integerFunc computes one lane. Its result is wrapped to the result's kind.
 type integerFunc func(w *width, a, b, c uint64) (uint64, Fault)
 
-func (f integerFunc) eval(o *Overload, _ Env) Eval {
+func (f integerFunc) eval(o *Overload, env Env) Eval { return o.lanewise(f.lane(o, env)) }
+
+func (f integerFunc) lane(o *Overload, _ Env) TernaryFunc {
 	w, result := widthOf(o.Params[0].LaneKind()), widthOf(o.Result.LaneKind())
-	return o.lanewise(func(x, y, z types.Lane) (types.Lane, Fault) {
+	return func(x, y, z types.Lane) (types.Lane, Fault) {
 		if x.Undef|y.Undef|z.Undef != 0 {
 			return result.undefined(), NoFault
 		}
 		v, fault := f(w, x.Bits, y.Bits, z.Bits)
 		return result.lane(v, 0), fault
-	})
+	}
 }
 
 func total(f func(w *width, a, b uint64) uint64) integerFunc {
@@ -26,7 +28,7 @@ func total(f func(w *width, a, b uint64) uint64) integerFunc {
 
 func integerDefinitions() []definition {
 	r := func(name, signatures string, f integerFunc, plain func(*Overload) string) definition {
-		return definition{names: name, signatures: signatures, kinds: integerKinds, class: Integer, eval: f.eval, plain: plain}
+		return definition{names: name, signatures: signatures, kinds: integerKinds, class: Integer, lane: f.lane, plain: plain}
 	}
 	return []definition{
 		r("abs", "U(T)", total((*width).absDiff), always("return a < 0 ? 0 - ($U)a : ($U)a;")),

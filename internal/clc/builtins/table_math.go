@@ -31,16 +31,14 @@ func (f formula) define(name, signatures string) definition {
 	return definition{
 		names: name, signatures: signatures, kinds: floatKinds, class: Math,
 		ulps: func(k types.Kind) float64 { return f.under(newArith(k, Env{})).ulps },
-		eval: func(o *Overload, env Env) Eval {
-			in := o.operands(env)
-			return o.lanewise(in.real(f.under(in.arith)))
-		},
+		lane: func(o *Overload, env Env) TernaryFunc { return f.asReal(o.operands(env)) },
 	}
 }
 
 // defineWith makes the definition of a function that stores a second result.
 func (f formula) defineWith(name, signatures string, second func(operands) TernaryFunc) definition {
 	r := f.define(name, signatures)
+	r.lane = nil
 	r.eval = func(o *Overload, env Env) Eval {
 		in := o.operands(env)
 		return o.withOut(in.real(f.under(in.arith)), second(in))
@@ -108,7 +106,7 @@ func exactMathDefinitions() []definition {
 			quiet := formats[o.Result.LaneKind()].laneOf(nothing.with(nan), nan)
 			return o.lanewise(func(_, _, _ types.Lane) (types.Lane, Fault) { return quiet, NoFault })
 		}},
-		{names: "mad", signatures: "T(T,T,T)", kinds: floatKinds, class: Math, ulps: floatOnly(1), eval: mad, plain: always("return a * b + c;")},
+		{names: "mad", signatures: "T(T,T,T)", kinds: floatKinds, class: Math, ulps: floatOnly(1), lane: mad, plain: always("return a * b + c;")},
 	}
 }
 
@@ -127,11 +125,11 @@ func floatOnly(ulps float64) func(types.Kind) float64 {
 	}
 }
 
-func mad(o *Overload, env Env) Eval {
+func mad(o *Overload, env Env) TernaryFunc {
 	if k := o.Result.LaneKind(); k == types.Float && !env.Embedded {
-		return o.lanewise(MulAdd(k, false, false, env))
+		return MulAdd(k, false, false, env)
 	}
-	return o.lanewise(o.operands(env).real(&formula{at: fused.at, ulps: inf}))
+	return o.operands(env).real(&formula{at: fused.at, ulps: inf})
 }
 
 func maxNumber(x, y float64) float64 {

@@ -145,11 +145,6 @@ func undefinedLane(k types.Kind) types.Lane {
 	return types.Lane{Undef: byteMask(k.Bits() / 8)}
 }
 
-func (it *item) loadScalar(s *site, p pointer) types.Lane {
-	it.touch(s, p, s.size, reading)
-	return it.lane(s, p.obj, p.off)
-}
-
 func (it *item) loadVector(s *site, p pointer, dst types.Value) {
 	it.touch(s, p, len(dst)*s.size, reading)
 	for i := range dst {

@@ -14,9 +14,9 @@ var anyNaN = &types.Range{Lo: math.Inf(1), Hi: math.Inf(-1), NaN: true}
 
 // map1 applies f to each lane of x, for a result of type t.
 func (c *compiler) map1(at syntax.Node, x code, t *types.Type, f builtins.UnaryFunc, what string) code {
-	if g := x.scalar; g != nil {
+	if g, i := x.scalar, x.slot; g != nil {
 		return c.fold(code{scalar: func(it *item) types.Lane {
-			l, fault := f(g(it))
+			l, fault := f(it.read(i, g))
 			if fault != builtins.NoFault {
 				failOperation(fault, at, what)
 			}
@@ -61,27 +61,19 @@ func (c *compiler) map2(at syntax.Expr, op types.Op, t *types.Type, x, y code) c
 }
 
 func (o *operator) onScalars(x, y code) func(*item) types.Lane {
-	f, g, apply := x.scalar, y.scalar, o.apply
-	if y.known != nil && y.known[0].Undef == 0 {
-		b := y.known[0]
-		return func(it *item) types.Lane {
-			a := f(it)
-			l, fault := apply(a, b)
-			if a.Undef|uint64(fault) != 0 {
-				return o.doubt(it, a, b, l, fault)
-			}
-			return l
-		}
+	if quick := o.onIntegers(x, y); quick != nil {
+		return quick
 	}
-	return func(it *item) types.Lane {
-		a := f(it)
-		b := g(it)
-		l, fault := apply(a, b)
-		if a.Undef|b.Undef|uint64(fault) != 0 {
-			return o.doubt(it, a, b, l, fault)
-		}
-		return l
+	f, i, g, j := x.scalar, x.slot, y.scalar, y.slot
+	return func(it *item) types.Lane { return o.compute(it, it.read(i, f), it.read(j, g)) }
+}
+
+func (o *operator) compute(it *item, a, b types.Lane) types.Lane {
+	l, fault := o.apply(a, b)
+	if a.Undef|b.Undef|uint64(fault) != 0 {
+		return o.doubt(it, a, b, l, fault)
 	}
+	return l
 }
 
 func (o *operator) onVectors(f, g func(*item) types.Value, slot int) func(*item) types.Value {
@@ -136,16 +128,23 @@ func spell(k types.Kind, l types.Lane) string {
 }
 
 // map3 applies f to the lanes of three operands, for a result of type t.
-func (c *compiler) map3(at syntax.Node, t *types.Type, x, y, z code, f builtins.TernaryFunc) code {
+func (c *compiler) map3(at syntax.Node, t *types.Type, x, y, z code, f builtins.TernaryFunc, what string) code {
 	apply := func(a, b, c types.Lane) types.Lane {
 		l, fault := f(a, b, c)
 		if fault != builtins.NoFault {
-			failOperation(fault, at, "this expression")
+			failOperation(fault, at, what)
 		}
 		return l
 	}
 	if fx, fy, fz := x.scalar, y.scalar, z.scalar; fx != nil {
-		return code{scalar: func(it *item) types.Lane { return apply(fx(it), fy(it), fz(it)) }}
+		i, j, k := x.slot, y.slot, z.slot
+		return code{scalar: func(it *item) types.Lane {
+			l, fault := f(it.read(i, fx), it.read(j, fy), it.read(k, fz))
+			if fault != builtins.NoFault {
+				failOperation(fault, at, what)
+			}
+			return l
+		}}
 	}
 	fx, fy, fz, n := x.vector, y.vector, z.vector, t.Lanes()
 	slot := c.newLanes(n)

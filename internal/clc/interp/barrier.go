@@ -108,7 +108,7 @@ func (it *item) fence(e *syntax.Call, flags uint64) {
 	}
 	it.pin(e)
 	for f := range fencedKinds {
-		if flags>>f&1 != 0 {
+		if flags>>f&1 != 0 && len(it.regions) > 0 {
 			it.checkSide(f, writing)
 		}
 	}
@@ -130,10 +130,11 @@ func (c *compiler) barrier(e *syntax.Call, args operands) code {
 		g.clock++
 		advance(&g.fenced, args.number(items[0], 0), g.clock)
 	})
-	return void(func(it *item) {
+	return code{scalar: func(it *item) types.Lane {
 		it.fence(e, args.number(it, 0))
 		it.waitForGroup(call)
-	})
+		return types.Lane{}
+	}}
 }
 
 // collective returns what computes a function of a work-group or sub-group into the lanes of its result.

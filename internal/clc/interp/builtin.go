@@ -45,6 +45,9 @@ func (a operands) values(it *item) []types.Value {
 
 func (c *compiler) builtin(e *syntax.Call, o *builtins.Overload) code {
 	codes := c.arguments(e)
+	if f := o.OnScalars(c.Env); f != nil {
+		return c.scalarBuiltin(e, o, f, codes)
+	}
 	args := make(operands, len(codes))
 	var steps []action
 	for i, x := range codes {
@@ -67,6 +70,18 @@ func (c *compiler) builtin(e *syntax.Call, o *builtins.Overload) code {
 		x = x.after(inOrder(steps))
 	}
 	return x
+}
+
+// scalarBuiltin compiles a function of up to three scalars, which needs no room for its operands.
+func (c *compiler) scalarBuiltin(e *syntax.Call, o *builtins.Overload, f builtins.TernaryFunc, codes []code) code {
+	if o.ULP > 0 {
+		c.weight += inexactWeight
+	}
+	in := [3]code{constant(types.Lane{}), constant(types.Lane{}), constant(types.Lane{})}
+	for i, x := range codes {
+		in[i] = passed(e.Args[i], x, true)
+	}
+	return c.map3(e, o.Result, in[0], in[1], in[2], f, e.Name)
 }
 
 // computesWith reports whether undefined bits in argument i of a built-in only make those of its result so.
@@ -141,6 +156,9 @@ func (c *compiler) pure(e *syntax.Call, o *builtins.Overload, eval builtins.Eval
 		if fault := eval(it.lanes[slot:slot+n+extra], args.values(it)); fault != builtins.NoFault {
 			failOperation(fault, e, e.Name)
 		}
+	}
+	if o.Out == nil && n == 1 {
+		return code{scalar: func(it *item) types.Lane { compute(it); return it.lanes[slot] }}
 	}
 	if o.Out == nil {
 		return slots(slot, n).after(compute)

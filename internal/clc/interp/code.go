@@ -18,6 +18,8 @@ type code struct {
 	pointer func(*item) pointer
 	// known is the value of a numeric constant.
 	known types.Value
+	// slot is where a variable lies, if that is all that a scalar or a pointer is; else noSlot.
+	slot int
 	uses
 }
 
@@ -80,12 +82,20 @@ func (x code) discard() action {
 	return dropping(x.pointer)
 }
 
+// step is discard, as a statement.
+func (x code) step() step {
+	if f := x.scalar; f != nil {
+		return func(it *item) flow { f(it); return onward }
+	}
+	return simple(x.discard())
+}
+
 func dropping[T any](f func(*item) T) action { return func(it *item) { f(it) } }
 
 // into evaluates a number into the lanes from slot on.
 func (x code) into(slot int) action {
-	if f := x.scalar; f != nil {
-		return func(it *item) { it.lanes[slot] = f(it) }
+	if f, from := x.scalar, x.slot; f != nil {
+		return func(it *item) { it.lanes[slot] = it.read(from, f) }
 	}
 	f := x.vector
 	return func(it *item) { copy(it.lanes[slot:], f(it)) }

@@ -127,6 +127,7 @@ func neighbour(k types.Kind, v, sign float64) types.Lane {
 // sum compiles x op y, where op is + or -.
 func (c *compiler) sum(at syntax.Expr, op types.Op, t *types.Type, x, y term) code {
 	c.unordered(at, append(addresses(x), addresses(y)...)...)
+	const aSum = "this sum"
 	k, minus := t.LaneKind(), op == types.Sub
 	env := c.Env
 	env.ExcessHalf = true // by way of a float, the sum is rounded twice
@@ -135,18 +136,18 @@ func (c *compiler) sum(at syntax.Expr, op types.Op, t *types.Type, x, y term) co
 	case len(x) == 1 && len(y) == 1:
 		return c.map2(at, op, t, x[0], y[0])
 	case len(y) == 1:
-		return c.map3(at, t, x[0], x[1], y[0], left)
+		return c.map3(at, t, x[0], x[1], y[0], left, aSum)
 	case len(x) == 1:
-		return c.map3(at, t, x[0], y[0], y[1], func(z, a, b types.Lane) (types.Lane, builtins.Fault) { return right(a, b, z) })
+		return c.map3(at, t, x[0], y[0], y[1], func(z, a, b types.Lane) (types.Lane, builtins.Fault) { return right(a, b, z) }, aSum)
 	}
 	// Either product may be the one that is fused.
 	factors, steps := []code{x[0], x[1], y[0], y[1]}, make([]action, 4)
 	for i, f := range factors {
 		steps[i], factors[i] = c.spill(f, t)
 	}
-	first := c.map3(at, t, factors[0], factors[1], c.map2(at, types.Mul, t, factors[2], factors[3]), left)
-	second := c.map3(at, t, factors[2], factors[3], c.map2(at, types.Mul, t, factors[0], factors[1]), right)
+	first := c.map3(at, t, factors[0], factors[1], c.map2(at, types.Mul, t, factors[2], factors[3]), left, aSum)
+	second := c.map3(at, t, factors[2], factors[3], c.map2(at, types.Mul, t, factors[0], factors[1]), right, aSum)
 	return c.map3(at, t, first, second, factors[0], func(a, b, _ types.Lane) (types.Lane, builtins.Fault) {
 		return builtins.Hull(k, a, b), builtins.NoFault
-	}).after(inOrder(steps))
+	}, aSum).after(inOrder(steps))
 }

@@ -38,7 +38,11 @@ func (c *compiler) convert(at syntax.Expr, x code, from, to *types.Type) code {
 	case from.Kind == types.Bool && to.Kind == types.Vector:
 		x = refuseTrue(at, x)
 	}
-	if a, b := from.LaneKind(), to.LaneKind(); !keepsBits(a, b) {
+	switch a, b := from.LaneKind(), to.LaneKind(); {
+	case keepsBits(a, b):
+	case x.scalar != nil && a.IsInteger() && b.IsInteger() && b != types.Bool:
+		x = c.fold(betweenIntegers(x, b, builtins.Cast(a, b, c.Env)), x)
+	default:
 		x = c.map1(at, x, types.Vec(b, from.Lanes()), builtins.Cast(a, b, c.Env), "a conversion to "+b.String())
 	}
 	if to.Lanes() > from.Lanes() {

@@ -240,7 +240,7 @@ func (c *compiler) conditional(e *syntax.Cond) code {
 		k := t.Elem.Kind
 		return c.map3(e, e.Info().Type, mask, x, y, func(m, x, y types.Lane) (types.Lane, builtins.Fault) {
 			return builtins.Pick(k, m, x, y), builtins.NoFault
-		})
+		}, "'?:'")
 	}
 	arm := func(x syntax.Expr) code {
 		if e.Info().Type.Kind == types.Void {

@@ -111,14 +111,14 @@ func (p *Program) Compile(kernel *syntax.Func) (k *Kernel, fault *Fault) {
 	defer catch(&fault)
 	c := &compiler{
 		Program:   p,
-		kernel:    &Kernel{source: kernel, sites: []*site{{}}},
+		kernel:    &Kernel{source: kernel, sites: []*site{{}}, lanes: noSlot + 1, pointers: noSlot + 1},
 		functions: map[*syntax.Func]*function{},
 		variables: map[*syntax.Symbol]*variable{},
 		layouts:   map[*types.Record]*layout{},
 		discarded: map[syntax.Expr]bool{},
 		nearSum:   map[syntax.Expr]bool{},
 		excess:    map[syntax.Expr]bool{},
-		folder:    item{machine: &machine{}},
+		folder:    item{machine: &machine{}, lanes: []types.Lane{noSlot: {Undef: 1}}},
 		body:      &body{scope: &scope{}},
 	}
 	if p.Trace {

@@ -78,6 +78,7 @@ func (m *machine) newItem() *item {
 		ptrs:    make([]pointer, m.pointers),
 		objects: make([]*object, len(m.privates)),
 	}
+	it.lanes[noSlot].Undef, it.ptrs[noSlot] = 1, unset
 	for i, b := range m.privates {
 		it.objects[i] = m.newObject(b)
 		it.objects[i].owner = it
@@ -132,7 +133,11 @@ func unflatten(index int, size [3]int) [3]int {
 	if index < size[0] {
 		return [3]int{index}
 	}
-	return [3]int{index % size[0], index / size[0] % size[1], index / size[0] / size[1]}
+	row := index / size[0]
+	if row < size[1] {
+		return [3]int{index - row*size[0], row}
+	}
+	return [3]int{index - row*size[0], row % size[1], row / size[1]}
 }
 
 // execute runs the kernel as the work-item that group and index say.

@@ -88,7 +88,7 @@ func loadSlots(p place, slot int) code {
 	at := p.node
 	switch n := p.t.Lanes(); {
 	case p.t.Kind == types.Pointer:
-		return code{pointer: func(it *item) pointer {
+		return code{slot: slot, pointer: func(it *item) pointer {
 			p := it.ptrs[slot]
 			if p.obj == unsetObject {
 				it.sawUndefined(at)
@@ -104,7 +104,7 @@ func loadSlots(p place, slot int) code {
 			return v
 		}}
 	}
-	return code{scalar: func(it *item) types.Lane {
+	return code{slot: slot, scalar: func(it *item) types.Lane {
 		l := it.lanes[slot]
 		if l.Undef != 0 {
 			it.sawUndefined(at)

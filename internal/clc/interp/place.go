@@ -194,26 +194,29 @@ func (c *compiler) index(e *syntax.Index, storing bool) place {
 		p.address.pointer = constantPointer(null).pointer
 	}
 	c.unordered(e, &p.address, &i)
-	f, g, signed := p.address.pointer, i.scalar, usedType(index).Kind.IsSigned()
+	f, g, j, signed := p.address.pointer, i.scalar, i.slot, usedType(index).Kind.IsSigned()
 	n, size := t.Len, t.Elem.Size()
-	position := func(it *item) int {
-		i := it.count(e, g(it), signed)
-		if uint(i) >= uint(n) {
-			fail(OutOfBounds, e, "out-of-bounds access: index %d of %s", i, t.Unqualified())
-		}
-		return i
+	failIndex := func(it *item, i types.Lane) {
+		fail(OutOfBounds, e, "out-of-bounds access: index %d of %s", it.count(e, i, signed), t.Unqualified())
 	}
 	if t.Kind == types.Array {
 		p.address.pointer = func(it *item) pointer {
-			p := f(it)
-			p.off += position(it) * size
+			p, i := f(it), it.read(j, g)
+			if i.Undef != 0 || i.Bits >= uint64(n) {
+				failIndex(it, i)
+			}
+			p.off += int(i.Bits) * size
 			return p
 		}
 		return p
 	}
 	slot := c.newLanes(1)
 	p.pick(t, firstLanes[:n])
-	p.address = p.address.then(func(it *item) { it.lanes[slot].Bits = uint64(position(it)) })
+	p.address = p.address.then(func(it *item) {
+		if it.lanes[slot] = g(it); it.lanes[slot].Undef != 0 || it.lanes[slot].Bits >= uint64(n) {
+			failIndex(it, it.lanes[slot])
+		}
+	})
 	p.chosen = func(it *item) int { return int(it.lanes[slot].Bits) }
 	return p
 }
@@ -221,12 +224,18 @@ func (c *compiler) index(e *syntax.Index, storing bool) place {
 func (c *compiler) pointerIndex(e *syntax.Index, base, index syntax.Expr) place {
 	x, i := c.value(base), c.value(index)
 	c.unordered(e, &x, &i)
-	f, g, signed := x.pointer, i.scalar, usedType(index).Kind.IsSigned()
+	f, j, g, k, signed := x.pointer, x.slot, i.scalar, i.slot, usedType(index).Kind.IsSigned()
 	to := pointeeOf(e, usedType(base).Elem)
 	return place{indirect: true, address: code{pointer: func(it *item) pointer {
-		p := f(it)
-		p.off += it.count(e, g(it), signed) * to.size
-		it.follow(to, p)
+		p, i := it.readPointer(j, f), it.read(k, g)
+		if i.Undef|i.Bits>>32 == 0 {
+			p.off += int(i.Bits) * to.size
+		} else {
+			p.off += it.count(e, i, signed) * to.size
+		}
+		if it.punning || !it.reaches(to, p) {
+			it.follow(to, p)
+		}
 		return p
 	}}}
 }

@@ -61,14 +61,18 @@ func pointeeOf(at syntax.Node, t *types.Type) *pointee {
 
 // follow checks that p points at a whole, live, aligned object of the right type.
 func (it *item) follow(to *pointee, p pointer) {
-	o := p.obj
-	if p.life != o.life || p.off < int(p.lo) || p.off+to.size > int(p.hi) || !p.alignedTo(to.align) ||
-		o.owner != it && o.owner != nil {
+	if !it.reaches(to, p) {
 		it.failFollow(to, p)
 	}
-	if it.punning && to.class != charClass && to.t != o.element {
+	if it.punning && to.class != charClass && to.t != p.obj.element {
 		it.checkType(to, p)
 	}
+}
+
+// reaches is follow's test, but for the type.
+func (it *item) reaches(to *pointee, p pointer) bool {
+	return p.life == p.obj.life && p.off >= int(p.lo) && p.off+to.size <= int(p.hi) &&
+		(p.off|p.obj.align)&(to.align-1) == 0 && (p.obj.owner == nil || p.obj.owner == it)
 }
 
 func (it *item) failFollow(to *pointee, p pointer) {

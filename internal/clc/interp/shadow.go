@@ -33,6 +33,14 @@ func (s *shadow[T]) span(m *machine, o *object, off, n int) []T {
 	return s.pages[place-1][off>>s.shift : min(off+n, shadowPage)>>s.shift]
 }
 
+// only returns the one cell that covers exactly n bytes at off, if that is in use.
+func (s *shadow[T]) only(off, n int) *T {
+	if n != 1<<(s.shift&7) || off&(n-1) != 0 || s.table == nil || s.table[uint(off)/shadowPage] == 0 {
+		return nil
+	}
+	return &s.pages[s.table[uint(off)/shadowPage]-1][uint(off)%shadowPage>>(s.shift&7)]
+}
+
 // cells yields the cells that cover exactly n bytes at off.
 func (s *shadow[T]) cells(m *machine, o *object, off, n int) iter.Seq[*T] {
 	return func(yield func(*T) bool) {

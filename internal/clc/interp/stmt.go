@@ -66,7 +66,8 @@ func (c *compiler) stmt(s syntax.Stmt) step {
 func (c *compiler) bareStmt(s syntax.Stmt) step {
 	switch s := s.(type) {
 	case *syntax.ExprStmt:
-		return simple(c.effect(s.X))
+		c.markDiscarded(s.X)
+		return c.own(s.X).step()
 	case *syntax.Decl:
 		return simple(c.declaration(s))
 	case *syntax.Block:

@@ -200,7 +200,7 @@ func (v *variable) restricting(x code) code {
 		return x
 	}
 	f := x.pointer
-	x.pointer = func(it *item) pointer { return it.restrict(v, f(it)) }
+	x.pointer, x.slot = func(it *item) pointer { return it.restrict(v, f(it)) }, noSlot
 	return x
 }
 

@@ -50,6 +50,10 @@ func (c *compiler) workItem(e *syntax.Call, args operands) code {
 	}
 	c.kernel.usesGroups = c.kernel.usesGroups || q.groups
 	c.kernel.usesSubGroups = c.kernel.usesSubGroups || strings.Contains(e.Name, "sub_group")
+	if len(args) > 0 && args[0].known != nil && args.number(nil, 0) < 3 {
+		d := int(args.number(nil, 0))
+		return code{scalar: func(it *item) types.Lane { return types.Lane{Bits: uint64(q.answer(it, d))} }}
+	}
 	return code{scalar: func(it *item) types.Lane {
 		var d uint64
 		if len(args) > 0 {
