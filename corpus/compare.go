@@ -75,7 +75,7 @@ func (o Output) regular() Output {
 // settle returns a copy of got in which every scalar that Free or Ranges excuse is as in o.Data.
 func (o Output) settle(got []byte) []byte {
 	got = slices.Clone(got)
-	for at, r := range o.Ranges {
+	for at, r := range o.AllRanges() {
 		if end := at + r.Scalar.Size(); end <= len(got) && r.holds(r.Scalar.toFloat(r.Scalar.load(got[at:]))) {
 			copy(got[at:end], o.Data[at:end])
 		}
@@ -95,7 +95,7 @@ func (o Output) mismatch(i int, want, got string) Mismatch {
 // describe spells what the scalar at a byte offset may hold.
 func (o Output) describe(at int) string {
 	s := o.Type.Scalar
-	if r, ok := o.Ranges[at]; ok && r.Scalar == s && r.Lo < r.Hi {
+	if r, ok := o.RangeAt(at); ok && r.Scalar == s && r.Lo < r.Hi {
 		return s.format(s.fromFloat(r.Lo)) + " to " + s.format(s.fromFloat(r.Hi))
 	}
 	return s.format(s.load(o.Data[at:]))
@@ -173,7 +173,7 @@ func (o Output) Misses(ref Output) []Mismatch {
 // closest returns the content that o allows which is nearest to goal.
 func (o Output) closest(goal []byte) []byte {
 	data := slices.Clone(o.Data)
-	for at, r := range o.Ranges {
+	for at, r := range o.AllRanges() {
 		s := r.Scalar
 		switch f := s.toFloat(s.load(goal[at:])); {
 		case r.holds(f):

@@ -244,12 +244,12 @@ func (t Tolerance) spell(s Scalar) string {
 
 // flatten replaces Ranges with a tolerance, or where none can cover a range, with free bits.
 func (o Output) flatten() Output {
-	if len(o.Ranges) == 0 {
+	if o.Exact() {
 		return o
 	}
 	free := make([]byte, len(o.Data))
 	copy(free, o.Free)
-	for at, r := range o.Ranges {
+	for at, r := range o.AllRanges() {
 		s, bits := r.Scalar, r.Scalar.load(o.Data[at:])
 		isNaN := math.IsNaN(s.toFloat(bits))
 		switch {
@@ -261,7 +261,7 @@ func (o Output) flatten() Output {
 			o.Tolerance = Tolerance{max(o.Tolerance.Amount, float64(steps)), true}
 		}
 	}
-	o.Free, o.Ranges = free, nil
+	o.Free, o.Ranges, o.Bounds = free, nil, nil
 	return o
 }
 

@@ -19,6 +19,8 @@ type Output struct {
 	// Ranges gives the other right answers of inexact floating-point scalars,
 	// by their byte offset in Data.
 	Ranges map[int]Range
+	// Bounds takes the place of Ranges in a buffer of more than 64 KiB. RangeAt and AllRanges read both.
+	Bounds *Bounds
 	// Tolerance is the slack that a file's header allows around every scalar.
 	Tolerance Tolerance
 }
@@ -38,5 +40,6 @@ type Tolerance struct {
 
 func (o Output) clone() Output {
 	o.Data, o.Free, o.Ranges = slices.Clone(o.Data), slices.Clone(o.Free), maps.Clone(o.Ranges)
+	o.Bounds = o.Bounds.clone()
 	return o
 }

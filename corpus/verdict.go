@@ -61,7 +61,12 @@ type Judgement struct {
 	Unsuited bool
 	// Iterations is the most loop iterations that any one work-item made.
 	Iterations int
+	// GroupsRun is how many of the tests' Groups the reference ran. What the others write is free.
+	GroupsRun, Groups int
 	// Outputs has, for each test, what each of its buffers may hold afterwards.
 	// It is set only with the verdict OK.
 	Outputs [][]Output
 }
+
+// Sampled reports whether the verdict is OK for only some of the work-groups.
+func (j Judgement) Sampled() bool { return j.Verdict == OK && j.GroupsRun < j.Groups }

@@ -45,6 +45,7 @@ Exit status: 0 if all is well, 1 for a compiler's fault, 3 for the kernel's,
 	cmd.Flags().StringVar(&flags.save, "save", "", "write the case, with its launch, inputs and right outputs, to a new `file`")
 	cmd.MarkFlagsMutuallyExclusive("syntax-only", "save")
 	flags.CaseFlags(cmd)
+	flags.LimitFlags(cmd)
 	flags.DeviceFlags(cmd)
 	flags.StoreFlags(cmd)
 	flags.JSONFlag(cmd)
@@ -83,7 +84,7 @@ func (f *checkFlags) run(cmd *cobra.Command, path string) error {
 
 func (f *checkFlags) openLab(ctx context.Context) (*diagnose.Lab, func(), error) {
 	if f.referenceOnly || f.syntaxOnly {
-		return &diagnose.Lab{}, func() {}, nil
+		return &diagnose.Lab{Reference: f.ReferenceOptions()}, func() {}, nil
 	}
 	lab, stop, err := f.OpenLab(ctx)
 	if err != nil {

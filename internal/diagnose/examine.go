@@ -40,6 +40,7 @@ func (l *Lab) Examine(ctx context.Context, c *corpus.Case) (*Exam, error) {
 	l = l.informed(ctx, c)
 	results := l.judgeAll(ctx, c)
 	exam := &Exam{Case: c, Trials: l.survey(ctx, c, results, drivers.Job{})}
+	results = l.focus(ctx, exam, results)
 	l.each(len(exam.Trials), func(i int) {
 		trial := &exam.Trials[i]
 		if fault := results[i].Fault; trial.Err == nil && (fault == nil || fault.Kind != reference.DeviceLimit) {
@@ -50,7 +51,7 @@ func (l *Lab) Examine(ctx context.Context, c *corpus.Case) (*Exam, error) {
 		}
 	})
 	if len(results) == 0 {
-		results = append(results, Judge(ctx, c, corpus.DefaultTarget()))
+		results = append(results, l.judge(ctx, c, corpus.DefaultTarget()))
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -75,7 +76,7 @@ func (l *Lab) judgeAll(ctx context.Context, c *corpus.Case) []*reference.Ruling 
 	results := make([]*reference.Ruling, len(keys))
 	l.each(len(keys), func(i int) {
 		if slices.Index(keys, keys[i]) == i {
-			results[i] = Judge(ctx, c, l.Devices[i].Info().Target)
+			results[i] = l.judge(ctx, c, l.Devices[i].Info().Target)
 		}
 	})
 	for i, key := range keys {

@@ -37,6 +37,10 @@ func (e *Exam) explain() string {
 		lines = append(lines, "This is disputed: three or more families agree with one another and none with the reference, which may itself be wrong.")
 	}
 	lines = append(lines, e.explainKernel(blamed))
+	if j := e.Judgement; j.Sampled() {
+		lines = append(lines, fmt.Sprintf("That holds for the %d of %d work-groups that the reference ran: the first, the corners, "+
+			"any in which results disagreed, and some at random. With a higher --max-steps, check runs more.", j.GroupsRun, j.Groups))
+	}
 	for _, trial := range e.Trials {
 		if j := trial.Judgement; trial.Failed() && j.Verdict != corpus.OK && j.Verdict != e.Judgement.Verdict {
 			reason, _, _ := strings.Cut(j.Message, "\n")

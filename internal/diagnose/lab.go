@@ -31,6 +31,8 @@ type Lab struct {
 	// RunUnchecked lets a GPU run what the reference has not shown to be defined.
 	RunUnchecked bool
 	Triage       *triage.Rules
+	// Reference has the limits within which cases are judged.
+	Reference reference.Options
 
 	// faulted, if set, is told of each run that faults a GPU.
 	faulted func()
@@ -92,7 +94,13 @@ func (t Trial) Finding() finding.Finding {
 
 // Judge asks the reference about c, and does not hold guesses against the kernel.
 func Judge(ctx context.Context, c *corpus.Case, target corpus.Target) *reference.Ruling {
-	result := reference.Judge(ctx, c, target, reference.Options{})
+	return new(Lab).judge(ctx, c, target)
+}
+
+func (l *Lab) judge(ctx context.Context, c *corpus.Case, target corpus.Target) *reference.Ruling {
+	options := l.Reference
+	options.Sample = true
+	result := reference.Judge(ctx, c, target, options)
 	if needs := inputs.Needs(c, result); needs != nil {
 		result.Verdict, result.MayDiffer, result.Unsuited = corpus.Unsupported, true, true
 		result.Message = "no guess of clfuzz's suits it, which may be no fault of the kernel's. It needs " +
@@ -103,7 +111,7 @@ func Judge(ctx context.Context, c *corpus.Case, target corpus.Target) *reference
 
 // Try judges c for d's target, runs it there, and says whose fault the outcome is.
 func (l *Lab) Try(ctx context.Context, d drivers.Device, c *corpus.Case) (Trial, error) {
-	return l.Run(ctx, d, Judge(ctx, c, d.Info().Target).Judgement, drivers.Job{Case: c})
+	return l.Run(ctx, d, l.judge(ctx, c, d.Info().Target).Judgement, drivers.Job{Case: c})
 }
 
 // Run is Try for a case that has been judged already.

@@ -31,11 +31,7 @@ func (l *Lab) verdictWithOptDisableToggled(ctx context.Context, t Trial) corpus.
 	if !t.Device.Info().TakesOptions() {
 		return ""
 	}
-	toggled := *t.Case
-	if toggled.Options = corpus.WithoutOption(t.Case.Options, corpus.OptDisable); len(toggled.Options) == len(t.Case.Options) {
-		toggled.Options = corpus.WithOption(t.Case.Options, corpus.OptDisable)
-	}
-	again, err := l.rerun(ctx, t, t.Judgement, drivers.Job{Case: &toggled, Timeout: quickLimit(t)})
+	again, err := l.rerun(ctx, t, t.Judgement, optDisableToggled(t))
 	if err != nil {
 		return ""
 	}
@@ -55,4 +51,12 @@ func (l *Lab) compareLevels(ctx context.Context, t Trial) (Trial, error) {
 	}
 	t.Result, t.byLevels = l.Triage.CompareLevels(t.Run(), other.Outcome), true
 	return t, nil
+}
+
+func optDisableToggled(t Trial) drivers.Job {
+	toggled := *t.Case
+	if toggled.Options = corpus.WithoutOption(t.Case.Options, corpus.OptDisable); len(toggled.Options) == len(t.Case.Options) {
+		toggled.Options = corpus.WithOption(t.Case.Options, corpus.OptDisable)
+	}
+	return drivers.Job{Case: &toggled, Timeout: quickLimit(t)}
 }

@@ -159,8 +159,8 @@ func (s *search) keepsMeaning(ctx context.Context, c *corpus.Case) bool {
 func allows(before, after [][]corpus.Output) bool {
 	return slices.EqualFunc(before, after, func(b, a []corpus.Output) bool {
 		return slices.EqualFunc(b, a, func(b, a corpus.Output) bool {
-			for offset, r := range a.Ranges {
-				if _, inexact := b.Ranges[offset]; !inexact && r.Lo < r.Hi {
+			for offset, r := range a.AllRanges() {
+				if _, inexact := b.RangeAt(offset); !inexact && r.Lo < r.Hi {
 					return false
 				}
 			}

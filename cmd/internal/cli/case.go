@@ -69,7 +69,11 @@ func (s *Settings) LoadCase(ctx context.Context, path string, lab *diagnose.Lab)
 	if l := s.launch; capture.IsBuild(c) && l.Kernel == "" && l.Global == nil && l.Local == nil && l.Args == nil {
 		return &inputs.Plan{Case: c, Original: c}, nil
 	}
-	return inputs.Make(ctx, c, targetFor(ctx, c, lab), s.launch)
+	plan, err := inputs.Make(ctx, c, targetFor(ctx, c, lab), s.launch)
+	if err == nil {
+		collectEarly(plan.Case)
+	}
+	return plan, err
 }
 
 // commonOptions lists the macros, header directories and language version that every device's own command gives.

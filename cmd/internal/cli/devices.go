@@ -153,7 +153,7 @@ func (s *Settings) OpenLab(ctx context.Context) (*diagnose.Lab, func(), error) {
 	}
 	lab := &diagnose.Lab{
 		Devices: devices.Devices(), Jobs: s.Jobs, Timeout: s.Timeout, Patience: s.Timeout,
-		RunUnchecked: s.runUnchecked, Triage: s.config.Triage,
+		RunUnchecked: s.runUnchecked, Reference: s.ReferenceOptions(), Triage: s.config.Triage,
 	}
 	return lab, closePool, nil
 }

@@ -35,6 +35,7 @@ type Settings struct {
 
 	options, defines, includes []string
 	launch                     inputs.Flags
+	limits                     limits
 }
 
 // JSONFlag adds --json.

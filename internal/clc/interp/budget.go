@@ -40,7 +40,7 @@ func (c *compiler) ascend() { c.depth-- }
 
 func (x *execution) allocate(bytes int) {
 	if x.memory.Add(int64(bytes)) > int64(x.launch.MaxMemory) {
-		fail(Budget, nil, "the run needs more than the reference's %d MiB of memory", x.launch.MaxMemory>>20)
+		panic(overLimit(MemoryLimit, nil, "the run needs more than the reference's %d MiB of memory", x.launch.MaxMemory>>20))
 	}
 }
 
@@ -78,11 +78,10 @@ func (m *machine) refuel(at syntax.Node) {
 		used = m.waveSteps
 	}
 	if used > limit {
-		f := Faultf(Budget, at, "the kernel was still running after %d steps; it may never end", limit)
+		f := overLimit(StepLimit, at, "the kernel was still running after %d steps; it may never end", limit)
 		if done := m.covered.Load(); m.waveSteps < limit/2 {
-			f = Faultf(Budget, nil, "the launch needs more than %d steps, in which %d of its %d work-groups ran", limit, done, m.groupCount)
+			f = overLimit(StepLimit, nil, "the launch needs more than %d steps, in which %d of its %d work-groups ran", limit, done, m.groupCount)
 		}
-		f.outOfSteps = true
 		panic(f)
 	}
 	m.fuel = int(min(stepsPerLook, limit-used))

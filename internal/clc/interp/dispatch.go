@@ -127,7 +127,7 @@ func (m *machine) rethrow(panics []any) {
 	for _, p := range panics {
 		switch f, isFault := p.(*Fault); {
 		case p == nil || f == startAgain:
-		case !isFault || f.Kind == Canceled || f.outOfSteps:
+		case !isFault || f.Kind == Canceled || f.Limit == StepLimit:
 			panic(p)
 		default:
 			m.serial = true

@@ -56,8 +56,23 @@ type Fault struct {
 	// For an image it counts pixels, in the given Dimension.
 	Reach     int64
 	Dimension int
+	// Limit is the one of a Launch that was passed, if any.
+	Limit Limit
+}
 
-	outOfSteps bool
+// A Limit names a bound that a Launch sets.
+type Limit uint8
+
+// The limits.
+const (
+	StepLimit Limit = iota + 1
+	MemoryLimit
+)
+
+func overLimit(limit Limit, at syntax.Node, format string, args ...any) *Fault {
+	f := Faultf(Budget, at, format, args...)
+	f.Limit = limit
+	return f
 }
 
 // Faultf returns a fault with a formatted message.

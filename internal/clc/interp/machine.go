@@ -85,7 +85,7 @@ func (m *machine) measure() {
 		most = maxItems
 	}
 	if items := float64(l.Global[0]) * float64(l.Global[1]) * float64(l.Global[2]); items > most {
-		fail(Budget, nil, "%.0f work-items are more than the reference can run in %d steps", items, l.MaxSteps)
+		panic(overLimit(StepLimit, nil, "%.0f work-items are more than the reference can run in %d steps", items, l.MaxSteps))
 	}
 	m.groupCount, m.groupSize = 1, 1
 	for d := range m.groups {

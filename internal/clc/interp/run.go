@@ -70,7 +70,7 @@ func (k *Kernel) Run(ctx context.Context, l Launch) Outcome {
 		return first
 	}
 	if first.Covered < first.Groups {
-		first.Buffers, first.Fault = nil, Faultf(Budget, contention, "the order of atomic operations could matter here, and the launch is too large to run whole in %d steps", l.MaxSteps)
+		first.Buffers, first.Fault = nil, overLimit(StepLimit, contention, "the order of atomic operations could matter here, and the launch is too large to run whole in %d steps", l.MaxSteps)
 		return first
 	}
 	l.Trace, l.Sample = nil, false

@@ -36,7 +36,7 @@ type Plan struct {
 
 // Make applies flags to c and fills in what is still missing.
 func Make(ctx context.Context, c *corpus.Case, target corpus.Target, flags Flags) (*Plan, error) {
-	plan := &Plan{Case: c.Clone(), Original: c}
+	plan := &Plan{Case: sharingData(c), Original: c}
 	if flags.Kernel != "" {
 		plan.Case.Tests = slices.DeleteFunc(plan.Case.Tests, func(t corpus.Test) bool { return t.Kernel != flags.Kernel })
 	}
@@ -51,7 +51,7 @@ func Make(ctx context.Context, c *corpus.Case, target corpus.Target, flags Flags
 	}
 	options := reference.Options{MaxSteps: guessSteps, Trace: true}
 	if flags.Global != nil {
-		options.MaxSteps = 0
+		options.MaxSteps, options.Sample = 4*guessSteps, true
 	}
 	program := reference.Load(plan.Case, target, options)
 	if plan.Guessed && program.WellTyped && len(program.Kernels()) == 0 {
@@ -68,6 +68,18 @@ func Make(ctx context.Context, c *corpus.Case, target corpus.Target, flags Flags
 		return plan, plan.guessTests(ctx, program, kernels, flags)
 	}
 	return plan, plan.override(kernels, flags)
+}
+
+// sharingData copies a case but for its buffers, which may be large: a plan replaces them, and never changes one.
+func sharingData(c *corpus.Case) *corpus.Case {
+	bare := *c
+	bare.Tests = nil
+	d := bare.Clone()
+	for _, test := range c.Tests {
+		test.Args = slices.Clone(test.Args)
+		d.Tests = append(d.Tests, test)
+	}
+	return d
 }
 
 func (p *Plan) remark(line string) { p.Remarks = append(p.Remarks, line) }

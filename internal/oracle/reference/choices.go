@@ -44,7 +44,7 @@ func (t trial) runAtAnyLocalSize(ctx context.Context, l interp.Launch) interp.Ou
 			return out
 		}
 		if out.Covered < out.Groups {
-			first.Fault = interp.Faultf(Budget, nil, "the launch is too large to run whole, and %s", advice)
+			first.Fault = interp.Faultf(Budget, nil, "the launch is too large to run whole in %d steps, and %s", l.MaxSteps, advice)
 			return first
 		}
 		if !first.Agrees(out) {

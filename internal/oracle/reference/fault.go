@@ -96,5 +96,10 @@ func (p *Program) message(f *interp.Fault) string {
 		n.Text = "note: " + n.Text
 		text += "\n" + p.describe(n)
 	}
+	if flag := limitFlags[f.Limit]; flag != "" {
+		text += "\nnote: " + flag + " raises this limit"
+	}
 	return text
 }
+
+var limitFlags = map[interp.Limit]string{interp.StepLimit: "check's --max-steps", interp.MemoryLimit: "check's --max-memory"}

@@ -2,14 +2,13 @@ package reference
 
 import (
 	"bytes"
-	"encoding/binary"
+	"maps"
 	"math"
 	"slices"
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/internal/clc/builtins"
 	"github.com/clfuzz/clfuzz/internal/clc/interp"
-	"github.com/clfuzz/clfuzz/internal/clc/types"
 )
 
 func outputsOf(test corpus.Test, buffers []*interp.Buffer) []corpus.Output {
@@ -18,7 +17,7 @@ func outputsOf(test corpus.Test, buffers []*interp.Buffer) []corpus.Output {
 		if b == nil {
 			continue
 		}
-		o := corpus.Output{Arg: i, Type: test.Args[i].Type, Data: b.Data, Free: b.Free, Ranges: rangesOf(b)}
+		o := withRanges(corpus.Output{Arg: i, Type: test.Args[i].Type, Data: b.Data, Free: b.Free}, b)
 		if spare := len(test.Args[i].Data) - len(o.Data); spare > 0 { // beyond an image's pixels
 			o.Free = slices.Concat(o.Free, make([]byte, len(o.Data)-len(o.Free)), bytes.Repeat([]byte{0xff}, spare))
 			o.Data = slices.Concat(o.Data, make([]byte, spare))
@@ -28,24 +27,17 @@ func outputsOf(test corpus.Test, buffers []*interp.Buffer) []corpus.Output {
 	return outputs
 }
 
-var floatsBySize = [...]types.Kind{2: types.Half, 4: types.Float, 8: types.Double}
+// mostMapped is the size of the largest buffer whose ranges are given as a map.
+const mostMapped = 64 << 10
 
-func rangesOf(b *interp.Buffer) map[int]corpus.Range {
-	if b.Inexact == nil {
-		return nil
+func withRanges(o corpus.Output, b *interp.Buffer) corpus.Output {
+	if b.Inexact != nil {
+		o.Bounds = &corpus.Bounds{Sizes: b.Inexact, Lo: b.Lo, Hi: b.Hi}
 	}
-	ranges := map[int]corpus.Range{}
-	for at, mark := range b.Inexact {
-		if size := int(mark &^ interp.MayBeNaN); size > 0 {
-			value := func(plane []byte) float64 {
-				var word [8]byte
-				copy(word[:], plane[at:at+size])
-				return builtins.FloatValue(floatsBySize[size], binary.LittleEndian.Uint64(word[:]))
-			}
-			ranges[at] = corpus.Range{Scalar: scalars[floatsBySize[size]], Lo: value(b.Lo), Hi: value(b.Hi), NaN: mark&interp.MayBeNaN != 0}
-		}
+	if b.Inexact != nil && len(o.Data) <= mostMapped {
+		o.Ranges, o.Bounds = maps.Collect(o.AllRanges()), nil
 	}
-	return ranges
+	return o
 }
 
 // checkWant finds a claim of the header that no right compiler can meet.
@@ -73,14 +65,9 @@ func FillWant(c *corpus.Case, j corpus.Judgement) {
 	claims := make([][]corpus.Output, min(len(j.Outputs), len(c.Tests)))
 	for i := range claims {
 		all := slices.DeleteFunc(slices.Clone(j.Outputs[i]), isOpen)
-		for k, o := range all {
-			if width := widestRange(o); width > 1 {
-				all[k].Tolerance = corpus.Tolerance{Amount: math.Ceil(width), ULP: true}
-			}
-		}
 		claims[i] = slices.DeleteFunc(slices.Clone(all), func(o corpus.Output) bool {
 			in := c.Tests[i].Args[o.Arg]
-			return !in.Unset && o.Ranges == nil && bytes.Equal(o.Data, in.Data)
+			return !in.Unset && o.Exact() && bytes.Equal(o.Data, in.Data)
 		})
 		if len(claims[i]) == 0 {
 			claims[i] = all[:min(len(all), 1)]
@@ -96,21 +83,23 @@ func isOpen(o corpus.Output) bool {
 			return true
 		}
 	}
-	for _, r := range o.Ranges {
-		if r.Scalar != o.Type.Scalar || r.Lo <= r.Hi && r.NaN {
+	for _, r := range o.AllRanges() {
+		if r.Scalar != o.Type.Scalar || r.Lo <= r.Hi && (r.NaN || ulpsAcross(r) >= anyULPs) {
 			return true
 		}
 	}
-	return widestRange(o) > math.MaxInt32
+	return false
 }
 
-// widestRange matters because piglit's runner takes "N ulp" to be an absolute distance of N.
-func widestRange(o corpus.Output) float64 {
-	width := 0.0
-	for _, r := range o.Ranges {
-		if r.Lo < r.Hi {
-			width = max(width, r.Hi-r.Lo)
-		}
+// anyULPs is the tolerance from which piglit's runner passes any value.
+const anyULPs = 1 << 24
+
+// ulpsAcross counts the steps from one end of a range to the other.
+func ulpsAcross(r corpus.Range) uint64 {
+	k := floatKinds[r.Scalar]
+	lo, hi := builtins.Float(k, math.Abs(r.Lo)).Bits, builtins.Float(k, math.Abs(r.Hi)).Bits
+	if r.Lo < 0 && r.Hi > 0 {
+		return lo + hi
 	}
-	return width
+	return max(lo, hi) - min(lo, hi)
 }

@@ -29,11 +29,16 @@ type Options struct {
 	MaxSteps int64
 	// MaxMemory bounds the bytes that each test allocates; 0 is the default.
 	MaxMemory int
+	// Sample lets a launch that needs more than MaxSteps be judged by some of its work-groups.
+	Sample bool
+	// Progress, if not nil, is told now and then how many work-groups of a launch are done.
+	Progress func(done, total int)
 }
 
+// The limits that Options has by default.
 const (
-	defaultSteps  = 100_000_000
-	defaultMemory = 1 << 30
+	DefaultSteps  = 100_000_000
+	DefaultMemory = 1 << 30
 )
 
 // A Program is a case's source, checked for one target.
@@ -48,6 +53,7 @@ type Program struct {
 	checked       *check.Program
 	target        corpus.Target
 	options       Options
+	focus         map[int][]interp.Place // by test
 	version       int
 	uniformGroups bool // the options promise that the local size divides the global size
 	runnable      *interp.Program
@@ -86,7 +92,7 @@ func isMissing(err error) bool {
 
 // LoadTree checks a tree that was built or edited, under the build options of c.
 func LoadTree(f *syntax.File, c *corpus.Case, t corpus.Target, o Options) *Program {
-	p := &Program{File: f, target: t, options: o, compiled: map[*syntax.Func]*interp.Kernel{}}
+	p := &Program{File: f, target: t, options: o, focus: focusOf(c), compiled: map[*syntax.Func]*interp.Kernel{}}
 	if err := p.check(c); err != nil {
 		p.Judgement = refusal(err)
 		return p

@@ -40,7 +40,7 @@ func (p *Program) Run(ctx context.Context, tests []corpus.Test) *Ruling {
 	}
 	s := session{Program: p, result: r}
 	for i, test := range tests {
-		outputs, f := s.judge(ctx, test)
+		outputs, f := s.judge(ctx, test, p.focus[i])
 		r.Outputs = append(r.Outputs, outputs)
 		if f == nil {
 			continue
@@ -79,7 +79,7 @@ type session struct {
 	stateful bool // an earlier test may have changed program-scope variables
 }
 
-func (s *session) judge(ctx context.Context, test corpus.Test) (outputs []corpus.Output, fault *interp.Fault) {
+func (s *session) judge(ctx context.Context, test corpus.Test, focus []interp.Place) (outputs []corpus.Output, fault *interp.Fault) {
 	var err error
 	defer func() {
 		if err != nil {
@@ -92,7 +92,7 @@ func (s *session) judge(ctx context.Context, test corpus.Test) (outputs []corpus
 		return nil, fault
 	}
 	t := trial{session: s, kernel: k, test: test}
-	out := t.launch(ctx)
+	out := t.launch(ctx, focus)
 	s.result.Iterations, s.result.Steps = max(s.result.Iterations, out.Iterations), max(s.result.Steps, out.Steps)
 	if out.Fault != nil {
 		return nil, out.Fault
@@ -100,6 +100,7 @@ func (s *session) judge(ctx context.Context, test corpus.Test) (outputs []corpus
 	if f := out.Stray; f != nil {
 		s.result.Stray = &Fault{Kind: f.Kind, Node: f.Node, Arg: f.Arg, Reach: f.Reach}
 	}
+	s.result.GroupsRun, s.result.Groups = s.result.GroupsRun+out.Covered, s.result.Groups+out.Groups
 	for _, w := range out.Warnings {
 		if text := s.describe(w); !slices.Contains(s.result.Warnings, text) {
 			s.result.Warnings = append(s.result.Warnings, text)
@@ -112,7 +113,7 @@ func (s *session) judge(ctx context.Context, test corpus.Test) (outputs []corpus
 	return outputs, t.checkWant(outputs)
 }
 
-func (t trial) launch(ctx context.Context) interp.Outcome {
+func (t trial) launch(ctx context.Context, focus []interp.Place) interp.Outcome {
 	k := t.kernel
 	l, fault := t.indexSpace(k, t.test.Launch)
 	if fault == nil {
@@ -132,8 +133,8 @@ func (t trial) launch(ctx context.Context) interp.Outcome {
 		return interp.Outcome{Fault: interp.Faultf(NotModelled, nil, "several tests use program-scope variables, so each may see what the last one left")}
 	}
 	t.stateful = t.stateful || t.code.KeepsState()
-	l.MaxSteps, l.MaxMemory, l.Trace = cmp.Or(t.options.MaxSteps, defaultSteps), cmp.Or(t.options.MaxMemory, defaultMemory), t.result.Trace
-	l.Workers = runtime.GOMAXPROCS(0)
+	l.MaxSteps, l.MaxMemory, l.Trace = cmp.Or(t.options.MaxSteps, DefaultSteps), cmp.Or(t.options.MaxMemory, DefaultMemory), t.result.Trace
+	l.Workers, l.Sample, l.Focus, l.Progress = runtime.GOMAXPROCS(0), t.options.Sample, focus, t.options.Progress
 	out := t.runAtAnyLocalSize(ctx, l)
 	if out.Fault == nil {
 		out.Fault = t.checkMemory(k, t.code, l)

@@ -285,7 +285,7 @@ func floatCondition(o corpus.Output, at int, got, want string) string {
 	s := o.Type.Scalar
 	value, err := strconv.ParseFloat(want, 64)
 	isNaN := err != nil || math.IsNaN(value)
-	r, ranged := o.Ranges[at]
+	r, ranged := o.RangeAt(at)
 	if slack := o.Tolerance; !ranged && slack.Amount > 0 && !isNaN && !math.IsInf(value, 0) {
 		if s != corpus.Double {
 			value = float64(float32(value))
