@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"flag"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -18,7 +19,7 @@ import (
 	"github.com/clfuzz/clfuzz/internal/dev/devicetest"
 )
 
-var surveyed = flag.String("survey", "", "list where the device with this `id` departs from the table, on every built-in")
+var tested = flag.String("device", "", "hold the device with this `id` to the table too, on every built-in")
 
 func TestMain(m *testing.M) {
 	pool.Main()
@@ -66,8 +67,9 @@ func callOf(o *Overload, n int) string {
 
 // departures runs the overloads on d, and returns the first result of each that the table does not allow.
 func departures(t *testing.T, d drivers.Device, overloads []*Overload) map[*Overload]string {
-	r, env := seeded(), Env{Flush: !d.Info().Target.Denormals}
-	source := fmt.Sprintf("kernel void k(global uchar *p) {\np += get_global_id(0) * %d;\n", slots*slotBytes)
+	target := d.Info().Target
+	r, env := seeded(), Env{Flush: !target.Denormals, FlushHalf: !target.HalfDenormals, HalfToZero: target.HalfToZero}
+	source := fmt.Sprintf("#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#endif\nkernel void k(global uchar *p) {\np += get_global_id(0) * %d;\n", slots*slotBytes)
 	data := make([]byte, len(overloads)*trialsEach*slots*slotBytes+8)
 	place := func(n, i, slot, lane int, k types.Kind) int {
 		return ((n*trialsEach+i)*slots+slot)*slotBytes + lane*k.Bits()/8
@@ -87,9 +89,16 @@ func departures(t *testing.T, d drivers.Device, overloads []*Overload) map[*Over
 		Kernel: "k", Launch: corpus.Launch{Dims: 1, Global: [3]int{trialsEach, 1, 1}, Local: [3]int{1, 1, 1}},
 		Args: []corpus.Arg{{Kind: corpus.Buffer, Type: corpus.Type{Scalar: corpus.UChar, Lanes: 1}, Data: data}},
 	}}}, Timeout: time.Minute})
+	if err == nil && outcome.Status == drivers.Refused {
+		if len(overloads) == 1 {
+			return map[*Overload]string{overloads[0]: "it does not build: " + outcome.Log}
+		}
+		found := departures(t, d, overloads[:len(overloads)/2])
+		maps.Copy(found, departures(t, d, overloads[len(overloads)/2:]))
+		return found
+	}
 	if err != nil || outcome.Status != drivers.Ran {
-		t.Errorf("%v and the rest: %v, %v: %.500s", overloads[0], err, outcome.Status, outcome.Log)
-		return nil
+		t.Fatalf("%v and the rest: %v, %v: %.500s", overloads[0], err, outcome.Status, outcome.Log)
 	}
 	found := map[*Overload]string{}
 	for n, o := range overloads {
@@ -118,30 +127,41 @@ func deviceOverloads(d drivers.Device) []*Overload {
 	})
 }
 
-func TestSurvey(t *testing.T) {
-	if *surveyed == "" {
-		t.Skip("no device is given with -survey")
-	}
-	d := devicetest.Open(t, *surveyed)
-	for batch := range slices.Chunk(deviceOverloads(d), 100) {
-		found := departures(t, d, batch)
-		for _, o := range batch {
-			if found[o] != "" {
-				t.Logf("%v: %s", o, found[o])
-			}
-		}
-	}
+func usesHalf(o *Overload) bool {
+	return o.Result.LaneKind() == types.Half || o.Params[0].LaneKind() == types.Half
 }
 
-// poclFaults are the functions that PoCL gets wrong at the special cases of the specification.
-var poclFaults = strings.Fields("atanpi cospi fract lgamma_r sinpi tanh tanpi")
+// A deviceCheck holds a device to the table on some overloads.
+type deviceCheck struct {
+	device string
+	covers func(*Overload) bool
+	// faults are the functions that the device gets wrong; docs/floating-point.md says how.
+	faults string
+}
 
-func TestPoCLStaysWithinTheTable(t *testing.T) {
-	d := devicetest.Open(t, "pocl-3.1")
-	overloads := slices.DeleteFunc(deviceOverloads(d), func(o *Overload) bool {
-		return o.Class != Math && o.Class != Common || slices.Contains(poclFaults, o.Name)
-	})
-	for o, how := range departures(t, d, overloads) {
-		t.Errorf("%v: %s", o, how)
+func TestDevicesStayWithinTheTable(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it builds hundreds of functions")
+	}
+	checks := []deviceCheck{
+		{"pocl-3.1", func(o *Overload) bool { return o.Class == Math || o.Class == Common || o.Class == Geometric }, "atanpi cospi fract lgamma_r normalize sinpi tanh tanpi"},
+		{"intel-cpu", usesHalf, "distance dot fract length lgamma_r normalize shuffle shuffle2"},
+	}
+	if *tested != "" {
+		checks = []deviceCheck{{*tested, func(*Overload) bool { return true }, ""}}
+	}
+	for _, c := range checks {
+		t.Run(c.device, func(t *testing.T) {
+			d := devicetest.Open(t, c.device)
+			overloads := slices.DeleteFunc(deviceOverloads(d), func(o *Overload) bool {
+				return !c.covers(o) || slices.Contains(strings.Fields(c.faults), o.Name)
+			})
+			for batch := range slices.Chunk(overloads, 100) {
+				for o, how := range departures(t, d, batch) {
+					t.Errorf("%v: %s", o, how)
+				}
+			}
+			t.Logf("%d overloads were compared", len(overloads))
+		})
 	}
 }

@@ -40,10 +40,10 @@ func (e Env) WithOptions(options []string) Env {
 		case "-cl-mad-enable":
 			e.looseSums = true
 		case "-cl-unsafe-math-optimizations":
-			e = e.WithOptions([]string{"-cl-denorms-are-zero", "-cl-no-signed-zeros"})
+			e = e.WithOptions([]string{"-cl-denorms-are-zero", "-cl-no-signed-zeros", "-cl-finite-math-only"}) // it may assume valid arguments
 			e.unsafe = true
 		case "-cl-fast-relaxed-math":
-			e = e.WithOptions([]string{"-cl-unsafe-math-optimizations", "-cl-finite-math-only"})
+			e = e.WithOptions([]string{"-cl-unsafe-math-optimizations"})
 		}
 	}
 	return e

@@ -242,6 +242,22 @@ func TestSpecialCases(t *testing.T) {
 		{"mad", Env{}, []float64{1 + 0x1p-13, 1 - 0x1p-13, -1}, "[-1.4901161193847656e-08 0]"},
 		{"mad", Env{}, []float64{2, 3, 1}, "7"},
 		{"fma", relaxed, []float64{2, 3, 1}, "anything"},
+		{"sin", Env{Embedded: true}, []float64{negZero}, "[-0 0]"},
+		{"degrees", Env{}, []float64{negZero}, "[-2.802596928649634e-45 2.802596928649634e-45]"},
+		{"radians", Env{}, []float64{negZero}, "[-2.802596928649634e-45 2.802596928649634e-45]"},
+		{"rsqrt", Env{}, []float64{negZero}, "[-Inf +Inf]"},
+		{"rsqrt", Env{}, []float64{0}, "+Inf"},
+		{"isnan", Env{}.WithOptions([]string{"-cl-unsafe-math-optimizations"}), []float64{nan}, Inexact.String()},
+		{"lgamma", Env{}, []float64{1}, "0"},
+		{"lgamma", Env{}, []float64{2}, "0"},
+		{"lgamma", Env{}, []float64{-3}, "+Inf"},
+		{"lgamma", Env{}, []float64{-inf}, "+Inf"},
+		{"lgamma", Env{}, []float64{3}, "anything"},
+		{"normalize", Env{}, []float64{negZero}, "-0"},
+		{"normalize", Env{}, []float64{nan}, "any NaN"},
+		{"normalize", Env{}, []float64{-inf}, "[-1.0000028610229492 -0.9999971389770508]"},
+		{"normalize", Env{}, []float64{0x1p-140}, "[0.9999971389770508 1.0000028610229492]"},
+		{"length", Env{}, []float64{0x1p100}, "[1.2676469734507706e+30 1.2676542270056882e+30]"},
 		{"native_sin", Env{}, []float64{0}, "anything"},
 		{"max", Env{}, []float64{inf, 1}, NotFinite.String()},
 		{"clamp", Env{}, []float64{0, 2, 1}, Domain.String()},
@@ -274,6 +290,13 @@ func TestSpecialCases(t *testing.T) {
 		if got != c.want {
 			t.Errorf("%s%v = %s, want %s", c.name, c.args, got, c.want)
 		}
+	}
+}
+
+func TestAnEmbeddedDeviceMayFlushHalves(t *testing.T) {
+	tiny := Float(types.Half, 0x1p-20)
+	if got, _ := Cast(types.Half, types.Float, Env{Embedded: true})(tiny); !covers(types.Float, got, types.Lane{}) {
+		t.Errorf("a denormal half becomes %s", showLane(types.Float, got))
 	}
 }
 

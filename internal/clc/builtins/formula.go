@@ -29,6 +29,8 @@ type formula struct {
 	outside Fault
 	// picks marks a function that returns an operand, and either of +0 and -0.
 	picks bool
+	// signlessZero marks a function that may take -0 for +0.
+	signlessZero bool
 }
 
 func of1(f func(x float64) float64) func(*format, float64, float64, float64) float64 {
@@ -69,6 +71,9 @@ func (f *formula) visit(a *arith, s *survey, x, y, z float64) {
 		s.inside, s.first = true, v
 	}
 	s.span = s.with(v)
+	if f.signlessZero && x == 0 {
+		s.span = s.with(f.at(a.format, 0, y, z))
+	}
 	if f.picks && v == 0 {
 		for _, operand := range [...]float64{x, y, z} {
 			if operand == 0 {
@@ -93,7 +98,7 @@ func (f *formula) bounds(a *arith, in *[3]sample, s survey) span {
 	whole := in[0].whole && in[1].whole && in[2].whole
 	result := s.span
 	switch {
-	case s.outside, math.IsInf(f.ulps, 1):
+	case s.outside, math.IsInf(f.ulps, 1) && (f.prescribed == nil || !whole || !s.prescribed):
 		return anything
 	case whole:
 	case f.monotonic != nil && !f.monotonic(f, a, in[0].span, in[1].span):

@@ -9,6 +9,7 @@ import (
 // Most of a real kernel's time goes on sums and products of ordinary numbers.
 // The functions here give what the general ones do, from the ends of the
 // operands' ranges alone, and hand all else on to those.
+// They are kept from being inlined, after which Go would inline nothing into their closures.
 
 // ends returns the least and the greatest value of x, and whether it has only ordinary, finite ones.
 func (a *arith) ends(x types.Lane, likely float64) (lo, hi float64, ok bool) {
@@ -54,6 +55,8 @@ func cornerProducts(xlo, xhi, ylo, yhi float64) (lo, hi float64) {
 }
 
 // quickOperator returns general, which computes +, - or *, with a short cut.
+//
+//go:noinline
 func (a *arith) quickOperator(op types.Op, general BinaryFunc) BinaryFunc {
 	if !a.strict {
 		return general
@@ -86,6 +89,8 @@ func (a *arith) quickOperator(op types.Op, general BinaryFunc) BinaryFunc {
 }
 
 // quickMulAdd returns general, which computes ±x*y ± z fused or not, with a short cut.
+//
+//go:noinline
 func (a *arith) quickMulAdd(productSign, addendSign float64, general TernaryFunc) TernaryFunc {
 	if !a.strict {
 		return general
@@ -126,6 +131,8 @@ func (a *arith) quickMulAdd(productSign, addendSign float64, general TernaryFunc
 }
 
 // quickFloatMulAdd puts before general a shorter cut still, for the step of a dot product: exact floats, added to a running sum.
+//
+//go:noinline
 func (a *arith) quickFloatMulAdd(productSign, addendSign float64, general TernaryFunc) TernaryFunc {
 	if !a.strict || a.kind != types.Float {
 		return general

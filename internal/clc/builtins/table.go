@@ -282,6 +282,8 @@ func Overloads(name string, d Dialect) []*Overload {
 
 // lanewise applies f to each lane of the first count arguments. A scalar
 // argument serves for every lane.
+//
+//go:noinline
 func lanewise(lanes, count int, f TernaryFunc) Eval {
 	return func(dst types.Value, args []types.Value) Fault {
 		for i := range lanes {

@@ -2,6 +2,8 @@ package builtins
 
 import (
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/clfuzz/clfuzz/internal/clc/types"
 )
@@ -13,6 +15,8 @@ type geometry struct {
 	*arith
 	lanes int
 	ulps  float64
+	// fullRange is set if the function must neither overflow nor underflow on its way.
+	fullRange bool
 }
 
 type vector [4]span
@@ -22,7 +26,8 @@ func geometricDefinitions() []definition {
 		return definition{
 			names: name, signatures: signatures, kinds: floatKinds, lanes: []int{1, 2, 3, 4}, class: Geometric,
 			eval: func(o *Overload, env Env) Eval {
-				g := geometry{newArith(o.Result.LaneKind(), env), o.Params[0].Lanes(), ulps}
+				g := geometry{newArith(o.Result.LaneKind(), env), o.Params[0].Lanes(), ulps, false}
+				g.fullRange = ulps > 0 && !strings.HasPrefix(name, "fast_") && g.kind != types.Half && g.strict
 				return g.eval(o, f)
 			},
 		}.uncompared()
@@ -53,12 +58,20 @@ func (g geometry) eval(o *Overload, f func(geometry, vector, vector) vector) Eva
 				if o.Name != "cross" || i < 3 {
 					undef |= x.Undef
 				}
-				bounded = bounded && in[j][i].bounded() && in[j][i].size() < g.hugeLane()
+			}
+			if o.Name == "normalize" && g.fullRange {
+				in[j], likely[j] = g.direction(in[j]), g.direction(likely[j])
+			}
+			for _, x := range in[j][:len(arg)] {
+				bounded = bounded && x.bounded() && (g.fullRange || x.size() < g.hugeLane())
 			}
 		}
+		isNaN := o.Name == "normalize" && g.fullRange && slices.ContainsFunc(in[0][:g.lanes], span.empty)
 		bounds, guess := f(g, in[0], in[1]), f(geometry{arith: g.arith, lanes: g.lanes, ulps: -1}, likely[0], likely[1])
 		for i := range lanes {
-			if !bounded {
+			if isNaN {
+				bounds[i] = nothing.with(nan)
+			} else if !bounded {
 				bounds[i] = anything
 			}
 			if dst[i] = g.result(bounds[i], guess[i].lo, toNearest); undef != 0 {
@@ -67,6 +80,29 @@ func (g geometry) eval(o *Overload, f func(geometry, vector, vector) vector) Eva
 		}
 		return NoFault
 	}
+}
+
+// direction returns a vector that points as x does, and is about 1 long. Infinite lanes count as 1, and beside them others as 0.
+func (g geometry) direction(x vector) vector {
+	size, infinite := 0.0, false
+	for _, lane := range x[:g.lanes] {
+		if lane.nan || lane.lo != lane.hi && !lane.bounded() {
+			return x
+		}
+		size, infinite = max(size, lane.size()), infinite || !lane.bounded()
+	}
+	_, exponent := math.Frexp(size)
+	for i, lane := range x[:g.lanes] {
+		switch {
+		case !lane.bounded():
+			x[i] = nothing.with(math.Copysign(1, lane.lo))
+		case infinite:
+			x[i] = zeros
+		default:
+			x[i] = span{lo: math.Ldexp(lane.lo, -exponent), hi: math.Ldexp(lane.hi, -exponent)}
+		}
+	}
+	return x
 }
 
 // guessing reports whether only the likeliest value is wanted, with no error.
@@ -139,6 +175,9 @@ func (g geometry) length(x, _ vector) vector {
 	if g.guessing() {
 		return vector{s}
 	}
+	if g.fullRange {
+		return vector{g.widened(s, g.ulps).padded(2 * g.flushBelow)}
+	}
 	if s.lo < g.tinyLength() {
 		s.lo = 0
 	}
@@ -159,6 +198,8 @@ func (g geometry) normalize(x, _ vector) (result vector) {
 	s := g.norm(x)
 	for i, lane := range x[:g.lanes] {
 		switch {
+		case s.hi == 0 && g.fullRange:
+			result[i] = lane
 		case s.hi == 0:
 			result[i] = lane.withBothZeros()
 		case g.guessing():
@@ -166,7 +207,7 @@ func (g geometry) normalize(x, _ vector) (result vector) {
 		case s.lo < g.tinyLength():
 			result[i] = anything
 		default:
-			if math.Min(math.Abs(lane.lo), math.Abs(lane.hi)) < g.tinyLength() { // it may be dropped
+			if tiny := g.tinyLength() * max(s.hi, 1); lane.lo < tiny && lane.hi > -tiny { // it may be dropped
 				lane = lane.union(zeros)
 			}
 			result[i] = g.widened(lane.times(span{lo: 1 / s.hi, hi: 1 / s.lo}), g.ulps).padded(g.minNormal)

@@ -41,12 +41,12 @@ func inexactMath() map[string]formula {
 		"exp2":    {at: of1(func(x float64) float64 { return expOf(x, ln2) }), ulps: 3},
 		"exp10":   {at: of1(func(x float64) float64 { return expOf(x, ln10) }), ulps: 3, prescribed: onlyAt(-inf, inf)},
 		"expm1":   {at: of1(expm1), ulps: 3},
-		"lgamma":  {at: of1(lgamma), ulps: inf},
+		"lgamma":  {at: of1(lgamma), ulps: inf, prescribed: func(x, _ float64) bool { return x <= 2 && isInteger(x) || x == inf }},
 		"log":     {at: of1(func(x float64) float64 { return logOver(x, one) }), ulps: 3, prescribed: alsoAt(1)},
 		"log2":    {at: of1(func(x float64) float64 { return logOver(x, ln2) }), ulps: 3, prescribed: alsoAt(1)},
 		"log10":   {at: of1(func(x float64) float64 { return logOver(x, ln10) }), ulps: 3, prescribed: alsoAt(1)},
 		"log1p":   {at: of1(log1p), ulps: 2, prescribed: alsoAt(-1)},
-		"rsqrt":   {at: of1(func(x float64) float64 { return 1 / math.Sqrt(x) }), ulps: 2, halfULPs: 1},
+		"rsqrt":   {at: of1(func(x float64) float64 { return 1 / math.Sqrt(x) }), ulps: 2, halfULPs: 1, prescribed: onlyAt(0), signlessZero: true},
 		"sin":     {at: of1(odd(sin)), ulps: 4, slope: 1},
 		"sinh":    {at: of1(odd(sinh)), ulps: 4},
 		"sinpi":   {at: of1(sinpi), ulps: 4, slope: 4, prescribed: func(x, _ float64) bool { return isInteger(x) }},
@@ -105,9 +105,8 @@ func inexactMathDefinitions() []definition {
 	formulas["divide"] = quotient
 	formulas["recip"] = formula{at: of1(func(x float64) float64 { return 1 / x })}
 	for name := range strings.FieldsSeq("cos divide exp exp2 exp10 log log2 log10 powr recip rsqrt sin sqrt tan") {
-		f := formulas[name]
-		f.ulps = inf
-		definitions = append(definitions, f.define("native_"+name, signatureOf(name)).of(onlyFloat), halfDefinition(name, f))
+		native := formula{at: formulas[name].at, ulps: inf}
+		definitions = append(definitions, native.define("native_"+name, signatureOf(name)).of(onlyFloat), halfDefinition(name, formulas[name]))
 	}
 	return definitions
 }
@@ -150,8 +149,8 @@ func commonDefinitions() []definition {
 			define("max", "T(T,T);T(T,S)").within(Finite).expanded("return a < b ? b : a;"),
 		formula{at: fmin.at, picks: true, defined: bothFinite, outside: NotFinite}.
 			define("min", "T(T,T);T(T,S)").within(Finite).expanded("return b < a ? b : a;"),
-		formula{at: of1(func(x float64) float64 { return x * (180 / math.Pi) }), ulps: 2}.define("degrees", "T(T)"),
-		formula{at: of1(func(x float64) float64 { return x * (math.Pi / 180) }), ulps: 2}.define("radians", "T(T)"),
+		formula{at: of1(func(x float64) float64 { return x * (180 / math.Pi) }), ulps: 2, prescribed: onlyAt(-inf, inf)}.define("degrees", "T(T)"),
+		formula{at: of1(func(x float64) float64 { return x * (math.Pi / 180) }), ulps: 2, prescribed: onlyAt(-inf, inf)}.define("radians", "T(T)"),
 		formula{at: of2(func(edge, x float64) float64 { return float64(bit(!(x < edge))) })}.
 			define("step", "T(T,T);T(S,T)").expanded("return b < a ? 0 : 1;"),
 		exact1(sign).define("sign", "T(T)").expanded("return a > 0 ? 1 : a < 0 ? -1 : a == 0 ? a : 0;"),

@@ -76,6 +76,7 @@ func (o *operator) compute(it *item, a, b types.Lane) types.Lane {
 	return l
 }
 
+//go:noinline
 func (o *operator) onVectors(f, g func(*item) types.Value, slot int) func(*item) types.Value {
 	apply := o.apply
 	return func(it *item) types.Value {

@@ -104,6 +104,9 @@ func (c *compiler) entry(kernel *syntax.Func) action {
 		switch {
 		case v.t.IsImage():
 			x = constant(types.Lane{Bits: uint64(i)})
+		case v.t.Kind.IsInteger() || v.t.Kind.IsFloat():
+			s := c.newSite(v.node, v.t)
+			x = code{scalar: func(it *item) types.Lane { return it.lane(s, it.args[i], 0) }}
 		case v.t.Kind != types.Pointer:
 			x = c.load(place{node: v.node, t: v.t, address: x})
 		case isRestrict(v.t):

@@ -93,6 +93,8 @@ func (x code) step() step {
 func dropping[T any](f func(*item) T) action { return func(it *item) { f(it) } }
 
 // into evaluates a number into the lanes from slot on.
+//
+//go:noinline
 func (x code) into(slot int) action {
 	if f, from := x.scalar, x.slot; f != nil {
 		return func(it *item) { it.lanes[slot] = it.read(from, f) }

@@ -10,6 +10,8 @@ import (
 // Most of the time goes on calls of closures. Those here do the commonest work in fewer:
 // they read variables in place, and hand anything unusual on to the general code.
 
+// Go inlines nothing into a closure whose maker was itself inlined, so makers of hot ones are marked go:noinline.
+
 // noSlot is a lane that is always undefined, and a pointer that is always unset.
 const noSlot = 0
 
@@ -123,6 +125,8 @@ func everyBitIf(set bool) uint64 {
 }
 
 // betweenIntegers converts a scalar to the integer kind k, which is not bool.
+//
+//go:noinline
 func betweenIntegers(x code, k types.Kind, general builtins.UnaryFunc) code {
 	f, i := x.scalar, x.slot
 	mask, sign := byteMask(k.Bits()/8), uint64(0)

@@ -68,6 +68,7 @@ func (c *compiler) newTemporary(t *types.Type) int {
 	return c.newPrivate(b)
 }
 
+//go:noinline
 func privateObject(slot int) code {
 	return code{pointer: func(it *item) pointer { return it.objects[slot].start() }}
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/clfuzz/clfuzz/internal/clc/builtins"
 	"github.com/clfuzz/clfuzz/internal/clc/interp"
 	"github.com/clfuzz/clfuzz/internal/clc/types"
-	"github.com/clfuzz/clfuzz/internal/dev/devicetest"
 )
 
 // An imageShape is a type of image, with the size of the one that is tried.
@@ -159,11 +158,8 @@ func intelHas(order, channel string) bool {
 	return true
 }
 
-// intelImageFaults gives, by the start of "function type order channel", how Intel's CPU runtime departs from the specification.
-var intelImageFaults = map[string]string{}
-
 func TestImageFunctionsAgreeWithIntel(t *testing.T) {
-	device, r, compared := devicetest.Open(t, "intel-cpu"), rand.New(rand.NewPCG(1, 2)), 0
+	device, r, compared := openIntel(t), rand.New(rand.NewPCG(1, 2)), 0
 	for i, shape := range imageShapes {
 		orders := strings.Fields("RGBA R RG BGRA A INTENSITY LUMINANCE")
 		if shape.suffix != "" {
@@ -185,7 +181,7 @@ func TestImageFunctionsAgreeWithIntel(t *testing.T) {
 			}
 			for n, wrong := range disagreements(t, device, c) {
 				name := colour.suffix + " " + shape.kind + shape.suffix + " " + c.Tests[n].Name
-				if compared++; wrong != nil && !isKnownFault(intelImageFaults, name) {
+				if compared++; wrong != nil {
 					t.Errorf("%s: %v, and %d more", name, wrong[0], len(wrong)-1)
 				}
 			}
@@ -194,9 +190,9 @@ func TestImageFunctionsAgreeWithIntel(t *testing.T) {
 	t.Logf("%d launches were compared", compared)
 }
 
-// The blocks lie partly beyond the images, whose pixels have four bytes.
+// The blocks that are read lie partly beyond the image. Those that are written do not: Intel's runtime goes on into the next row, where it should write nothing.
 func TestImageBlocksAgreeWithIntel(t *testing.T) {
-	device, r := devicetest.Open(t, "intel-cpu"), rand.New(rand.NewPCG(1, 2))
+	device, r := openIntel(t), rand.New(rand.NewPCG(1, 2))
 	shape, dialect := imageShape{kind: "2d", size: []int{24, 17}}, builtins.Dialect{Version: 300, Has: device.Info().Target.Has}
 	c := &corpus.Case{Options: []string{"-cl-std=CL3.0"}}
 	for _, name := range builtins.Names() {
@@ -209,7 +205,7 @@ func TestImageBlocksAgreeWithIntel(t *testing.T) {
 				x = 80
 			}
 			c.Source += fmt.Sprintf("__attribute__((intel_reqd_sub_group_size(8))) kernel void %s(read_only image2d_t a, write_only image2d_t b, global %v *out) {\n"+
-				"%s(b, (int2)(%d, 0), out[get_local_id(0)] = %s(a, (int2)(%[4]d, 1)));\n}\n", kernel, o.Result, strings.Replace(name, "read", "write", 1), x, name)
+				"%s(b, (int2)(4, 0), out[get_local_id(0)] = %s(a, (int2)(%d, 1)));\n}\n", kernel, o.Result, strings.Replace(name, "read", "write", 1), name, x)
 			images := []corpus.Arg{shape.image("R", "UNSIGNED_INT32", r), shape.image("R", "UNSIGNED_INT32", r)}
 			for i := range images {
 				images[i].Data = numbers(types.UInt, 24*17, anyOf(types.UInt, r))
@@ -221,7 +217,7 @@ func TestImageBlocksAgreeWithIntel(t *testing.T) {
 		}
 	}
 	for n, wrong := range disagreements(t, device, c) {
-		if wrong != nil && !isKnownFault(intelImageFaults, c.Tests[n].Name) {
+		if wrong != nil {
 			t.Errorf("%s: %v, and %d more", c.Tests[n].Name, wrong[0], len(wrong)-1)
 		}
 	}

@@ -12,16 +12,22 @@ import (
 	"github.com/clfuzz/clfuzz/internal/dev/testfiles"
 )
 
-// An exceptionList maps the files that the reference does not pass, as patterns, to a part of the message that says why.
-type exceptionList map[string]string
+// An exception is a file that the reference does not pass.
+type exception struct {
+	message string // a part of the one that says why
+	wrong   bool   // the file itself breaks the specification
+}
 
-func (l exceptionList) lookup(name string) (message string, ok bool) {
-	for pattern, message := range l {
+// An exceptionList has them by a pattern of their names.
+type exceptionList map[string]exception
+
+func (l exceptionList) lookup(name string) (exception, bool) {
+	for pattern, e := range l {
 		if match, _ := filepath.Match(pattern, name); match {
-			return message, true
+			return e, true
 		}
 	}
-	return "", false
+	return exception{}, false
 }
 
 func piglitExceptions(t *testing.T) exceptionList {
@@ -32,17 +38,20 @@ func piglitExceptions(t *testing.T) exceptionList {
 	}
 	exceptions := exceptionList{}
 	for line := range strings.Lines(string(text)) {
-		if fields := strings.Split(line, "\t"); len(fields) == 3 && fields[0] != "file" {
-			exceptions[fields[0]] = fields[1]
+		if fields := strings.Split(line, "\t"); len(fields) == 4 && fields[0] != "file" {
+			exceptions[fields[0]] = exception{fields[2], fields[1] == "file"}
 		}
 	}
 	return exceptions
 }
 
 func TestPiglit(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	root, files := testfiles.Piglit(t), testfiles.PiglitTests(t)
 	exceptions := piglitExceptions(t)
-	total, passed, mended := 0, 0, 0
+	total, passed, wrong, mended := 0, 0, 0, 0
 	for _, path := range files {
 		name, _ := filepath.Rel(root, path)
 		c, err := corpus.Load(path)
@@ -51,7 +60,10 @@ func TestPiglit(t *testing.T) {
 		}
 		total++
 		problem, r := piglitProblem(t, c)
-		reason, listed := exceptions.lookup(name)
+		e, listed := exceptions.lookup(name)
+		if e.wrong {
+			wrong++
+		}
 		if r.Fault != nil && r.Fault.Kind == OutOfBounds && passesWithRoom(t, c, r) {
 			mended++
 		}
@@ -60,12 +72,12 @@ func TestPiglit(t *testing.T) {
 			passed++
 		case problem == "":
 			t.Errorf("%s passes, but is listed as an exception", name)
-		case !listed || !strings.Contains(problem, reason):
+		case !listed || !strings.Contains(problem, e.message):
 			t.Errorf("%s: %s", name, problem)
 		}
 	}
-	t.Logf("of %d files, %d pass, and %d more once the buffers that they overrun are longer", total, passed, mended)
-	if total < 500 || (passed+mended)*100 < total*95 {
+	t.Logf("of %d files, %d pass and %d are wrong themselves; %d of those pass once the buffers that they overrun are longer", total, passed, wrong, mended)
+	if total < 500 || passed*100 < (total-wrong)*95 {
 		t.Error("that is under 95%")
 	}
 }

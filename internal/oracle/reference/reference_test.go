@@ -183,8 +183,7 @@ func TestFillWant(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	// Three steps from 1e10 are 3072, which piglit's runner must be told as such.
-	if want := saved.Tests[0].Want; len(want) != 2 || want[0].Arg != 1 || want[0].Tolerance.Amount < 3072 || want[1].Arg != 3 {
+	if want := saved.Tests[0].Want; len(want) != 2 || want[0].Arg != 1 || want[0].Tolerance != (corpus.Tolerance{Amount: 3, ULP: true}) || want[1].Arg != 3 {
 		t.Errorf("got %s", c.Marshal())
 	}
 	if r := Judge(t.Context(), saved, corpus.DefaultTarget(), Options{}); r.Verdict != corpus.OK {

@@ -102,6 +102,8 @@ func (k *subGroupKernel) argument(n, i int, o *builtins.Overload) string {
 		return k.slot(n, i, p, 1, 1, 1, -1, 2)
 	case strings.Contains(o.Name, "_all"), strings.Contains(o.Name, "_and"):
 		return k.slot(n, i, p, 3, 3, 3, 3, 3, 3, 3, 3, 0, 6)
+	case strings.HasSuffix(o.Name, "logical_xor"): // Intel's runtime combines the bits, and not the truth, of any other numbers
+		return k.slot(n, i, p, 0, 1)
 	case strings.Contains(o.Name, "_any"), strings.Contains(o.Name, "logical_"), o.Name == "sub_group_ballot":
 		return k.slot(n, i, p, 0, 0, 0, 0, 0, 2, -1)
 	case i == len(o.Params)-1 && i > 0 && o.Class == builtins.SubGroup:
@@ -149,11 +151,8 @@ func subGroupCase(overloads []*builtins.Overload, items int, divergent bool, r *
 	}}}
 }
 
-// intelSubGroupFaults gives, by the start of a function's name, how Intel's CPU runtime departs from the specification.
-var intelSubGroupFaults = map[string]string{}
-
 func TestSubGroupFunctionsAgreeWithIntel(t *testing.T) {
-	device, r := devicetest.Open(t, "intel-cpu"), rand.New(rand.NewPCG(1, 2))
+	device, r := openIntel(t), rand.New(rand.NewPCG(1, 2))
 	overloads := subGroupOverloads(device.Info().Target, r)
 	// One local array cannot be seen as several types, so blocks there go by their element.
 	batches := map[string][]*builtins.Overload{}
@@ -186,18 +185,37 @@ func compareSubGroups(t *testing.T, d drivers.Device, batch []*builtins.Overload
 	reported := map[*builtins.Overload]bool{}
 	for _, m := range slices.Concat(disagreements(t, d, c)...) {
 		o := batch[m.Element/(slotsEach*items*slotBytes)]
-		if !reported[o] && !isKnownFault(intelSubGroupFaults, o.Name) {
+		if !reported[o] {
 			t.Errorf("%v, divergent %v: work-item %d, byte %d: expected %s, got %s", o, strings.Contains(c.Source, "id % 3"), m.Element/slotBytes%items, m.Element%slotBytes, m.Want, m.Got)
 		}
 		reported[o] = true
 	}
 }
 
-func isKnownFault(faults map[string]string, name string) bool {
-	for prefix := range faults {
-		if strings.HasPrefix(name, prefix) {
-			return true
-		}
+// openIntel returns Intel's CPU runtime, which has half, images and nearly all sub-group functions.
+func openIntel(t *testing.T) drivers.Device {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it builds hundreds of functions")
 	}
-	return false
+	return devicetest.Open(t, "intel-cpu")
+}
+
+func TestHalfOperatorsAgreeWithIntel(t *testing.T) {
+	const items = 4096
+	r := rand.New(rand.NewPCG(1, 2))
+	anyHalf := func(int) float64 { return builtins.FloatValue(types.Half, r.Uint64()) }
+	c := &corpus.Case{Source: `#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+kernel void k(global const half4 *in, global half16 *out, global short8 *truths) {
+  int i = get_global_id(0);
+  half a = in[i].x, b = in[i].y, c = in[i].z, stored;
+  vstore_half_rtz((float)a * b, 0, &stored);
+  out[i] = (half16)(a + b, a - b, a * b, a / b, -a, a * b + c, (a + b) - c, stored, in[i] * in[i].wzyx, (half)((float)a * c), (half)i, (half)(double)a, vload_half(0, &b));
+  truths[i] = (short8)(in[i] < in[i].wzyx, a == b, a >= c, !a, a && b);
+}`, Tests: []corpus.Test{{Kernel: "k", Launch: corpus.Launch{Dims: 1, Global: [3]int{items, 1, 1}, Local: [3]int{64, 1, 1}}, Args: []corpus.Arg{
+		buffer(types.Half, numbers(types.Half, 4*items, anyHalf)), buffer(types.Half, make([]byte, 32*items)), buffer(types.Short, make([]byte, 16*items)),
+	}}}}
+	if wrong := slices.Concat(disagreements(t, openIntel(t), c)...); wrong != nil {
+		t.Errorf("%v, and %d more", wrong[0], len(wrong)-1)
+	}
 }
