@@ -104,6 +104,9 @@ func several(most int, rule stmtRule) stmtRule {
 func (g *gen) probe(o *builtins.Overload) bool {
 	params := o.Params[:len(o.Params)-when(o.Out != nil, 1, 0)]
 	rows := min(g.rows(max(o.Result.Lanes(), params[0].Lanes())), g.grid.items, 16)
+	if g.sweep > 0 {
+		rows = g.sweepRows(len(params))
+	}
 	constant := g.maybe(fConstArgs, 35)
 	columns, results := g.probeValues(o, params, when(constant, 1, rows))
 	if columns == nil {
@@ -127,7 +130,7 @@ func (g *gen) probe(o *builtins.Overload) bool {
 	}
 	var list []syntax.Stmt
 	switch {
-	case o.Class == builtins.Convert && exact:
+	case o.Class == builtins.Convert && exact && g.sweep == 0:
 		v := g.convertOnward(unknown(call(o.Name, args...), o.Result), results)
 		list = []syntax.Stmt{store(v.t, v.e)}
 	case o.Out == nil:
@@ -189,6 +192,9 @@ func (g *gen) probeValues(o *builtins.Overload, params []*types.Type, rows int) 
 		args := make([]types.Value, len(params))
 		for i, t := range params {
 			args[i] = g.probeValue(t, failures > rows)
+		}
+		if n := len(results) + failures; g.sweep > 0 && n < rows {
+			args = g.sweepArguments(params, n)
 		}
 		o.Force(args)
 		result := eval(args...)

@@ -1,6 +1,9 @@
 package generator
 
-import "math/rand/v2"
+import (
+	"math/bits"
+	"math/rand/v2"
+)
 
 // choices is the only source of randomness. It hands out the given bytes
 // first and pseudo-random numbers once they run out, so that every byte string
@@ -8,6 +11,8 @@ import "math/rand/v2"
 type choices struct {
 	data []byte
 	rest rand.PCG
+	// made records what below has returned, as the bytes that would make it do so again.
+	made []byte
 }
 
 // The independent streams that one seed yields.
@@ -36,6 +41,14 @@ func scramble(x uint64) uint64 {
 
 // below returns a number in [0, n).
 func (c *choices) below(n int) int {
+	v := c.next(n)
+	for shift := (bits.Len(uint(n-1)) + 7) &^ 7; shift > 0; shift -= 8 {
+		c.made = append(c.made, byte(v>>(shift-8)))
+	}
+	return v
+}
+
+func (c *choices) next(n int) int {
 	if len(c.data) == 0 {
 		return int(c.rest.Uint64() % uint64(n))
 	}

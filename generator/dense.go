@@ -3,8 +3,6 @@ package generator
 import (
 	"slices"
 
-	"github.com/clfuzz/clfuzz/internal/clc/builtins"
-	"github.com/clfuzz/clfuzz/internal/clc/syntax"
 	"github.com/clfuzz/clfuzz/internal/clc/types"
 )
 
@@ -18,7 +16,9 @@ type denseCode struct {
 	// places are read and written, and sources only read.
 	places  []*variable
 	sources []val
-	lanes   int
+	// Most variables have these lanes of the integer kind base.
+	base  types.Kind
+	lanes int
 
 	operations []operation
 	tests      []test
@@ -64,7 +64,12 @@ func denseRules() []rule[stmtRule] {
 func (g *gen) denseKernel() {
 	g.depth, g.room = 1, oneOf(g.choices, 160, 240, 320, 450, 650)
 	constants := g.denseConstants()
+	g.drawOpacity()
 	places := g.densePlaces(g.between(3, 8), constants)
+	if g.uses(fBursts) {
+		g.denseBursts(places, constants)
+		return
+	}
 	g.denseStretch(places, constants)
 	// A value with a second use is optimised by other rules than one without.
 	share := oneOf(g.choices, 0, 30, 100)
@@ -75,29 +80,65 @@ func (g *gen) denseKernel() {
 
 // denseStretch emits dense code over places until the room is used up.
 func (g *gen) denseStretch(places []*variable, constants []uint64) {
-	d := &denseCode{
-		places: slices.Clone(places), lanes: places[0].t.Lanes(), constants: constants,
-		constantShare: oneOf(g.choices, 10, 25, 40, 60), statements: newMenu(g, denseRules()),
-	}
-	g.fn.dense = d
-	base := places[0].kind()
-	for range oneOf(g.choices, 3, 4, 5, 6, 8, 10, 12, 16) {
-		d.operations = append(d.operations, g.drawOperation(d, base))
-	}
-	for range g.between(2, 5) {
-		d.tests = append(d.tests, test{g.relation(), g.denseKind(base)})
-	}
-	if floats := g.palette.floats; d.hasFloats() {
-		d.tests = append(d.tests, test{g.relation(), pick(g.choices, floats)})
-	}
+	d := g.beginDense(places, constants, oneOf(g.choices, 3, 4, 5, 6, 8, 10, 12, 16))
 	if d.lanes == 1 && g.maybe(fDenseMemory, 80) {
-		g.addMemoryPlaces(d, base)
+		g.addMemoryPlaces(d)
 	}
 	for g.size < g.room {
 		g.denseStatement()
 	}
 	g.assignment()
 	g.fn.dense = nil
+}
+
+// denseBursts emits short runs of dense code that each start from the inputs and
+// end in an output. Edge values then reach every operation, and no result is lost on the way.
+func (g *gen) denseBursts(inputs []*variable, constants []uint64) {
+	d := g.beginDense(inputs, constants, oneOf(g.choices, 5, 8, 12, 16, 24))
+	for _, v := range inputs {
+		v.mutable = false
+		d.sources = append(d.sources, v.val)
+	}
+	longest := oneOf(g.choices, 3, 3, 4, 6)
+	for g.size < g.room {
+		g.emit(g.scope(func() {
+			d.places, d.latest, d.compared = nil, nil, [2]val{}
+			for i := range g.between(1, 2) {
+				v := g.declare(when(i == 0 && g.percent(50), inputs[0], pick(g.choices, inputs)).val, true)
+				d.places, v.unread = append(d.places, v), false
+			}
+			for range g.between(1, longest-1) {
+				g.denseStatement()
+			}
+			g.assignment()
+			for _, v := range d.places {
+				if v.unread {
+					g.output(v.val)
+				}
+				v.unread = false
+			}
+		}))
+	}
+	g.fn.dense = nil
+}
+
+// beginDense makes the frame's code dense, with so many operations.
+func (g *gen) beginDense(places []*variable, constants []uint64, operations int) *denseCode {
+	d := &denseCode{
+		places: slices.Clone(places), base: places[0].kind(), lanes: places[0].t.Lanes(), constants: constants,
+		constantShare: oneOf(g.choices, 10, 25, 40, 60), statements: newMenu(g, denseRules()),
+	}
+	g.fn.dense = d
+	for range operations {
+		d.operations = append(d.operations, g.drawOperation(d))
+	}
+	for range g.between(2, 5) {
+		d.tests = append(d.tests, test{g.relation(), g.denseKind(d.base)})
+	}
+	if floats := g.palette.floats; d.hasFloats() {
+		d.tests = append(d.tests, test{g.relation(), pick(g.choices, floats)})
+	}
+	return d
 }
 
 func (d *denseCode) hasFloats() bool {
@@ -110,133 +151,6 @@ func (g *gen) denseKind(base types.Kind) types.Kind {
 		return when(g.percent(50), base, twin(base))
 	}
 	return pick(g.choices, g.palette.integers)
-}
-
-func (g *gen) denseConstants() []uint64 {
-	constants := make([]uint64, g.between(2, 5))
-	for i := range constants {
-		constants[i] = g.smallBits(32)
-	}
-	return constants
-}
-
-// smallBits is an edge value that is more often than not a small one.
-func (g *gen) smallBits(width int) uint64 {
-	switch c := g.values; c.below(8) {
-	case 0, 1:
-		return uint64(c.between(-1, 2))
-	case 2, 3, 4:
-		return uint64(c.below(34))
-	default:
-		return g.edgeBits(width)
-	}
-}
-
-// constantBits draws the bits of a constant. Dense code mostly repeats its few.
-func (g *gen) constantBits(width int) uint64 {
-	d := g.dense()
-	switch {
-	case d == nil:
-		return g.edgeBits(width)
-	case g.percent(50):
-		return pick(g.choices, d.constants)
-	default:
-		return g.smallBits(width)
-	}
-}
-
-// densePlaces declares n variables at the top of the kernel. The first is an integer that differs between work-items.
-func (g *gen) densePlaces(n int, constants []uint64) []*variable {
-	base := when(g.percent(70), oneOf(g.choices, types.UInt, types.UInt, types.Int), g.integerKind())
-	lanes := when(g.percent(40), g.laneCount(), 1)
-	odd, floats := oneOf(g.choices, 0, 0, 40), when(len(g.palette.floats) > 0, oneOf(g.choices, 0, 25, 50), 0)
-	places := make([]*variable, n)
-	for i := range places {
-		k := base
-		if i > 0 && g.percent(floats) {
-			k = pick(g.choices, g.palette.floats)
-		} else if i > 0 && g.percent(odd) {
-			k = pick(g.choices, g.palette.integers)
-		}
-		t := types.Vec(k, lanes)
-		g.noteType(t)
-		v := &variable{val: unknown(syntax.Ident(g.name("v")), t), space: types.Private, mutable: true}
-		first := g.firstValue(t, i, constants)
-		g.fn.prologue = append(g.fn.prologue, syntax.Declare(t, v.name(), first))
-		places[i] = g.hoist(v)
-	}
-	return places
-}
-
-// firstValue is what the i-th variable starts as. A GPU keeps a value that all work-items share in other registers.
-func (g *gen) firstValue(t *types.Type, i int, constants []uint64) syntax.Expr {
-	const ownRows = 8
-	rows := g.rows(t.Lanes())
-	switch n := g.below(10); {
-	case i == 0:
-	case n < 2:
-		return g.stored(g.constantNumber(t), t).e
-	case n == 2:
-		return g.to(idValue(when(g.percent(50), g.lid, g.gid)()), t).e
-	case i >= ownRows && isInteger(t):
-		// The rows of many variables overlap, which keeps the header short.
-		a := g.buffer(roleIn, t)
-		for want := max(a.len()+1, g.grid.items); a.len() < want; {
-			a.put(g.denseValue(t, constants))
-		}
-		return index(a.ident(), plus(g.gid().e, a.len()-g.grid.items))
-	case n < 5:
-		rows = 1
-	}
-	values := make([]types.Value, rows)
-	for i := range values {
-		values[i] = g.denseValue(t, constants)
-	}
-	return g.load(t, values)
-}
-
-// denseValue is an input that often lies at or next to one of the constants, where comparisons turn.
-func (g *gen) denseValue(t *types.Type, constants []uint64) types.Value {
-	k := t.LaneKind()
-	v := g.edgeValue(t, whole(k))
-	for i := range v {
-		switch n := g.values.below(10); {
-		case k.IsFloat():
-		case n < 2:
-			v[i] = builtins.Int(k, pick(g.values, constants)+uint64(g.values.between(-1, 1)))
-		case n < 4:
-			v[i] = builtins.Int(k, g.smallBits(k.Bits()))
-		}
-	}
-	return v
-}
-
-// addMemoryPlaces gives d places that are not registers: in global or local memory, or in an array.
-func (g *gen) addMemoryPlaces(d *denseCode, base types.Kind) {
-	for range g.between(1, 2) {
-		t := types.Of(g.denseKind(base))
-		switch n := g.below(4); {
-		case n == 0 && g.uses(fAtomic):
-			t = types.Of(types.UInt)
-			d.cell = &variable{val: unknown(g.slot(roleShared, t), t), mutable: true}
-			d.places = append(d.places, d.cell)
-		case n == 1 && !g.banned.has(fLocalRow) && g.fn.nesting == 0:
-			if s := g.localShared(t); s != nil {
-				g.used.add(fLocalRow)
-				d.places = append(d.places, s.own)
-			}
-		case n == 2 && !g.banned.has(fArrayInit):
-			g.used.add(fArrayInit)
-			array := types.ArrayOf(t, 4)
-			a := g.declare(val{e: g.privateInitialiser(array), t: array}, true)
-			for range 2 {
-				at := g.fit(g.to(pick(g.choices, d.places).val, types.Of(types.UInt)), upTo(3))
-				d.places = append(d.places, &variable{val: unknown(index(a.e, at.e), t), mutable: true})
-			}
-		default:
-			d.places = append(d.places, &variable{val: unknown(g.slot(roleOut, t), t), mutable: true})
-		}
-	}
 }
 
 // dense returns the code that supplies expressions, or nil.
@@ -319,7 +233,7 @@ func (d *denseCode) operand(g *gen, t *types.Type) val {
 		g.used.add(fAsLanes)
 		return unknown(call("as_"+t.String(), g.to(v, g.packedWord(t)).e), t)
 	}
-	return g.to(v, t)
+	return g.converted(v, t)
 }
 
 // anyOperand is a value that suits t, in a type of its own.
@@ -330,11 +244,11 @@ func (d *denseCode) anyOperand(g *gen, t *types.Type) val {
 	case v != nil:
 	case g.percent(when(d.varies, d.constantShare, d.constantShare/3)):
 		return g.constant(when(d.lanes == 1 && isPacked(t), types.Of(types.UInt), t))
-	case len(d.sources) > 0 && g.percent(50):
-		d.varies = true
-		return pick(g.choices, d.sources)
 	case d.latest != nil && d.latest.unread && g.percent(45):
 		v = d.latest
+	case len(d.sources) > 0 && g.percent(60):
+		d.varies = true
+		return pick(g.choices, d.sources)
 	case g.fn.trips > 1 && g.percent(12):
 		v = g.find(isInteger, func(v *variable) bool { return v.pinned && isInteger(v.t) }) // such as a loop's counter
 	}
@@ -364,5 +278,5 @@ func (d *denseCode) condition(g *gen, depth int) val {
 			d.compared[1] = y.val
 		}
 	}
-	return g.apply(how.op, g.to(d.compared[0], t), g.to(d.compared[1], t))
+	return g.apply(how.op, g.converted(d.compared[0], t), g.converted(d.compared[1], t))
 }

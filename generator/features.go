@@ -191,9 +191,11 @@ var (
 	fDense = define("dense", shapes, 55)
 	fLarge = define("large", shapes, 1)
 	// Only dense code, which large kernels have too, uses these.
-	fDenseMemory = define("dense-memory", basics, 14)
+	fDenseMemory = define("dense-memory", basics, 12)
 	fPackedLanes = define("dense-packed", basics, 14)
-	fMixed       = define("dense-mixed", basics, 14)
+	fMixed       = define("dense-mixed", basics, 8)
+	fOpaque      = define("dense-opaque", basics, 45)
+	fBursts      = define("dense-bursts", basics, 25)
 	fNest        = define("loop-nest", basics, 10, fLoop)
 	fFlow        = define("arbitrary-flow", basics, 8, fGoto)
 )

@@ -13,7 +13,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
@@ -36,7 +35,10 @@ type Options struct {
 	Shape uint64
 	// Invalid asks for a kernel with one mistake that a compiler must diagnose.
 	Invalid bool
-	// Worth, if set, chooses among a few drafts of a dense case: that whose feeds are worth the most is taken.
+	// Pieces give a dense case a few of its operations.
+	Pieces []Piece
+	// Worth, if set, chooses among a few drafts of a dense case, by their feeds:
+	// the first that is worth 1 is taken, or else the one that is worth the most.
 	Worth func([]Feed) float64
 }
 
@@ -74,7 +76,7 @@ const (
 	maxChoices  = 4096
 	maxSteps    = 20_000_000
 	// rivals is how many drafts Options.Worth chooses among.
-	rivals = 3
+	rivals = 4
 )
 
 // Generate returns the case that a seed stands for.
@@ -86,40 +88,16 @@ func FromBytes(data []byte, o Options) (*Result, error) {
 	return generate(0, data[:min(len(data), maxChoices)], o)
 }
 
-// Again makes a case once more from the Notes that Generate or FromBytes gave it.
-func Again(notes map[string]string) (*Result, error) {
-	r, err := parseRecipe(notes)
-	if err != nil {
-		return nil, err
-	}
-	result, err := r.cook(r.target())
-	if err == nil {
-		result.Case.Notes = maps.Clone(notes)
-	}
-	return result, err
-}
-
 func generate(seed uint64, data []byte, o Options) (*Result, error) {
 	o.Target = o.target()
 	r, err := newRecipe(seed, data, o)
 	if err != nil {
 		return nil, err
 	}
-	if o.Worth == nil || !r.swarm.has(fDense) || r.swarm.has(fLarge) {
-		return r.cook(o.Target)
+	if !r.swarm.has(fDense) || r.swarm.has(fLarge) {
+		o.Worth = nil
 	}
-	best := r.write(0, o.Target)
-	most := o.Worth(best.Feeds)
-	for n := 1; n < rivals; n++ {
-		rival := r.write(n, o.Target)
-		if worth := o.Worth(rival.Feeds); worth > most {
-			best, most, r.draft = rival, worth, n
-		}
-	}
-	if r.finish(best) == nil {
-		return best.Result, nil
-	}
-	return r.cook(o.Target)
+	return best(o, func(n int) (*recipe, int) { return &r, n })
 }
 
 func (o *Options) target() corpus.Target {
@@ -129,24 +107,42 @@ func (o *Options) target() corpus.Target {
 	return o.Target
 }
 
-// cook drafts cases until the reference accepts one.
-func (r *recipe) cook(t corpus.Target) (*Result, error) {
-	var err error
-	for attempt := range maxAttempts {
-		var result *Result
-		if result, err = r.attempt(r.draft+attempt, t); err == nil {
-			result.Attempts += attempt
-			return result, nil
+// best writes up to rivals drafts, and finishes the first that is worth 1, or else the worthiest.
+func best(o Options, rival func(n int) (r *recipe, attempt int)) (*Result, error) {
+	t := o.target()
+	var chosen recipe
+	var written draft
+	most := 0.0
+	for n := 0; n < rivals && (n == 0 || most < 1); n++ {
+		r, attempt := rival(n)
+		d, worth := r.write(attempt, t), 1.0
+		if o.Worth != nil {
+			worth = o.Worth(d.Feeds)
+		}
+		if n == 0 || worth > most {
+			chosen, written, most = *r, d, worth
+			chosen.draft = attempt
 		}
 	}
-	return nil, fmt.Errorf("seed %d: the reference turned down %d drafts, the last because %w", r.seed, maxAttempts, err)
+	return chosen.cookFrom(written, t)
 }
 
-// attempt makes one draft. It returns the draft even if the reference turns it down.
-func (r *recipe) attempt(n int, t corpus.Target) (*Result, error) {
-	d := r.write(n, t)
-	return d.Result, r.finish(d)
+// cookFrom finishes d, which is the recipe's first draft, or failing that a later one.
+func (r *recipe) cookFrom(d draft, t corpus.Target) (*Result, error) {
+	err := r.finish(d)
+	for attempt := 1; err != nil && attempt < maxAttempts; attempt++ {
+		d = r.write(r.draft+attempt, t)
+		d.Attempts += attempt
+		err = r.finish(d)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("seed %d: the reference turned down %d drafts, the last because %w", r.seed, maxAttempts, err)
+	}
+	return d.Result, nil
 }
+
+// cook drafts cases until the reference accepts one.
+func (r *recipe) cook(t corpus.Target) (*Result, error) { return r.cookFrom(r.write(r.draft, t), t) }
 
 // A draft is a case that has been written and checked, and not yet run.
 type draft struct {

@@ -56,8 +56,9 @@ func TestFirstDraftsAreDefined(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				if result, err := r.attempt(0, o.Target); err != nil {
-					t.Errorf("seed %d: %v\n%s", seed, err, result.Case.Source)
+				d := r.write(0, o.Target)
+				if err := r.finish(d); err != nil {
+					t.Fatalf("seed %d: %v\n%s", seed, err, d.Case.Source)
 				}
 			}
 		})
@@ -188,7 +189,7 @@ func TestTheWorthiestDraftIsTaken(t *testing.T) {
 	for seed := range uint64(30) {
 		o := Options{Weights: map[Feature]float64{"dense": 100, "large": 0}}
 		plain += len(mustGenerate(t, seed, o).Feeds)
-		o.Worth = func(feeds []Feed) float64 { return float64(len(feeds)) }
+		o.Worth = func(feeds []Feed) float64 { return float64(len(feeds)) / 1e6 }
 		r := mustGenerate(t, seed, o)
 		steered += len(r.Feeds)
 		if again, err := Again(r.Case.Notes); err != nil || again.Case.Source != r.Case.Source {
@@ -232,7 +233,7 @@ func TestAnyBytesAreACase(t *testing.T) {
 		r, err := FromBytes(data, Options{})
 		if err != nil || r.Attempts > 1 {
 			recipe, _ := newRecipe(0, data[:min(len(data), maxChoices)], Options{Target: corpus.DefaultTarget()})
-			_, first := recipe.attempt(0, corpus.DefaultTarget())
+			first := recipe.finish(recipe.write(0, corpus.DefaultTarget()))
 			t.Errorf("%.8x: %v", data, first)
 		}
 	}

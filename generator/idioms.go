@@ -1,6 +1,7 @@
 package generator
 
 import (
+	"errors"
 	"fmt"
 	"math/bits"
 	"slices"
@@ -45,12 +46,24 @@ const (
 
 func pattern(widths int, text string) idiom {
 	return idiom{widths, sync.OnceValue(func() syntax.Expr {
-		f, err := syntax.Parse("idiom", "int idiom = "+text+";", &syntax.Config{})
+		e, err := parsePattern(text)
 		if err != nil {
 			panic(err)
 		}
-		return f.Decls[0].(*syntax.Decl).Decls[0].Init
+		return e
 	})}
+}
+
+func parsePattern(text string) (syntax.Expr, error) {
+	f, err := syntax.Parse("idiom", "int idiom = "+text+";", &syntax.Config{})
+	if err != nil {
+		return nil, err
+	}
+	declared := f.Decls[0].(*syntax.Decl).Decls
+	if len(declared) > 1 {
+		return nil, errors.New("it is not one expression")
+	}
+	return declared[0].Init, nil
 }
 
 // An instance is an idiom being rebuilt.
@@ -142,7 +155,11 @@ func (in *instance) operator(op types.Op) types.Op {
 }
 
 func (in *instance) convert(v val, k types.Kind) val {
-	return in.as(v, in.allowedKind(when(in.slips(), twin(k), k)))
+	k = in.allowedKind(when(in.slips(), twin(k), k))
+	if in.dense() != nil && v.kind() != k {
+		return in.converted(v, types.Vec(k, v.t.Lanes()))
+	}
+	return in.as(v, k)
 }
 
 func (in *instance) lookup(name string) val {
@@ -174,7 +191,7 @@ func (in *instance) bind(name string) val {
 	case "j", "k":
 		return in.shiftCount(width)
 	case "c", "d":
-		return in.integer(k, in.constantBits(width))
+		return in.hidden(in.integer(k, in.constantBits(width)), in.opaque.constants)
 	case "W":
 		return in.number(uint64(width))
 	case "H":

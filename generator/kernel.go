@@ -36,6 +36,9 @@ type gen struct {
 	names             int
 	turns             int // of loop nests, over all work-items
 
+	// opaque holds the percentages of dense code's constants, and of its other operands, that pass through a conversion function.
+	opaque struct{ constants, values int }
+
 	fn *frame
 	// recent is the variable last used. The next operand is another, since x - x tests little.
 	recent *variable
@@ -74,7 +77,9 @@ func (g *gen) name(prefix string) string {
 func (g *gen) kernel() *corpus.Case {
 	g.fn = &frame{entry: true, result: types.Of(types.Void), converged: true, trips: 1}
 	fill := g.variedKernel
-	if g.uses(fLarge) {
+	if g.sweep > 0 {
+		fill = g.sweepKernel
+	} else if g.uses(fLarge) {
 		fill = g.largeKernel
 	} else if g.uses(fDense) {
 		fill = g.denseKernel

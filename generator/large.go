@@ -8,6 +8,7 @@ const manyArguments = 48
 func (g *gen) largeKernel() {
 	total := oneOf(g.choices, 1500, 1500, 3000, 3000, 6000, 12_000, 24_000)
 	constants := g.denseConstants()
+	g.drawOpacity()
 	places := g.densePlaces(min(total/oneOf(g.choices, 30, 60, 120), 300), constants)
 	depth := g.depth
 	piece := func() {

@@ -28,6 +28,9 @@ var (
 func (g *gen) shapeLaunch() {
 	c := newChoices(when(g.shape != 0, g.shape, g.seed), launchStream, nil)
 	size := pick(c, when(g.uses(fLaunchWide), wideGrids, narrowGrids))
+	if g.sweep > 0 {
+		size = [2]int{widestGroup, sweepGroups}
+	}
 	group, groups := min(size[0], g.maxGroup), size[1]
 	l := corpus.Launch{Dims: 1, Local: [3]int{group, 1, 1}, Global: [3]int{groups, 1, 1}}
 	if g.uses(fLaunch3D) {
@@ -105,7 +108,7 @@ func (g *gen) linear(query string, sizes [3]int) syntax.Expr {
 func (g *gen) declareID(name string, id syntax.Expr, count int) val {
 	t := types.Of(oneOf(g.choices, types.UInt, types.UInt, types.Int))
 	decl := syntax.Declare(t, name, id)
-	if g.percent(30) {
+	if g.percent(when(g.on(fDense), 80, 30)) { // with size_t, each subscript is the same address plus a constant
 		// Arithmetic on an id never wraps, so its width does not matter until
 		// it is used as a value, and workItem casts it then.
 		decl.Spec.Name = "size_t"

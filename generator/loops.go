@@ -69,7 +69,9 @@ func (g *gen) anyLoop(together bool, fill func()) bool {
 	i := g.counter(upTo(n + 1))
 	// The limit may change as the loop runs, but never beyond n.
 	limit := num(n)
-	if g.percent(65) {
+	if g.dense() != nil && g.percent(g.opaque.constants/2) {
+		limit = g.hidden(g.integer(types.Int, uint64(n)), 100).e
+	} else if g.percent(65) {
 		least := float64(when(together || g.percent(30), 1, 0))
 		limit = uniformly(g, together, func() val { return g.within(i.t, span(least, float64(n)), 1) }).e
 	}

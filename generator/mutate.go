@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
@@ -27,7 +26,7 @@ type mutator struct {
 // its meaning, with changes to code that the reference saw never run, or with
 // other inputs. The variant is defined, and its expected outputs are its own.
 func Mutate(c *corpus.Case, seed uint64, o Options) (*Result, error) {
-	o.Target = o.target()
+	o = Options{Target: o.target(), Off: o.Off}
 	if len(c.Tests) == 0 {
 		return nil, fmt.Errorf("%w: it has no test to run", ErrNoMutation)
 	}
@@ -49,7 +48,7 @@ func Mutate(c *corpus.Case, seed uint64, o Options) (*Result, error) {
 		j := judge(variant, o.Target, reference.Options{MaxSteps: 4*original.Steps + 10_000}).Judgement
 		if j.Verdict == corpus.OK && (j.Portable || !original.Portable) {
 			reference.FillWant(variant, j)
-			variant.Notes = map[string]string{"generator": strconv.Itoa(Version), "mutant": fmt.Sprintf("of %.12s by seed %d", c.Hash(), seed)}
+			variant.Notes = mutantNotes(parent{c, seed, o.Target, o.Off}, variant)
 			return &Result{Case: variant, Judgement: j, Tokens: syntax.CountTokens(variant.Source), Attempts: attempt + 1}, nil
 		}
 	}

@@ -59,7 +59,7 @@ func (g *gen) loopNest() bool {
 }
 
 func (n *nest) elementType() *types.Type {
-	return types.Of(n.denseKind(n.fn.dense.places[0].kind()))
+	return types.Of(n.denseKind(n.fn.dense.base))
 }
 
 // pointTo declares a pointer to an array of the given length, which starts at first.
@@ -182,7 +182,7 @@ func (n *nest) body() {
 		inner.sources = append(inner.sources, n.element(when(n.percent(20), n.written, pick(n.choices, n.inputs))))
 	}
 	for range n.between(1, 2) {
-		t := types.Vec(outer.places[0].kind(), outer.lanes)
+		t := types.Vec(outer.base, outer.lanes)
 		inner.places = append(inner.places, n.declare(n.to(n.element(n.inputs[0]), t), true))
 	}
 	n.fn.dense = &inner

@@ -1,6 +1,7 @@
 package generator
 
 import (
+	"cmp"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -24,6 +25,12 @@ func (r *recipe) notes() map[string]string {
 	if r.draft > 0 {
 		notes["draft"] = strconv.Itoa(r.draft)
 	}
+	if r.sweep > 0 {
+		notes["sweep"] = strconv.Itoa(r.sweep)
+	}
+	for _, p := range r.pieces {
+		notes["pieces"] = strings.TrimPrefix(notes["pieces"]+pieceJoint+string(p), pieceJoint)
+	}
 	return notes
 }
 
@@ -45,16 +52,20 @@ func parseRecipe(notes map[string]string) (recipe, error) {
 	if err := checkVersion(notes); err != nil {
 		return r, err
 	}
-	var seedErr, dataErr, draftErr error
+	var seedErr, dataErr, draftErr, sweepErr error
 	var swarm, banned string
 	r.seed, seedErr = strconv.ParseUint(notes["seed"], 10, 64)
 	r.data, dataErr = hex.DecodeString(notes["choices"])
-	if text := notes["draft"]; text != "" {
-		r.draft, draftErr = strconv.Atoi(text)
+	r.draft, draftErr = strconv.Atoi(cmp.Or(notes["draft"], "0"))
+	r.sweep, sweepErr = strconv.Atoi(cmp.Or(notes["sweep"], "0"))
+	if notes["pieces"] != "" {
+		for text := range strings.SplitSeq(notes["pieces"], pieceJoint) {
+			r.pieces = append(r.pieces, Piece(text))
+		}
 	}
 	_, err := fmt.Sscanf(notes["recipe"], recipeFormat, &swarm, &banned, &r.shape, &r.version, &r.maxGroup, &r.addressBits, &r.denormals, &r.invalid)
-	if err := errors.Join(seedErr, dataErr, draftErr, err, r.swarm.parse(swarm), r.banned.parse(banned)); err != nil {
-		return r, fmt.Errorf("the case's notes are damaged: %w", err)
+	if err := errors.Join(seedErr, dataErr, draftErr, sweepErr, err, r.swarm.parse(swarm), r.banned.parse(banned)); err != nil {
+		return r, damaged(err)
 	}
 	if notes["generator"] == "1" {
 		// All that has come since hangs on these features, so without them a recipe means what it did.
@@ -63,7 +74,7 @@ func parseRecipe(notes map[string]string) (recipe, error) {
 		}
 	}
 	if !r.consistent() {
-		return r, errors.New("the case's notes are damaged: the generator never writes such a recipe")
+		return r, damaged(errors.New("the generator never writes such a recipe"))
 	}
 	return r, nil
 }
@@ -74,6 +85,7 @@ func (r *recipe) consistent() bool {
 	swarm.addNeeds()
 	banned.addDependents()
 	return swarm == r.swarm && banned == r.banned && !swarm.meets(banned) &&
+		r.sweep >= 0 && (r.sweep == 0 || r.sweep <= SweepLength()) && !slices.ContainsFunc(r.pieces, func(p Piece) bool { return p.check() != nil }) &&
 		r.maxGroup >= 1 && r.maxGroup <= widestGroup && slices.Contains([]int{110, 120, 200, 300}, r.version)
 }
 

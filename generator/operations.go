@@ -86,19 +86,21 @@ var primitives = []primitive{
 	plain(5, fConvertSat, "SAT(x)"),
 }
 
-// drawOperation picks one for code whose variables are mostly of the kind base.
-func (g *gen) drawOperation(d *denseCode, base types.Kind) operation {
+func (g *gen) drawOperation(d *denseCode) operation {
 	if d.hasFloats() && g.percent(40) {
 		return g.floatOperation(types.Vec(pick(g.choices, g.palette.floats), d.lanes))
 	}
-	t := types.Vec(g.denseKind(base), d.lanes)
+	t := types.Vec(g.denseKind(d.base), d.lanes)
+	if len(g.pieces) > 0 && g.percent(35) {
+		return g.patternOperation(d, pattern(anyWidth, string(pick(g.choices, g.pieces))), always, t, 70)
+	}
 	if packed := g.packedType(); d.lanes == 1 && packed != nil && g.maybe(fPackedLanes, 40) {
 		t = packed
 	}
 	families := slices.DeleteFunc(slices.Clone(idiomFamilies), func(f idiomFamily) bool { return !g.on(f.feature) })
 	if len(families) > 0 && g.percent(12) {
 		f := pick(g.choices, families)
-		return g.patternOperation(d, pick(g.choices, f.idioms), f.feature, types.Vec(t.LaneKind().Unsigned(), t.Lanes()))
+		return g.patternOperation(d, pick(g.choices, f.idioms), f.feature, types.Vec(t.LaneKind().Unsigned(), t.Lanes()), 30)
 	}
 	var rules []rule[primitive]
 	for _, p := range primitives {
@@ -107,11 +109,12 @@ func (g *gen) drawOperation(d *denseCode, base types.Kind) operation {
 		}
 	}
 	p := weighted(g.choices, rules)
-	return g.patternOperation(d, p.apply.idiom, p.feature, t)
+	return g.patternOperation(d, p.apply.idiom, p.feature, t, 0)
 }
 
 // patternOperation is id in the type t, or in 32 bits if id has no form of t's width.
-func (g *gen) patternOperation(d *denseCode, id idiom, f feature, t *types.Type) operation {
+// It has a slip in it so many times in a hundred.
+func (g *gen) patternOperation(d *denseCode, id idiom, f feature, t *types.Type, slips int) operation {
 	if id.widths&t.LaneKind().Bits() == 0 {
 		t = types.Vec(types.UInt, d.lanes)
 	}
@@ -121,14 +124,14 @@ func (g *gen) patternOperation(d *denseCode, id idiom, f feature, t *types.Type)
 	other, cutBack := pick(g.choices, g.palette.integers), g.percent(80)
 	return operation{t, func(g *gen) val {
 		g.used.add(f)
-		in := instance{gen: g, t: t, other: other, bound: map[string]val{}}
+		in := instance{gen: g, t: t, other: other, bound: map[string]val{}, slip: when(g.percent(slips), g.between(1, 8), 0)}
 		v := in.build(id.pattern())
 		switch {
 		case t.Lanes() != d.lanes:
 			word := g.packedWord(t)
 			return unknown(call("as_"+word.String(), g.to(v, t).e), word)
 		case cutBack && v.kind().Bits() == 32 && t.LaneKind().Bits() < 32:
-			return g.to(v, t) // which C had promoted
+			return g.converted(v, t) // which C had promoted
 		}
 		return v
 	}}

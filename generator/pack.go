@@ -75,6 +75,7 @@ func NewPack(members []*Result) (*Pack, error) {
 	p := &packer{pragmas: map[string]bool{}}
 	p.members = members
 	p.Case = &corpus.Case{Options: slices.Clone(first.Options), Requires: corpus.Requirements{MinVersion: first.Requires.MinVersion}}
+	p.Case.Notes = packNotes(members)
 	p.Judgement = corpus.Judgement{Verdict: corpus.OK, WellTyped: true, Portable: true}
 	for i, m := range members {
 		if err := p.add(i, m); err != nil {

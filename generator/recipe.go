@@ -15,6 +15,9 @@ type recipe struct {
 	shape uint64
 	// draft is the first to try of the drafts that the seed gives.
 	draft int
+	// sweep is 1 more than the case's place in the sweep, or 0.
+	sweep  int
+	pieces []Piece
 	// swarm is what the case is built from. Features that are in neither set
 	// may still turn up, as the 64-bit half of a 32-bit carry does.
 	swarm, banned featureSet
@@ -92,6 +95,9 @@ func newRecipe(seed uint64, data []byte, o Options) (recipe, error) {
 	r.swarm.add(always)
 	r.swarm.addNeeds()
 	r.data = c.data
+	if dense {
+		r.takePieces(newChoices(seed, mutationStream, nil), o.Pieces)
+	}
 	return r, nil
 }
 

@@ -37,6 +37,9 @@ const (
 // IsTriple reports whether f has three operations.
 func (f Feed) IsTriple() bool { return f&tripleBit != 0 }
 
+// Pair returns f without its path, if it has two operations.
+func (f Feed) Pair() (pair Feed, ok bool) { return f &^ pathBits, !f.IsTriple() }
+
 // Path is the way to f's last operation.
 func (f Feed) Path() Path { return Path(f & pathBits) }
 
@@ -168,20 +171,27 @@ func (w *walker) value(e syntax.Expr) []origin {
 	if e == nil {
 		return nil
 	}
-	origins, info := w.own(e), e.Info()
-	// C's promotions are part of the operation that asks for them.
-	if info.Used != nil && info.Type != nil && info.Type.Kind.IsInteger() && info.Used.Kind == info.Type.Kind.Promoted() {
-		return origins
-	}
-	return w.converted(origins, info.Type, info.Used)
+	return w.converted(e, e.Info().Used)
 }
 
-func (w *walker) converted(origins []origin, from, to *types.Type) []origin {
-	if from == nil || to == nil || !from.IsNumeric() || !to.IsNumeric() || origins == nil {
+// converted walks e, and returns the origins of its value as a to.
+func (w *walker) converted(e syntax.Expr, to *types.Type) []origin {
+	origins, from := w.own(e), e.Info().Type
+	if isConstant(e) {
+		return nil
+	}
+	if from == nil || to == nil || !from.IsNumeric() || !to.IsNumeric() {
 		return origins
 	}
-	if a, b := from.LaneKind(), to.LaneKind(); a.Bits() == b.Bits() && a.IsFloat() == b.IsFloat() {
+	switch a, b := from.LaneKind(), to.LaneKind(); {
+	case a.IsFloat() || b.IsFloat():
+		if a == b {
+			return origins
+		}
+	case a.Bits() == b.Bits() || a.Bits() < b.Bits() && b.Bits() <= 32: // such as C's promotions, which are part of the next operation
 		return origins
+	case a.Bits() > b.Bits():
+		from = nil
 	}
 	return w.apply(named("from", from).then(named("to", to)), origins)
 }
@@ -193,7 +203,7 @@ func (w *walker) own(e syntax.Expr) []origin {
 	case *syntax.Literal, *syntax.Query:
 		return nil
 	case *syntax.Cast:
-		return w.converted(w.own(e.X), e.X.Info().Type, e.Info().Type)
+		return w.converted(e.X, e.Info().Type)
 	case *syntax.Unary:
 		return w.unary(e)
 	case *syntax.Binary:
@@ -229,9 +239,8 @@ func (w *walker) values(list []syntax.Expr) [][]origin {
 }
 
 func (w *walker) unary(e *syntax.Unary) []origin {
-	_, constant := e.X.(*syntax.Literal)
 	switch origins := w.value(e.X); {
-	case constant || e.Op == types.Deref || e.Op == types.Addr:
+	case isConstant(e) || e.Op == types.Deref || e.Op == types.Addr:
 		return nil
 	case e.Op >= types.PreInc:
 		return w.assign(e.X, w.apply(named(e.Op.String(), e.Info().Type), origins))
@@ -250,6 +259,9 @@ func (w *walker) assign(to syntax.Expr, origins []origin) []origin {
 }
 
 func (w *walker) call(e *syntax.Call) []origin {
+	if e.Symbol == nil && e.Name == "convert_"+e.Info().Type.String() {
+		return w.converted(e.Args[0], e.Info().Type)
+	}
 	operands := w.values(e.Args)
 	if e.Symbol != nil || len(e.Args) == 0 || isQuery(e.Name) {
 		return nil

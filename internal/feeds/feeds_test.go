@@ -24,6 +24,7 @@ func TestWhatCountsAsTheSame(t *testing.T) {
 	for body, same := range map[string]bool{
 		"uint c = b + 1; b = c; o[2] = b >> a;": true,
 		"a += b; a >>= 1; *o = a;":              true,
+		"*o = convert_uint((int)(a + b)) >> 3;": true,
 		"*o = (int)(a + b) >> 3;":               false,
 		"*o = ((ulong)a + b) >> 3;":             false,
 		"*o = (a >> 3) + b;":                    false,
@@ -41,7 +42,7 @@ func TestPathsAndTriples(t *testing.T) {
 	for body, want := range map[string]count{
 		"*o = a + b;":                              {},
 		"*o = -(a * b) ^ a;":                       {straight: 2, triples: 1},
-		"*o = (uchar)(a * b);":                     {straight: 2, triples: 1},
+		"*o = (uchar)(a * b);":                     {straight: 1},
 		"if (a) b = -b; else b = ~b; *o = clz(b);": {branch: 2},
 		"while (*o) a = a * b;":                    {loop: 1},
 	} {

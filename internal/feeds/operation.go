@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"strings"
 
+	"github.com/clfuzz/clfuzz/internal/clc/syntax"
 	"github.com/clfuzz/clfuzz/internal/clc/types"
 )
 
@@ -28,3 +29,14 @@ func (a operation) then(b operation) operation {
 
 // isQuery reports whether a built-in only says where the work-item is, which makes it an input like any other.
 func isQuery(name string) bool { return strings.HasPrefix(name, "get_") }
+
+func isConstant(e syntax.Expr) bool {
+	switch e := e.(type) {
+	case *syntax.Unary:
+		return isConstant(e.X)
+	case *syntax.Cast:
+		return isConstant(e.X)
+	}
+	_, literal := e.(*syntax.Literal)
+	return literal
+}
