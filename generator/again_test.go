@@ -79,7 +79,7 @@ func TestRelativesAreAlikeAndShareAPack(t *testing.T) {
 		}
 		family := []*Result{parent}
 		for n := range uint64(5) {
-			r, err := Vary(parent.Case.Notes, n, Options{})
+			r, err := Vary(parent.Case.Notes, n, o)
 			if err != nil {
 				t.Fatal(err)
 			}

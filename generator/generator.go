@@ -64,6 +64,8 @@ type Result struct {
 	Features []Feature
 	// Feeds are the kernel's, sorted.
 	Feeds  []Feed
+	// Pieces are those that it took from Options.Pieces.
+	Pieces []Piece
 	Tokens int
 	// Attempts is 1 unless the reference turned a draft down.
 	Attempts int
@@ -94,7 +96,7 @@ func generate(seed uint64, data []byte, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !r.swarm.has(fDense) || r.swarm.has(fLarge) {
+	if !r.isDense() {
 		o.Worth = nil
 	}
 	return best(o, func(n int) (*recipe, int) { return &r, n })
@@ -155,7 +157,7 @@ func (r *recipe) write(n int, t corpus.Target) draft {
 	g := newGen(r, n)
 	c := g.kernel()
 	d := draft{
-		Result:  &Result{Case: c, Features: g.used.names(), Attempts: 1, shape: r.shape},
+		Result:  &Result{Case: c, Features: g.used.names(), Pieces: r.pieces, Attempts: 1, shape: r.shape},
 		program: reference.Load(c, t, reference.Options{IgnoreWant: true, MaxSteps: maxSteps}), used: g.used,
 	}
 	if d.program.Verdict == corpus.OK {

@@ -92,7 +92,7 @@ func (g *gen) drawOperation(d *denseCode) operation {
 	}
 	t := types.Vec(g.denseKind(d.base), d.lanes)
 	if len(g.pieces) > 0 && g.percent(35) {
-		return g.patternOperation(d, pattern(anyWidth, string(pick(g.choices, g.pieces))), always, t, 70)
+		return g.patternOperation(d, pattern(anyWidth, string(pick(g.choices, g.pieces))), always, t, 90)
 	}
 	if packed := g.packedType(); d.lanes == 1 && packed != nil && g.maybe(fPackedLanes, 40) {
 		t = packed

@@ -18,7 +18,7 @@ type Piece string
 
 const (
 	// piecesPerCase is how many of Options.Pieces one case takes.
-	piecesPerCase = 3
+	piecesPerCase = 2
 	pieceJoint    = "; "
 	longestPiece  = 200
 )

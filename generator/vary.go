@@ -5,30 +5,46 @@ import (
 	"slices"
 )
 
-// Vary returns a relative of the case that Generate or Vary gave these notes. It
-// makes the same choices, but for a few. Relatives of one case can share a Pack
-// if that case could. Of the options, only Target, Off and Worth count.
+// Vary returns a relative of the dense case that Generate or Vary gave these notes. It
+// makes the same choices, but for a few. Its launch, its build options and what it must do without
+// are those that Generate would take from seed and o, so it can share a Pack with such cases.
+// It fails unless those would be dense too.
 func Vary(notes map[string]string, seed uint64, o Options) (*Result, error) {
-	r, err := parseRecipe(notes)
+	parent, err := parseRecipe(notes)
 	if err != nil {
 		return nil, err
 	}
-	if r.invalid || r.sweep > 0 {
-		return nil, errors.New("the case has no relatives")
+	o.Target, o.Pieces = o.target(), nil
+	r, err := newRecipe(seed, nil, o)
+	if err != nil {
+		return nil, err
 	}
-	g := newGen(&r, r.draft)
+	if !parent.isDense() || !r.isDense() {
+		return nil, errors.New("only dense cases have relatives")
+	}
+	r.inherit(&parent)
+	g := newGen(&parent, parent.draft)
 	g.kernel()
 	made := g.made[:min(len(g.made), maxChoices)]
 	c := newChoices(seed, mutationStream, nil)
-	result, err := best(o, func(int) (*recipe, int) {
+	return best(o, func(int) (*recipe, int) {
 		relative := r
 		relative.data = changed(c, made)
 		return &relative, r.draft
 	})
-	if err == nil && slices.ContainsFunc(o.Off, func(f Feature) bool { return slices.Contains(result.Features, f) }) {
-		return nil, errors.New("the case has a feature that is off")
+}
+
+func (r *recipe) isDense() bool { return r.swarm.has(fDense) && !r.swarm.has(fLarge) }
+
+// inherit keeps r's shape and bans, and takes all else from parent.
+func (r *recipe) inherit(parent *recipe) {
+	var swarm featureSet
+	for i, info := range featureTable {
+		if f := feature(i); when(info.theme == shapes, r, parent).swarm.has(f) && !r.banned.has(f) {
+			swarm.add(f)
+		}
 	}
-	return result, err
+	r.swarm, r.seed, r.draft, r.pieces = swarm, parent.seed, parent.draft, parent.pieces
 }
 
 // changed returns recorded choices with a few of them replaced, dropped or repeated.

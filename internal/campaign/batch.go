@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -18,7 +19,9 @@ import (
 
 const (
 	// One case in unoptimisedEvery of a steered campaign is built with -cl-opt-disable.
-	unoptimisedEvery = 5
+	unoptimisedEvery = 8
+	// On a GPU such a build costs several times as much, and the optimisers have most of the bugs.
+	unoptimisedEveryOnGPU = 30
 	// One batch in bareEvery does not step around known bugs, to see that they are still there.
 	bareEvery = 16
 	// In a fixed campaign, one block of cases in looseEvery cannot be packed.
@@ -27,6 +30,7 @@ const (
 	// program's constants are reached, so in a pack it can make another member fault.
 	constantArgument generator.Feature = "constant-argument"
 	launchOffset     generator.Feature = "launch-offset"
+	denseCode        generator.Feature = "dense"
 )
 
 // A batch is the cases that one task runs on one device.
@@ -42,19 +46,31 @@ type batch struct {
 	cures []string
 	// unoptimised is set during the pass with -cl-opt-disable.
 	unoptimised bool
-	cost        time.Duration
+	// careful is set while a GPU has few faults in hand.
+	careful bool
+	cost    time.Duration
 }
 
 // nextBatch is called with the scheduler's lock held.
 func (c *Campaign) nextBatch(d *device) *task {
+	if c.conf.Cases == 0 && d.info.Runs() {
+		if first, due := d.sweep.begin(); due {
+			// Its own packer sets no limit on time, and learns nothing from cases that are unlike any others.
+			b := &batch{campaign: c, device: d, packer: &packer{}}
+			return &task{device: d, activity: fuzzing, run: func(ctx context.Context) error { return b.runSweep(ctx, first) }}
+		}
+	}
 	return &task{device: d, activity: fuzzing, run: c.newBatch(d).run}
 }
 
 func (c *Campaign) newBatch(d *device) *batch {
-	b := &batch{campaign: c, device: d, packer: &d.packer}
+	b := &batch{campaign: c, device: d, packer: &d.packer, careful: c.faultsInHand(d, time.Now()) < fewFaults}
 	// A card can bear few faults in a night, so each one that the option brings halves its use.
-	every := uint64(unoptimisedEvery) << min(d.unoptimisedFaults.Load(), 16)
-	if c.conf.Cases == 0 && d.info.TakesOptions() && d.unoptimisedCases*every < d.cases {
+	every := uint64(unoptimisedEvery)
+	if d.info.GPU {
+		every = unoptimisedEveryOnGPU << min(d.unoptimisedFaults.Load(), 16)
+	}
+	if c.conf.Cases == 0 && !b.careful && d.info.TakesOptions() && d.unoptimisedCases*every < d.cases {
 		b.unoptimised, b.packer = true, &d.unoptimisedPacker
 	}
 	b.size = b.packer.size()
@@ -111,10 +127,12 @@ func (b *batch) generate(fixed bool) []member {
 	c, first := b.campaign, b.numbers[0]
 	options := generator.Options{Target: b.device.info.Target}
 	block := first / generator.MaxPack
+	var kept *collection
 	switch {
 	case !fixed:
-		options.Off = b.device.avoidance.avoided()
-		if options.Weights = b.device.family.steering.weights(); b.size > 1 {
+		kept = &b.device.family.corpus
+		b.steer(&options)
+		if b.size > 1 {
 			options.Shape = c.draw(first, shapeStream) | 1
 			if b.device.info.GPU {
 				options.Off = append(options.Off, constantArgument)
@@ -128,11 +146,25 @@ func (b *batch) generate(fixed bool) []member {
 	}
 	var members []member
 	for _, number := range b.numbers {
-		if m, err := c.generate(number, options); err == nil {
+		if m, err := c.generate(number, options, kept); err == nil {
 			members = append(members, m)
 		}
 	}
 	return members
+}
+
+// steer leads the generator toward what the device has not been given, and away from what is known.
+func (b *batch) steer(o *generator.Options) {
+	d := b.device
+	o.Off, o.Weights, o.Worth = d.avoidance.avoided(), d.family.steering.weights(), d.coverage.worth
+	if b.careful {
+		o.Off = append(o.Off, faultProne...)
+	}
+	if d.sweep.finished() {
+		for _, f := range libraryFeatures {
+			o.Weights[f] = sweptWeight * cmp.Or(o.Weights[f], 1)
+		}
+	}
 }
 
 // pass runs all the members under one set of options.
@@ -200,7 +232,8 @@ func (b *batch) runOne(ctx context.Context, m member) (failed bool, err error) {
 	}
 	verdict := t.Result.Verdict
 	if t.Failed() {
-		if verdict, err = b.campaign.handleFailure(ctx, failure{device: b.device, trial: t, features: m.Features}); err != nil {
+		b.device.family.corpus.strike(m.Pieces)
+		if verdict, err = b.handleFailure(ctx, failure{trial: t, features: m.Features, feeds: m.Feeds}); err != nil {
 			return true, err
 		}
 	}
@@ -211,6 +244,17 @@ func (b *batch) runOne(ctx context.Context, m member) (failed bool, err error) {
 	return t.Failed(), nil
 }
 
+// handleFailure charges the time that a failure takes to chores, since it finds nothing new.
+func (b *batch) handleFailure(ctx context.Context, s failure) (corpus.Verdict, error) {
+	c, start := b.campaign, time.Now()
+	defer c.sched.locked(func() {
+		took := time.Since(start)
+		c.sched.fuzzTime, c.sched.choreTime = c.sched.fuzzTime-took, c.sched.choreTime+took
+	})
+	s.device = b.device
+	return c.handleFailure(ctx, s)
+}
+
 func (b *batch) count(m member, verdict corpus.Verdict, failed bool) {
 	c, d := b.campaign, b.device
 	failed = failed || verdict == corpus.Unsupported // a case that a runner cannot load is as much a waste
@@ -218,6 +262,11 @@ func (b *batch) count(m member, verdict corpus.Verdict, failed bool) {
 	c.countRun(d, verdict)
 	d.family.steering.learn(m.Features, failed)
 	d.avoidance.see(m.Features)
+	if !b.unoptimised {
+		if untried := d.coverage.add(m.Feeds); verdict == corpus.OK {
+			d.family.corpus.offer(m, untried)
+		}
+	}
 	repeated := b.unoptimised && c.conf.Cases != 0
 	if repeated || verdict != corpus.OK && !verdict.BlamesCompiler() {
 		return
@@ -273,7 +322,7 @@ func (b *batch) runPack(ctx context.Context, members []member) (failed bool, err
 	default:
 		return b.runEach(ctx, members)
 	}
-	verdict, err := b.campaign.handleFailure(ctx, failure{device: b.device, trial: t})
+	verdict, err := b.handleFailure(ctx, failure{trial: t})
 	if err == nil && verdict.BlamesCompiler() {
 		b.campaign.countRun(b.device, verdict)
 	}

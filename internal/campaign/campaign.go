@@ -118,11 +118,14 @@ func (c *Campaign) Run(ctx context.Context) (Summary, error) {
 		return Summary{}, err
 	}
 	c.filer = &diagnose.Filer{Store: c.conf.Store, Rules: c.lab.Triage, Campaign: c.record}
-	if err = c.sync(keep); err == nil {
+	if err = c.storePieces(keep); err == nil {
+		err = c.sync(keep, false)
+	}
+	if err == nil {
 		err = c.runWorkers(ctx)
 	}
 	if err == nil {
-		err = c.sync(keep)
+		err = c.sync(keep, true)
 	}
 	if endErr := c.record.End(keep); err == nil {
 		err = endErr
@@ -179,7 +182,7 @@ func (c *Campaign) keepBooks(ctx context.Context) error {
 			c.observe()
 		case <-syncing:
 			// Counts stay in memory while another process holds the store.
-			if err := c.sync(ctx); err != nil && ctx.Err() == nil && !errors.Is(err, store.ErrLocked) {
+			if err := c.sync(ctx, false); err != nil && ctx.Err() == nil && !errors.Is(err, store.ErrLocked) {
 				return err
 			}
 		}
@@ -187,7 +190,7 @@ func (c *Campaign) keepBooks(ctx context.Context) error {
 }
 
 // sync writes counts and health, and reads what others have put in the store.
-func (c *Campaign) sync(ctx context.Context) error {
+func (c *Campaign) sync(ctx context.Context, last bool) error {
 	st := c.conf.Store
 	for _, d := range c.devices {
 		state, reason := d.health()
@@ -196,6 +199,12 @@ func (c *Campaign) sync(ctx context.Context) error {
 			if err := d.family.refresh(ctx, st); err != nil {
 				return err
 			}
+			if err := d.family.syncCorpus(ctx, st, last); err != nil {
+				return err
+			}
+		}
+		if err := d.syncSweep(ctx, st); err != nil {
+			return err
 		}
 	}
 	for _, s := range c.monitor.Suspects() {

@@ -71,8 +71,16 @@ type member struct {
 	packable bool
 }
 
-// generate makes the case with a number.
-func (c *Campaign) generate(number uint64, o generator.Options) (member, error) {
+// Of every originSlots cases of a steered campaign, so many are made from the corpus.
+const (
+	originSlots   = 16
+	relativeSlots = 2 // relatives of a kept case
+	nearBugSlots  = 2 // with pieces of reproducers
+	pieceSlots    = 2 // with pieces of real kernels
+)
+
+// generate makes the case with a number. k is nil in a fixed campaign.
+func (c *Campaign) generate(number uint64, o generator.Options, k *collection) (member, error) {
 	seed, kind := c.draw(number, seedStream), c.draw(number, kindStream)
 	m := member{number: number}
 	var err error
@@ -84,6 +92,16 @@ func (c *Campaign) generate(number uint64, o generator.Options) (member, error) 
 	}
 	o.Invalid = c.conf.Invalid && kind%8 == 1
 	m.packable = o.Shape != 0 && !o.Invalid
+	switch slot := kind >> 8 % originSlots; {
+	case k == nil:
+	case slot < relativeSlots:
+		// A kept case that does not suit this device, or this pack, gives way to a fresh one.
+		if m.Result, err = generator.Vary(k.recipe(kind>>16), seed, o); err == nil {
+			return m, nil
+		}
+	case slot < relativeSlots+nearBugSlots+pieceSlots:
+		o.Pieces = k.somePieces(slot < relativeSlots+nearBugSlots)
+	}
 	m.Result, err = generator.Generate(seed, o)
 	return m, err
 }
@@ -92,6 +110,8 @@ func (c *Campaign) generate(number uint64, o generator.Options) (member, error) 
 type Sample struct {
 	Case    *corpus.Case
 	Choices []byte
+	// stored marks a reproducer.
+	stored bool
 }
 
 func (s Sample) vary(seed uint64, o generator.Options) (*generator.Result, error) {
@@ -170,7 +190,7 @@ func StoredSamples(ctx context.Context, st *store.Store) ([]Sample, error) {
 			return nil, err
 		}
 		if reduced && r.Reference == corpus.OK && r.Case.CheckSealed() == nil {
-			samples = append(samples, Sample{Case: r.Case})
+			samples = append(samples, Sample{Case: r.Case, stored: true})
 		}
 	}
 	return samples, nil

@@ -31,7 +31,7 @@ const (
 // nextChore picks work other than fuzzing, for the family that has had the least
 // time for it. It is called with the scheduler's lock held.
 func (c *Campaign) nextChore(now time.Time, moreCases bool) *task {
-	devices := slices.DeleteFunc(slices.Clone(c.devices), func(d *device) bool { return !d.free(now) })
+	devices := slices.DeleteFunc(slices.Clone(c.devices), func(d *device) bool { return !c.isFree(d, now) })
 	slices.SortStableFunc(devices, func(a, b *device) int {
 		return cmp.Compare(a.choreClaim(now), b.choreClaim(now))
 	})
@@ -98,7 +98,7 @@ func (c *Campaign) reductionChore(d *device, now time.Time, activity string) *ta
 // reduces few at once: each cure that is found sorts others for next to nothing.
 func (c *Campaign) sortingChore(d *device, now time.Time) *task {
 	f := d.family
-	if c.conf.NoReduce || now.Before(f.sortAt) || f.sorters >= max(1, c.conf.Lab.Jobs/4) {
+	if c.conf.NoReduce || now.Before(f.sortAt) || f.sorters >= c.sorters() {
 		return nil
 	}
 	f.sorters++
@@ -107,6 +107,8 @@ func (c *Campaign) sortingChore(d *device, now time.Time) *task {
 		return c.sortNext(ctx, f)
 	}}
 }
+
+func (c *Campaign) sorters() int { return max(1, c.conf.Lab.Jobs/2) }
 
 // laneFor is the device to repeat a stored hit on: its own build if that is here.
 func (f *family) laneFor(hit finding.Finding) *device {

@@ -34,6 +34,10 @@ type device struct {
 	// unoptimisedFaults counts the GPU faults of cases built with -cl-opt-disable.
 	unoptimisedFaults atomic.Int64
 	avoidance         *faultAvoidance
+	// faultsBefore counts tonight's faults of earlier campaigns.
+	faultsBefore int
+	coverage     *coverage
+	sweep        sweep
 	// hardwareFault says why this card, and not its compiler, seems to be at fault.
 	hardwareFault atomic.Pointer[string]
 
@@ -49,7 +53,8 @@ type device struct {
 }
 
 func newDevice(watched *health.Device, f *family) *device {
-	d := &device{watched: watched, info: watched.Info(), family: f, avoidance: newFaultAvoidance()}
+	d := &device{watched: watched, info: watched.Info(), family: f, avoidance: newFaultAvoidance(), coverage: newCoverage()}
+	d.faultsBefore = watched.State().Faults
 	f.devices = append(f.devices, d)
 	return d
 }

@@ -28,6 +28,7 @@ type failure struct {
 	device   *device
 	trial    diagnose.Trial
 	features []generator.Feature
+	feeds    []generator.Feed
 	// cure is the known one that mends a wrong answer, if any does.
 	cure string
 }
@@ -41,6 +42,10 @@ func (c *Campaign) handleFailure(ctx context.Context, s failure) (corpus.Verdict
 		return t.Result.Verdict, ctx.Err()
 	}
 	if t.Result.Verdict == corpus.WrongCode {
+		if c.isSurplus(s) {
+			d.failures.Add(1)
+			return t.Result.Verdict, nil
+		}
 		var err error
 		if s.cure, err = c.knownCure(ctx, d, *t); err != nil {
 			return "", err
@@ -63,7 +68,19 @@ func (c *Campaign) handleFailure(ctx context.Context, s failure) (corpus.Verdict
 	return c.confirm(ctx, s)
 }
 
+// isSurplus reports whether a wrong answer is not worth confirming and sorting, since
+// enough others wait: a few if it resembles a known bug, and otherwise a great many.
+func (c *Campaign) isSurplus(s failure) bool {
+	var waiting int
+	c.sched.locked(func() { waiting = s.device.family.waiting })
+	if c.conf.Cases != 0 || waiting < c.sorters() {
+		return false
+	}
+	return waiting >= maxBacklog || s.device.coverage.resemblesKnown(s.feeds)
+}
+
 func (c *Campaign) countHit(d *device, bugID string) {
+	d.family.hit(bugID, d)
 	c.record.CountHits(bugID, d.info, 1)
 	d.failures.Add(1)
 }

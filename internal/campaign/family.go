@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/generator"
 	"github.com/clfuzz/clfuzz/internal/diagnose"
 	"github.com/clfuzz/clfuzz/internal/finding"
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
@@ -21,6 +22,9 @@ const (
 	boostHalfLife = 3 * time.Minute
 	maxBoost      = 3
 	maxRemembered = 64
+	// A bug is shown often once it has oftenHits, and one for every oftenEvery runs.
+	oftenHits  = 2
+	oftenEvery = 1000
 )
 
 // A family holds what the campaign knows of one compiler's bugs.
@@ -31,6 +35,7 @@ type family struct {
 	variants steering
 	// steering is shared by the versions of a compiler, which mostly share their bugs.
 	steering steering
+	corpus   collection
 
 	// reading orders reads of the store, so that an older one never replaces a newer.
 	reading sync.Mutex
@@ -59,7 +64,9 @@ type family struct {
 type hitKey struct{ bug, device string }
 
 func newFamily(name string) *family {
-	return &family{name: name, hits: map[hitKey]int{}, confirmed: map[string]diagnose.Trial{}, sorting: map[string]bool{}}
+	f := &family{name: name, hits: map[hitKey]int{}, confirmed: map[string]diagnose.Trial{}, sorting: map[string]bool{}}
+	f.corpus.studied, f.corpus.strikes = map[string]bool{}, map[generator.Piece]int{}
+	return f
 }
 
 func (f *family) unsortedID() string { return store.BugID(f.name, triage.Unsorted) }
@@ -142,14 +149,15 @@ func (f *family) cures() []string {
 	return cures
 }
 
-// shownCures lists the cures of the bugs that the device has shown in this
-// campaign. A bug that it has not shown is hiding nothing, and may be fixed.
+// shownCures lists the cures of the bugs that the device shows often. A rare
+// bug hides little, while its cure would hide every other bug in the same construct.
 func (f *family) shownCures(d *device) []string {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	cures := slices.Clone(f.suppressedCures)
+	often := func(hits int) bool { return hits >= oftenHits && int64(hits)*oftenEvery >= d.runs.Load() }
 	for _, b := range f.bugs {
-		if b.Cure != "" && !b.CureAll && f.hits[hitKey{b.ID, d.info.ID}] > 0 && !slices.Contains(cures, b.Cure) {
+		if b.Cure != "" && !b.CureAll && often(f.hits[hitKey{b.ID, d.info.ID}]) && !slices.Contains(cures, b.Cure) {
 			cures = append(cures, b.Cure)
 		}
 	}

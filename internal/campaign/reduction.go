@@ -3,6 +3,7 @@ package campaign
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/clfuzz/clfuzz/corpus"
@@ -55,7 +56,13 @@ func (c *Campaign) reduce(ctx context.Context, d *device, id string, t diagnose.
 		return false, false, deviceError{err}
 	}
 	if filed = diagnosis.Filed != (diagnose.Filed{}); filed {
-		err = c.noteFiled(ctx, failure{device: d, features: featuresOf(t.Case)}, diagnosis.Finding, diagnosis.Filed)
+		features := featuresOf(t.Case)
+		c.conf.Log.Info("reduced", "device", d.info.ID, "bug", diagnosis.Filed.Bug, "new", diagnosis.Filed.New, "title", diagnosis.Filed.Title,
+			"tests", diagnosis.Tests, "features", features, "relative", t.Case.Notes["choices"] != "", "pieces", t.Case.Notes["pieces"], "kernel", diagnosis.Case.Body())
+		if t.Result.Verdict == corpus.WrongCode {
+			d.family.learnPattern(sharedFeeds(t.Case, diagnosis.Case, d.info.Target))
+		}
+		err = c.noteFiled(ctx, failure{device: d, features: features}, diagnosis.Finding, diagnosis.Filed)
 	}
 	if err == nil {
 		err = c.noteStrays(ctx, d, strays)
@@ -93,6 +100,12 @@ func (c *Campaign) noteStrays(ctx context.Context, d *device, strays []diagnose.
 		}
 	}
 	return nil
+}
+
+// sharedFeeds lists the pairs of a reduced case that its original had too. The others are the reducer's work.
+func sharedFeeds(original, reduced *corpus.Case, t corpus.Target) []generator.Feed {
+	before := pairsAmong(generator.FeedsOf(original, t))
+	return slices.DeleteFunc(pairsAmong(generator.FeedsOf(reduced, t)), func(pair generator.Feed) bool { return !slices.Contains(before, pair) })
 }
 
 // featuresOf lists those of a generated case, and none for any other.

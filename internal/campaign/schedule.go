@@ -14,10 +14,9 @@ const (
 	idleWait = 100 * time.Millisecond
 	// restAfterError keeps a device that could not be used from being asked again at once.
 	restAfterError = 2 * time.Second
-	// choreShare is the most of the time that reducing and rechecking take while there are cases to run.
-	choreShare = 0.6
-	// In the last closingShare of a campaign's time, chores come first.
-	closingShare = 0.25
+	// In the last closingShare of a campaign's time, but for no longer than longestClosing, chores come first.
+	closingShare   = 0.25
+	longestClosing = time.Minute
 )
 
 // A task is a stretch of one worker's time on one device.
@@ -121,7 +120,7 @@ func (c *Campaign) nextDevice(now time.Time) (best *device, more bool) {
 		for _, t := range d.running {
 			spent += time.Duration(float64(now.Sub(t.start)+idleWait) / d.share())
 		}
-		if d.free(now) && (best == nil || spent < least) {
+		if c.isFree(d, now) && (best == nil || spent < least) {
 			best, least = d, spent
 		}
 	}
@@ -134,9 +133,9 @@ func (c *Campaign) nextDevice(now time.Time) (best *device, more bool) {
 	return best, more
 }
 
-func (d *device) free(now time.Time) bool {
+func (c *Campaign) isFree(d *device, now time.Time) bool {
 	limit := d.watched.Workers()
-	return !d.watched.State().Sick && !now.Before(d.restUntil) && (limit == 0 || len(d.running) < limit)
+	return c.faultsInHand(d, now) > 0 && !d.watched.State().Sick && !now.Before(d.restUntil) && (limit == 0 || len(d.running) < limit)
 }
 
 func (c *Campaign) choresDue(now time.Time) bool {
@@ -154,11 +153,11 @@ func (c *Campaign) choresDue(now time.Time) bool {
 			}
 		}
 	}
-	if !c.end.IsZero() && c.end.Sub(now).Seconds() < closingShare*c.end.Sub(c.tally.start).Seconds() {
+	if !c.end.IsZero() && c.end.Sub(now).Seconds() < min(closingShare*c.end.Sub(c.tally.start).Seconds(), longestClosing.Seconds()) {
 		return true
 	}
 	oneLeftToFuzz := busy < max(c.conf.Lab.Jobs-1, 1)
-	return oneLeftToFuzz && choreTime.Seconds() <= choreShare*(fuzzTime+choreTime).Seconds()
+	return oneLeftToFuzz && choreTime.Seconds() <= choreShare(now.Sub(c.tally.start))*(fuzzTime+choreTime).Seconds()
 }
 
 func (s *scheduler) finish(t *task, err error) {
@@ -169,6 +168,7 @@ func (s *scheduler) finish(t *task, err error) {
 	s.pending--
 	if t.activity == fuzzing {
 		s.fuzzTime += took
+		d.sweep.spend(took)
 		d.spent += time.Duration(float64(took) / d.share())
 	} else {
 		s.choreTime += took

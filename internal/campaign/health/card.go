@@ -15,8 +15,8 @@ import (
 	"github.com/clfuzz/clfuzz/drivers"
 )
 
-// night is how long a fault counts against a card.
-const night = 12 * time.Hour
+// Night is how long a fault counts against a card.
+const Night = 12 * time.Hour
 
 // A card is one GPU, which several devices may reach through different drivers.
 type card struct {
@@ -50,9 +50,9 @@ func newCard(info drivers.Info, opts Options) *card {
 func (c *card) tally() (faults int, rested time.Time) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.faults = slices.DeleteFunc(c.faults, func(t time.Time) bool { return time.Since(t) > night })
+	c.faults = slices.DeleteFunc(c.faults, func(t time.Time) bool { return time.Since(t) > Night })
 	if faults = len(c.faults); faults >= c.maxFaults {
-		rested = c.faults[faults-c.maxFaults].Add(night)
+		rested = c.faults[faults-c.maxFaults].Add(Night)
 	}
 	return faults, rested
 }

@@ -42,6 +42,8 @@ type State struct {
 	Reason string
 	Retry  time.Time
 	Faults int // on its card, tonight
+	// MaxFaults is the card's allowance, or 0 if the device is no GPU.
+	MaxFaults int
 }
 
 // State is cheap enough to poll.
@@ -51,6 +53,7 @@ func (d *Device) State() State {
 	d.mu.Unlock()
 	if d.card != nil {
 		var rested time.Time
+		s.MaxFaults = d.card.maxFaults
 		if s.Faults, rested = d.card.tally(); rested.After(s.Retry) {
 			s.Reason, s.Retry = fmt.Sprintf("the card has faulted %d times tonight", s.Faults), rested
 		}

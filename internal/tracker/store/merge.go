@@ -21,8 +21,8 @@ type Scope int
 // The scopes, widest first.
 const (
 	Everything Scope = iota
-	// Knowledge is the bugs with their reproducers, results and statuses, and
-	// the suspects. It holds no hit, count or campaign.
+	// Knowledge is the bugs with their reproducers, results and statuses, the
+	// suspects and the corpus. It holds no hit, count or campaign.
 	Knowledge
 )
 

@@ -27,9 +27,10 @@ var (
 		least("first"), greatest("at", "device", "verdict", "detail", "repeats", "attempts"))
 	suspects = define("suspects", Knowledge, key("id"),
 		least("at", "device", "reason", "source", "evidence"))
-	sorted = define("sorted", Everything, key("bug", "id"), least("at"))
-	hits   = define("hits", Everything, key("bug", "id"), least("size", "at", "source", "evidence"))
-	counts = define("counts", Everything, key("bug", "campaign"),
+	specimens = define("specimens", Knowledge, key("family", "form", "slot"), greatest("at", "value"))
+	sorted    = define("sorted", Everything, key("bug", "id"), least("at"))
+	hits      = define("hits", Everything, key("bug", "id"), least("size", "at", "source", "evidence"))
+	counts    = define("counts", Everything, key("bug", "campaign"),
 		greatest("hits"), greatest("moved"), greatest("last"))
 	campaigns = define("campaigns", Everything, key("id"),
 		least("started", "seed", "shard", "shards", "host", "generator"),
@@ -42,7 +43,7 @@ var (
 	agents = define("agents", Everything, key("name"), greatest("heard", "host", "version", "devices", "stopped:number"))
 
 	tables = []*table{
-		builds, signatures, titles, decisions, reproducers, trials, suspects,
+		builds, signatures, titles, decisions, reproducers, trials, suspects, specimens,
 		sorted, hits, counts, campaigns, progress, devices, tallies, agents,
 	}
 )
@@ -68,12 +69,13 @@ var domains = func() map[string]domain {
 		"kind":   oneOf(Kinds()...),
 		"field":  oneOf(FieldStatus, FieldSeverity, FieldURL, FieldNote, FieldDuplicate, FieldAlias, fieldUndo),
 		"result": oneOf(finding.Met, finding.Fails, finding.Passes, finding.Differs, finding.Skipped),
+		"form":   oneOf(Recipe, Piece),
 		"health": oneOf(Healthy, Sick, SuspectHardware),
 		"value":  {limit: maxProse}, "advice": {limit: maxProse}, "devices": {limit: maxProse},
 		"source": {limit: maxText, blob: true}, "evidence": {limit: maxText, blob: true},
 	}
 	for name := range strings.FieldsSeq(`number first last at started heard ended day size disputed cure_all
-		repeats attempts hits moved shard shards cases runs bugs new_bugs n`) {
+		repeats attempts hits moved shard shards cases runs bugs new_bugs n slot`) {
 		d[name] = domain{}
 	}
 	return d
@@ -216,6 +218,10 @@ func (f fact) bind() (args, error) {
 	case reproducers:
 		if f.cell("source") == "" {
 			return nil, fmt.Errorf("%w: a reproducer has no case", ErrBadValue)
+		}
+	case specimens:
+		if slot, _ := strconv.Atoi(f.cell("slot")); slot >= CorpusSlots {
+			return nil, fmt.Errorf("%w: the corpus has no slot %d", ErrBadValue, slot)
 		}
 	case decisions:
 		return parameters, checkDecision(Field(f.cell("field")), f.cell("value"))
