@@ -278,16 +278,27 @@ func (g *gen) recordInput() bool {
 		return false
 	}
 	t := g.recordType(false)
-	if t.Size() > 64 || holds(t, func(t *types.Type) bool { return t.LaneKind().IsFloat() }) {
+	if !isPlainRecord(t) {
 		return false
 	}
 	a := g.buffer(roleIn, t)
-	first := a.grow(2)
-	for i := first * t.Size(); i < len(a.data); i++ {
-		a.data[i] = byte(g.edgeBits(8))
-	}
+	first := g.putRecords(a, 2)
 	g.use(g.hoist(&variable{val: val{e: index(a.ident(), plus(binary(types.And, g.gid().e, num(1)), first)), t: t}, space: types.Global}))
 	return true
+}
+
+// isPlainRecord reports whether t is small, and any bytes make a value of it.
+func isPlainRecord(t *types.Type) bool {
+	return t.Size() <= 64 && !holds(t, func(t *types.Type) bool { return t.LaneKind().IsFloat() })
+}
+
+// putRecords adds n to a, and returns the index of the first.
+func (g *gen) putRecords(a *argument, n int) int {
+	first := a.grow(n)
+	for i := first * a.t.Size(); i < len(a.data); i++ {
+		a.data[i] = byte(g.edgeBits(8))
+	}
+	return first
 }
 
 // programVariable declares an object that every function may read and none writes.

@@ -19,12 +19,14 @@ const (
 	roleAtomic   role = "cell"
 	roleInexact  role = "near"  // results that are right within a tolerance
 	roleLoose    role = "loose" // results with no promised accuracy
+	roleOther    role = "other" // neither a buffer nor a number
 )
 
 // Every device has room for this many constant arguments, which may count
 // program-scope objects too, and for this much local memory in each member of a pack.
 const (
 	maxConstants  = 8
+	maxStructArgs = 2
 	maxLocalBytes = 32 << 10 / MaxPack
 )
 
@@ -33,6 +35,10 @@ type argument struct {
 	role role
 	t    *types.Type
 	data []byte
+	// With roleOther, these say how it is passed.
+	kind  corpus.ArgKind
+	param *types.Type
+	attrs map[string]string
 }
 
 func (a *argument) len() int { return len(a.data) / a.t.Size() }
@@ -93,7 +99,9 @@ func (g *gen) signature() (params []*syntax.TypeName, args []corpus.Arg) {
 			arg.Type = corpus.Type{Scalar: corpus.Scalar(a.t.LaneKind().String()), Lanes: a.t.Lanes()}
 		}
 		t := pointerTo(a.t, when(a.role == roleIn, types.Const, 0), when(a.role == roleConstant, types.Constant, types.Global))
-		if a.role == roleValue {
+		if a.role == roleOther {
+			t, arg = a.param, a.passed(arg)
+		} else if a.role == roleValue {
 			t, arg.Kind = a.t, corpus.Value
 		} else if (a.role == roleIn || a.role == roleOut) && g.maybe(fRestrict, 50) {
 			t = t.Qualified(types.Restrict, types.NoSpace)
@@ -105,6 +113,18 @@ func (g *gen) signature() (params []*syntax.TypeName, args []corpus.Arg) {
 		params, args = append(params, param), append(args, arg)
 	}
 	return params, args
+}
+
+// passed turns the buffer that holds a's data into what a is.
+func (a *argument) passed(buffer corpus.Arg) corpus.Arg {
+	switch a.kind {
+	case corpus.Local:
+		return corpus.Arg{Kind: a.kind, Type: corpus.Type{Scalar: corpus.UChar, Lanes: 1}, Size: len(a.data)}
+	case corpus.Sampler:
+		return corpus.Arg{Kind: a.kind, Attrs: a.attrs}
+	}
+	buffer.Kind, buffer.Attrs = a.kind, a.attrs
+	return buffer
 }
 
 // rows says how many different values of the given lanes the work-items get between them.
@@ -179,6 +199,36 @@ func (g *gen) output(v val) {
 		op = when(v.kind().IsSigned(), types.Xor, types.Add)
 	}
 	g.emit(do(assign(g.slot(roleOut, v.t), op, v.e)))
+}
+
+// localArray is a variable or a parameter with an element for each work-item of a group, if there is room for it.
+func (g *gen) localArray(elem *types.Type) (syntax.Expr, bool) {
+	t := types.ArrayOf(elem, g.grid.groupSize)
+	if !g.fn.entry || g.localBytes+t.Size() > maxLocalBytes || !g.maybe(fLocalArg, 70) {
+		return g.localVariable(t)
+	}
+	g.localBytes += t.Size()
+	a := g.addArgument(g.name("l"), roleOther, elem)
+	a.kind, a.param = corpus.Local, pointerTo(elem, 0, types.Local)
+	a.grow(t.Len)
+	return a.ident(), true
+}
+
+// recordArgument passes the kernel a struct by value.
+func (g *gen) recordArgument() bool {
+	if !g.fn.entry || g.structArgs == maxStructArgs {
+		return false
+	}
+	t := g.recordType(false)
+	if !isPlainRecord(t) {
+		return false
+	}
+	g.structArgs++
+	a := g.addArgument(g.name(string(roleValue)), roleOther, t)
+	a.kind, a.param = corpus.Value, t
+	g.putRecords(a, 1)
+	g.use(g.hoist(&variable{val: val{e: a.ident(), t: t}, space: types.Private, uniform: true}))
+	return true
 }
 
 // localVariable declares one in local memory, if there is room for it.

@@ -93,17 +93,40 @@ func (g *gen) localAtomic() bool {
 	return true
 }
 
-// c11 calls one of the atomic functions of OpenCL C 2.0. In 3.0 only relaxed order is certain to exist.
+// c11 calls one of the atomic functions of OpenCL C 2.0.
 func (g *gen) c11(name string, args ...syntax.Expr) syntax.Expr {
 	g.size += 8
 	if g.version == 200 && g.percent(50) {
 		return call(name, args...)
 	}
-	args = append(args, syntax.Predefined("memory_order_relaxed"))
-	if strings.HasPrefix(name, "atomic_compare") {
-		args = append(args, syntax.Predefined("memory_order_relaxed"))
+	order, scope := "relaxed", "device"
+	if g.maybe(fAtomicOrder, 70) {
+		order, scope = pick(g.choices, g.ordersFor(name)), when(g.version == 200 && g.percent(20), "all_svm_devices", scope)
 	}
-	return call(name+"_explicit", append(args, syntax.Predefined("memory_scope_device"))...)
+	return explicitAtomic(name, order, scope, args...)
+}
+
+func explicitAtomic(name, order, scope string, args ...syntax.Expr) syntax.Expr {
+	args = append(args, syntax.Predefined("memory_order_"+order))
+	if strings.HasPrefix(name, "atomic_compare") { // the order of a failure, which stores nothing
+		args = append(args, syntax.Predefined("memory_order_"+when(order == "relaxed" || order == "release", "relaxed", "acquire")))
+	}
+	return call(name+"_explicit", append(args, syntax.Predefined("memory_scope_"+scope))...)
+}
+
+// ordersFor lists the orders that an atomic function takes. In 3.0, seq_cst is a feature of its own.
+func (g *gen) ordersFor(name string) []string {
+	orders := []string{"relaxed", "acquire", "release", "acq_rel"}
+	switch name {
+	case "atomic_load":
+		orders = []string{"relaxed", "acquire"}
+	case "atomic_store", "atomic_flag_clear":
+		orders = []string{"relaxed", "release"}
+	}
+	if g.version == 200 {
+		orders = append(orders, "seq_cst")
+	}
+	return orders
 }
 
 func (g *gen) atomicC11() bool {
@@ -114,6 +137,9 @@ func (g *gen) atomicC11() bool {
 	op := oneOf(g.choices, "add", "sub", "min", "max", "and", "or", "xor")
 	if g.percent(25) {
 		g.emit(do(g.c11("atomic_fetch_"+op, addressOf(g.groupCell(g.buffer(roleAtomic, t)).e), g.atomicOperand(t, op))))
+		return true
+	}
+	if g.maybe(fAtomicOrder, 25) && g.localC11(t, op) {
 		return true
 	}
 	cell := addressOf(g.slot(roleAtomic, t))
@@ -134,6 +160,24 @@ func (g *gen) atomicC11() bool {
 	default:
 		g.declare(unknown(g.c11("atomic_fetch_"+op, cell, g.atomicOperand(t, op)), t), false)
 	}
+	return true
+}
+
+// localC11 works on the work-item's own cell in local memory, whose scope is the group.
+func (g *gen) localC11(t *types.Type, op string) bool {
+	cells, ok := g.localVariable(types.ArrayOf(t, g.grid.groupSize))
+	if !ok {
+		return false
+	}
+	g.fn.prologue[len(g.fn.prologue)-1].(*syntax.Decl).Spec.Name = "atomic_" + t.String()
+	cell := addressOf(index(cells, g.lid().e))
+	inGroup := func(name string, args ...syntax.Expr) val {
+		return unknown(explicitAtomic(name, pick(g.choices, g.ordersFor(name)), "work_group", args...), t)
+	}
+	g.size += 30
+	g.emit(do(inGroup("atomic_store", cell, g.atomicOperand(t, op)).e))
+	g.declare(inGroup("atomic_fetch_"+op, cell, g.atomicOperand(t, op)), false)
+	g.declare(inGroup("atomic_load", cell), false)
 	return true
 }
 

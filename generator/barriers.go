@@ -45,7 +45,7 @@ func (g *gen) sharedArray() *sharedArray {
 }
 
 func (g *gen) localShared(t *types.Type) *sharedArray {
-	base, ok := g.localVariable(types.ArrayOf(t, g.grid.groupSize))
+	base, ok := g.localArray(t)
 	if !ok {
 		return nil
 	}

@@ -107,7 +107,7 @@ func (g *gen) probe(o *builtins.Overload) bool {
 	if g.sweep > 0 {
 		rows = g.sweepRows(len(params))
 	}
-	constant := g.maybe(fConstArgs, 35)
+	constant := !slices.ContainsFunc(params, isHalf) && g.maybe(fConstArgs, 35)
 	columns, results := g.probeValues(o, params, when(constant, 1, rows))
 	if columns == nil {
 		return false
@@ -214,6 +214,9 @@ func (g *gen) probeValues(o *builtins.Overload, params []*types.Type, rows int) 
 
 func (g *gen) probeValue(t *types.Type, tame bool) types.Value {
 	k := t.LaneKind()
+	if k == types.Half {
+		return g.halfValue(t)
+	}
 	v := g.edgeValue(t, when(tame && k.IsFloat(), tameFloats, whole(k)))
 	for i := range v {
 		switch n := g.values.below(10); {

@@ -198,6 +198,16 @@ var (
 	fBursts      = define("dense-bursts", basics, 25)
 	fNest        = define("loop-nest", basics, 10, fLoop)
 	fFlow        = define("arbitrary-flow", basics, 8, fGoto)
+
+	fHalfMath        = define("half", floats, 12, fFloat, fInt16)
+	fSubGroup        = define("sub-group", barriers, 30, fBarrier)
+	fSubGroupShuffle = define("sub-group-shuffle", barriers, 20, fSubGroup)
+	fAtomicOrder     = define("atomic-order", control, 100, fAtomicC11)
+	// Only cases that are not to be packed have these.
+	fImage     = define("image", pointers, 20, fVector)
+	fStructArg = define("struct-argument", aggregates, 20, fStruct)
+	fLocalArg  = define("local-argument", basics, 35)
+	fMacro     = define("macro", control, 20)
 )
 
 // A featureSet has one bit for each feature.

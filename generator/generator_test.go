@@ -69,7 +69,7 @@ func TestCasesAreDenseAndReachEveryFeature(t *testing.T) {
 	unseen := Features()
 	var tokens []int
 	for seed := range uint64(1500) {
-		r := mustGenerate(t, seed, Options{Weights: map[Feature]float64{"barrier-chain": 5}})
+		r := mustGenerate(t, seed, Options{Weights: map[Feature]float64{"barrier-chain": 5, "sub-group": 2, "sub-group-shuffle": 5}})
 		unseen = slices.DeleteFunc(unseen, func(f Feature) bool { return slices.Contains(r.Features, f) })
 		tokens = append(tokens, r.Tokens)
 		if len(r.Case.Tests[0].Want) == 0 {
@@ -91,7 +91,8 @@ var spellings = map[Feature]string{
 	"goto": `goto`, "switch": `switch`, "double": `double`, "float": `float|double`, "int64": `long|\dU?L\b`,
 	"int8": `char`, "union": `union`, "struct": `struct`, "vector": `(char|short|int|long|float|double)\d+\b`,
 	"builtin-saturating": `(add|sub|mad)_sat`, "convert-saturating": `convert_\w+_sat`, "printf": `printf`,
-	"builtin-bits": `clz|popcount|rotate`, "unroll-hint": `unroll`, "half-storage": `half\d*(_rt.)?\(`,
+	"builtin-bits": `clz|popcount|rotate`, "unroll-hint": `unroll`, "half-storage": `(load|store)a?_half`,
+	"half": `cl_khr_fp16|\bhalf\d+\b`, "sub-group": `sub_group`, "image": `image`, "macro": `#define`, "atomic-order": `order_seq_cst`,
 }
 
 func TestAFeatureThatIsOffIsAbsent(t *testing.T) {

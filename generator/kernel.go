@@ -25,16 +25,19 @@ type gen struct {
 	menus   menus
 	depth   int // of expressions
 
-	decls, laterDecls []syntax.Stmt // before and after the kernel
-	records           []*types.Type
-	globals           []*variable
-	helpers           []*helper
-	args              []*argument
-	inputs            int
-	constants         int // objects in constant memory
-	localBytes        int
-	names             int
-	turns             int // of loop nests, over all work-items
+	decls, laterDecls  []syntax.Stmt // before and after the kernel
+	records            []*types.Type
+	globals            []*variable
+	helpers            []*helper
+	args               []*argument
+	inputs             int
+	constants          int // objects in constant memory
+	images, structArgs int
+	macros             []macro
+	directives         string // which define the macros
+	localBytes         int
+	names              int
+	turns              int // of loop nests, over all work-items
 
 	// opaque holds the percentages of dense code's constants, and of its other operands, that pass through a conversion function.
 	opaque struct{ constants, values int }
@@ -95,7 +98,7 @@ func (g *gen) kernel() *corpus.Case {
 	pragmas, requires := g.requirements()
 	decls := append(append(pragmas, g.decls...), kernel)
 	c := &corpus.Case{
-		Source:  syntax.Print(&syntax.File{Decls: append(decls, g.laterDecls...)}),
+		Source:  g.directives + syntax.Print(&syntax.File{Decls: append(decls, g.laterDecls...)}),
 		Options: g.options, Requires: requires, ExpectBuildFail: g.invalid,
 	}
 	if !g.invalid {
@@ -139,6 +142,12 @@ func (g *gen) requirements() ([]syntax.Stmt, corpus.Requirements) {
 	if g.used.has(fAtomic64) {
 		r.Extensions = append(r.Extensions, "cl_khr_int64_base_atomics", extensionOf[fAtomic64])
 	}
+	if g.used.has(fHalfMath) {
+		r.Extensions = append(r.Extensions, extensionOf[fHalfMath])
+	}
+	if g.used.has(fSubGroup) && g.version == 200 {
+		r.Extensions = append(r.Extensions, subGroupsIn20)
+	}
 	var pragmas []syntax.Stmt
 	for _, extension := range r.Extensions {
 		pragmas = append(pragmas, &syntax.Pragma{Text: "OPENCL EXTENSION " + extension + " : enable"})
@@ -146,5 +155,9 @@ func (g *gen) requirements() ([]syntax.Stmt, corpus.Requirements) {
 	if g.used.has(fFloat) && !g.on(fContract) {
 		pragmas = append(pragmas, &syntax.Pragma{Text: "OPENCL FP_CONTRACT OFF"})
 	}
+	if g.used.has(fSubGroupShuffle) { // it has no pragma
+		r.Extensions = append(r.Extensions, extensionOf[fSubGroupShuffle])
+	}
+	r.Images = g.used.has(fImage)
 	return pragmas, r
 }

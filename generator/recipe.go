@@ -29,15 +29,23 @@ type recipe struct {
 }
 
 // extensionOf gives the extension that a feature needs in every version.
-var extensionOf = map[feature]string{fDouble: "cl_khr_fp64", fAtomic64: "cl_khr_int64_extended_atomics"}
+var extensionOf = map[feature]string{
+	fDouble: "cl_khr_fp64", fAtomic64: "cl_khr_int64_extended_atomics",
+	fHalfMath: "cl_khr_fp16", fSubGroupShuffle: "cl_khr_subgroup_shuffle",
+}
 
 // optionalIn30 gives the features that came with 2.0, and the macro that says that a 3.0 device has kept each.
 var optionalIn30 = map[feature]string{
-	fGeneric:    "__opencl_c_generic_address_space",
-	fGlobalVar:  "__opencl_c_program_scope_global_variables",
-	fCollective: "__opencl_c_work_group_collective_functions",
-	fAtomicC11:  "__opencl_c_atomic_scope_device",
+	fGeneric:     "__opencl_c_generic_address_space",
+	fGlobalVar:   "__opencl_c_program_scope_global_variables",
+	fCollective:  "__opencl_c_work_group_collective_functions",
+	fAtomicC11:   "__opencl_c_atomic_scope_device",
+	fAtomicOrder: "__opencl_c_atomic_order_acq_rel",
+	fSubGroup:    "__opencl_c_subgroups",
 }
+
+// subGroupsIn20 is the extension that gives OpenCL C 2.0 its sub-groups.
+const subGroupsIn20 = "cl_khr_subgroups"
 
 // widestGroup is the most work-items that a group ever has.
 const widestGroup = 64
@@ -130,9 +138,13 @@ func (r *recipe) banByTarget(t corpus.Target) {
 		fLaunch3D:    r.shape == 0 && t.MaxItemSizes[2] != 1, // a pack takes the third dimension for itself
 		fDense:       !r.invalid,
 		fLarge:       !r.invalid && r.shape == 0,
+		fImage:       t.Images && r.shape == 0,
+		fStructArg:   r.shape == 0,
+		fLocalArg:    r.shape == 0,
+		fMacro:       r.shape == 0,
 	}
 	for f, extension := range extensionOf {
-		supported[f] = t.Has(extension)
+		supported[f] = t.Has(extension) && (f != fHalfMath || !t.HalfToZero)
 	}
 	for f, ok := range supported {
 		if !ok {
@@ -158,6 +170,9 @@ func (r *recipe) settleVersion(t corpus.Target) {
 		if r.version < 200 || r.version == 300 && !t.Has(macro) {
 			r.banned.add(f)
 		}
+	}
+	if r.version == 200 && !t.Has(subGroupsIn20) {
+		r.banned.add(fSubGroup)
 	}
 	if r.swarm.has(fMathOptions) {
 		r.banned.add(fFloat)
@@ -195,7 +210,6 @@ func (r *recipe) draw(c *choices, weights map[Feature]float64, scale func(theme)
 // target returns a Target that judges the recipe's case as the one that it was made for did.
 func (r *recipe) target() corpus.Target {
 	t := corpus.DefaultTarget()
-	t.AddressBits, t.Denormals = r.addressBits, r.denormals
-	t.Extensions = append(t.Extensions, optionalIn30[fCollective], optionalIn30[fAtomicC11])
+	t.AddressBits, t.Denormals, t.HalfDenormals = r.addressBits, r.denormals, r.denormals
 	return t
 }

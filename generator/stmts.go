@@ -88,6 +88,13 @@ func statementRules() []rule[stmtRule] {
 		{16, fAtomicC11, (*gen).atomicC11},
 		{4, fFence, (*gen).fence},
 		{3, fPrintf, (*gen).printf},
+
+		{10, fHalfMath, several(3, (*gen).halfProbe)},
+		{8, fHalfMath, (*gen).halfArithmetic},
+		{12, fSubGroup, (*gen).subGroup},
+		{12, fImage, (*gen).image},
+		{6, fStructArg, (*gen).recordArgument},
+		{8, fMacro, (*gen).macroCall},
 	}
 }
 

@@ -107,7 +107,7 @@ func (g *genFlags) settle() error {
 		return errors.New("--json needs --stats")
 	}
 	t := corpus.DefaultTarget()
-	t.Denormals, t.ExactDivide, t.Versions = false, false, nil
+	t.Denormals, t.HalfDenormals, t.ExactDivide, t.Versions = false, false, false, nil
 	for _, name := range g.versions {
 		version := corpus.LanguageVersion([]string{"-cl-std=CL" + strings.TrimPrefix(name, "CL")})
 		if version < 110 {
