@@ -43,7 +43,7 @@ func generatedAgain(notes map[string]string) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.cook(r.target())
+	return r.accepted(r.target())
 }
 
 func memberPrefix(i int) string { return "member" + strconv.Itoa(i) + "_" }
@@ -76,7 +76,7 @@ func packAgain(notes map[string]string) (*Result, error) {
 		r, err := parseRecipe(own)
 		if err == nil {
 			target = r.target()
-			members[i], err = r.cook(target)
+			members[i], err = r.accepted(target)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("member %d: %w", i, err)

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -80,4 +81,45 @@ func TestAPackRunsOnADevice(t *testing.T) {
 			}
 		}
 	}
+}
+
+// Each runtime is given the features that it claims. A failure here may be the compiler's, so the seeds are fixed.
+func TestTheRarerFeaturesRunOnRealRuntimes(t *testing.T) {
+	slow(t)
+	for id, features := range map[string][]Feature{
+		"oclgrind":  {"image", "struct-argument", "local-argument", "macro"},
+		"pocl-7":    {"sub-group", "atomic-order"},
+		"intel-cpu": {"half", "sub-group-shuffle"},
+	} {
+		t.Run(id, func(t *testing.T) {
+			device := devicetest.Open(t, id)
+			for _, f := range features {
+				r := firstWith(t, f, device.Info().Target)
+				outcome, err := device.Run(t.Context(), drivers.Job{Case: r.Case})
+				if err != nil || outcome.Status != drivers.Ran {
+					t.Fatalf("%s: %v: %s %s\n%s", f, err, outcome.Status, outcome.Log, r.Case.Source)
+				}
+				for _, want := range r.Judgement.Outputs[0] {
+					if wrong := want.Compare(outcome.Buffers[0][want.Arg]); len(wrong) > 0 {
+						t.Errorf("%s: %s\n%s", f, wrong[0], r.Case.Source)
+					}
+				}
+			}
+		})
+	}
+}
+
+func firstWith(t *testing.T, f Feature, target corpus.Target) *Result {
+	t.Helper()
+	o := Options{
+		Target: target, Weights: map[Feature]float64{f: 100, "opencl-3.0": 5},
+		Off: []Feature{"dense", "large", "builtin-math", "builtin-saturating", "convert-saturating", "idiom-rotate"},
+	}
+	for seed := range uint64(300) {
+		if r := mustGenerate(t, seed, o); slices.Contains(r.Features, f) {
+			return r
+		}
+	}
+	t.Fatalf("no case has %s", f)
+	return nil
 }

@@ -126,11 +126,11 @@ func best(o Options, rival func(n int) (r *recipe, attempt int)) (*Result, error
 			chosen.draft = attempt
 		}
 	}
-	return chosen.cookFrom(written, t)
+	return chosen.acceptedFrom(written, t)
 }
 
-// cookFrom finishes d, which is the recipe's first draft, or failing that a later one.
-func (r *recipe) cookFrom(d draft, t corpus.Target) (*Result, error) {
+// acceptedFrom finishes d, which is the recipe's first draft, or failing that a later one.
+func (r *recipe) acceptedFrom(d draft, t corpus.Target) (*Result, error) {
 	err := r.finish(d)
 	for attempt := 1; err != nil && attempt < maxAttempts; attempt++ {
 		d = r.write(r.draft+attempt, t)
@@ -143,8 +143,8 @@ func (r *recipe) cookFrom(d draft, t corpus.Target) (*Result, error) {
 	return d.Result, nil
 }
 
-// cook drafts cases until the reference accepts one.
-func (r *recipe) cook(t corpus.Target) (*Result, error) { return r.cookFrom(r.write(r.draft, t), t) }
+// accepted writes drafts until the reference accepts one.
+func (r *recipe) accepted(t corpus.Target) (*Result, error) { return r.acceptedFrom(r.write(r.draft, t), t) }
 
 // A draft is a case that has been written and checked, and not yet run.
 type draft struct {

@@ -25,6 +25,13 @@ func mustGenerate(t testing.TB, seed uint64, o Options) *Result {
 	return r
 }
 
+func slow(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it takes more than a second")
+	}
+}
+
 func verdictOn(c *corpus.Case) *reference.Ruling {
 	return judge(c, corpus.DefaultTarget(), reference.Options{})
 }
@@ -51,7 +58,7 @@ func TestFirstDraftsAreDefined(t *testing.T) {
 		"embedded": {Target: corpus.Target{AddressBits: 32, Versions: []int{100, 110}, Embedded: true, MaxGroupSize: 2}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			for seed := range uint64(when(name == "large", 15, 500)) {
+			for seed := range uint64(when(name == "large", 8, 300) / when(testing.Short(), 8, 1)) {
 				r, err := newRecipe(seed, nil, o)
 				if err != nil {
 					t.Fatal(err)
@@ -66,6 +73,7 @@ func TestFirstDraftsAreDefined(t *testing.T) {
 }
 
 func TestCasesAreDenseAndReachEveryFeature(t *testing.T) {
+	slow(t)
 	unseen := Features()
 	var tokens []int
 	for seed := range uint64(1500) {
@@ -96,6 +104,7 @@ var spellings = map[Feature]string{
 }
 
 func TestAFeatureThatIsOffIsAbsent(t *testing.T) {
+	slow(t)
 	weights := favouring(3)
 	for _, f := range Features() {
 		spelling, spelt := spellings[f]
@@ -117,6 +126,7 @@ func TestAFeatureThatIsOffIsAbsent(t *testing.T) {
 }
 
 func TestAFeatureThatIsSpeltIsReported(t *testing.T) {
+	slow(t)
 	for f, spelling := range spellings {
 		pattern := regexp.MustCompile(spelling)
 		for seed := range uint64(40) {

@@ -180,8 +180,8 @@ func (g *gen) storedPointer() bool {
 	if !ok {
 		q = p
 	}
-	hold := when(g.maybe(fStruct, 50), g.pointerStruct, g.pointerArray)
-	pointer := hold(pointerType(p), &syntax.InitList{Items: []*syntax.InitItem{{Value: pointerInto(p)}, {Value: pointerInto(q)}}})
+	container := when(g.maybe(fStruct, 50), g.pointerStruct, g.pointerArray)
+	pointer := container(pointerType(p), &syntax.InitList{Items: []*syntax.InitItem{{Value: pointerInto(p)}, {Value: pointerInto(q)}}})
 	if p.root != q.root {
 		p.root = nil
 	}

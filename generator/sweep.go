@@ -59,7 +59,7 @@ func Sweep(n int, o Options) (*Result, error) {
 		return nil, err
 	}
 	r.sweep = n + 1
-	return r.cook(o.Target)
+	return r.accepted(o.Target)
 }
 
 func (g *gen) sweepKernel() {

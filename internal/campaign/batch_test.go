@@ -6,10 +6,11 @@ import (
 
 	"github.com/clfuzz/clfuzz/drivers"
 	"github.com/clfuzz/clfuzz/generator"
+	"github.com/clfuzz/clfuzz/internal/campaign/health"
 )
 
 func TestUnoptimisedBuildsFindTheirOwnPackSize(t *testing.T) {
-	c, l := &Campaign{}, &device{info: drivers.Info{Kind: drivers.Runtime}}
+	c, l := &Campaign{}, &device{info: drivers.Info{Kind: drivers.Runtime}, watched: new(health.Device)}
 	sizes, cases := map[bool]map[int]int{false: {}, true: {}}, map[bool]int{}
 	for range 2000 {
 		b := c.newBatch(l)
@@ -24,7 +25,7 @@ func TestUnoptimisedBuildsFindTheirOwnPackSize(t *testing.T) {
 	if sizes[false][generator.MaxPack] < cases[false]/2 || sizes[true][3] < cases[true]/2 {
 		t.Errorf("cases by size: %v with optimisation, %v without", sizes[false], sizes[true])
 	}
-	if percent := 100 * cases[true] / (cases[true] + cases[false]); percent < 19 || percent > 21 {
+	if percent := 100 * cases[true] / (cases[true] + cases[false]); percent != 100/unoptimisedEvery {
 		t.Errorf("%d%% of the cases are unoptimised", percent)
 	}
 }
