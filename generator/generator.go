@@ -63,7 +63,7 @@ type Result struct {
 	// Features are those that the kernel contains, sorted.
 	Features []Feature
 	// Feeds are the kernel's, sorted.
-	Feeds  []Feed
+	Feeds []Feed
 	// Pieces are those that it took from Options.Pieces.
 	Pieces []Piece
 	Tokens int
@@ -144,7 +144,9 @@ func (r *recipe) acceptedFrom(d draft, t corpus.Target) (*Result, error) {
 }
 
 // accepted writes drafts until the reference accepts one.
-func (r *recipe) accepted(t corpus.Target) (*Result, error) { return r.acceptedFrom(r.write(r.draft, t), t) }
+func (r *recipe) accepted(t corpus.Target) (*Result, error) {
+	return r.acceptedFrom(r.write(r.draft, t), t)
+}
 
 // A draft is a case that has been written and checked, and not yet run.
 type draft struct {
