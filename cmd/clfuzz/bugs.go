@@ -28,7 +28,7 @@ func bugsCommand() *cobra.Command {
 		Use:   "bugs [WORD...]",
 		Short: "List the stored bugs",
 		Long: `Bugs lists the stored bugs, the worst current one first. Words choose those that have
-them all in a title, signature, id or note. Duplicates and unsorted rows are left out
+them all in a title, signature, id or note. Duplicates and unsorted hits are left out
 unless asked for.`,
 		Example: `  clfuzz bugs --status open --vendor PoCL
   clfuzz bugs --since 24h
@@ -120,7 +120,7 @@ func (f *filter) filterFlags(cmd *cobra.Command) {
 	flags.StringVar(&q.Variant, "variant", "", "only those known to show with this `choice` of a variant, as in gfx942 or O3")
 	flags.StringVar(&q.Attachment, "attachment", "", "only those with an attachment of this `name`, or with any")
 	flags.BoolVar(&q.Disputed, "disputed", false, "only the disputed ones")
-	flags.BoolVar(&q.Unsorted, "unsorted", false, "also the rows of wrong-code hits that wait to be sorted")
+	flags.BoolVar(&q.Unsorted, "unsorted", false, "also each family's wrong answers that wait to be sorted")
 	flags.StringVar(&q.Sort, "sort", "worst", "the `order`: "+strings.Join(store.Sorts(), ", "))
 	cli.Complete(cmd, "kind", store.Kinds()...)
 	cli.Complete(cmd, "status", append(store.Statuses(), store.AnyOpen)...)

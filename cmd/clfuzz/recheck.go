@@ -76,7 +76,7 @@ func (f *recheckFlags) run(cmd *cobra.Command, st *store.Store, ids []string) er
 	if fails == nil {
 		return fmt.Errorf("--fail-on %s: choose never, regression or any", f.failOn)
 	}
-	if err := spareStore(st, "--junit", f.junit); err != nil {
+	if err := checkOutputPath(st, "--junit", f.junit); err != nil {
 		return err
 	}
 	bugs, err := bugsToRecheck(ctx, st, ids)

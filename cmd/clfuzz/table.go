@@ -19,7 +19,7 @@ import (
 )
 
 func (f *exportFlags) writeTable(cmd *cobra.Command, st *store.Store, ids []string) error {
-	if err := spareStore(st, "--out", f.out); err != nil {
+	if err := checkOutputPath(st, "--out", f.out); err != nil {
 		return err
 	}
 	var text bytes.Buffer
@@ -33,8 +33,8 @@ func (f *exportFlags) writeTable(cmd *cobra.Command, st *store.Store, ids []stri
 	return err
 }
 
-// spareStore refuses an output file that is the store.
-func spareStore(st *store.Store, flag, path string) error {
+// checkOutputPath refuses a file that is the store.
+func checkOutputPath(st *store.Store, flag, path string) error {
 	if st.IsAt(path) {
 		return fmt.Errorf("%s %s would overwrite the store; name another file", flag, path)
 	}

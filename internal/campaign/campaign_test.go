@@ -222,7 +222,7 @@ func (c card) Run(ctx context.Context, job drivers.Job) (drivers.Outcome, error)
 	return o, err
 }
 
-func TestOneBadCardAmongItsLikeIsSuspectHardware(t *testing.T) {
+func TestOneBadCardAmongItsLikeIsDoubtfulHardware(t *testing.T) {
 	device := devicetest.Open(t, "pocl")
 	conf := configure(t, card{device, "good", false}, card{device, "bad", true})
 	conf.Cases = 1
@@ -243,7 +243,7 @@ func TestOneBadCardAmongItsLikeIsSuspectHardware(t *testing.T) {
 	for _, d := range detail.Devices {
 		health[d.ID] = d.Health
 	}
-	if health["good"] != store.Healthy || health["bad"] != store.SuspectHardware {
+	if health["good"] != store.Healthy || health["bad"] != store.DoubtfulHardware {
 		t.Errorf("got %v", health)
 	}
 }

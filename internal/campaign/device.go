@@ -117,7 +117,7 @@ func (d *device) health() (store.Health, string) {
 		return store.Sick, state.Reason
 	}
 	if reason := d.hardwareFault.Load(); reason != nil {
-		return store.SuspectHardware, *reason
+		return store.DoubtfulHardware, *reason
 	}
 	return store.Healthy, ""
 }

@@ -33,7 +33,7 @@ type browser struct {
 
 func openBrowser(t *testing.T, st *store.Store) browser {
 	b := browser{T: t, store: st, stalled: new(atomic.Bool)}
-	server := httptest.NewServer(New(st, Options{}))
+	server := httptest.NewServer(New(st, Options{Token: "secret", OpenReading: true}))
 	t.Cleanup(server.Close)
 	forward := httputil.NewSingleHostReverseProxy(must(url.Parse(server.URL)))
 	proxy := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -115,12 +115,21 @@ func TestInABrowser(t *testing.T) {
 	t.Parallel()
 	b := openBrowser(t, nightsStore(t, 10*time.Hour))
 	b.do(chromedp.EmulateViewport(1280, 800))
+	b.signIn()
 	b.triageOneByOne()
 	b.triageMany()
 	b.keepTextAsText()
 	b.do(chromedp.EmulateViewport(390, 800))
 	b.stayLive()
 	b.fitAPhoneWithoutScripts()
+}
+
+func (b browser) signIn() {
+	b.visit("/bugs")
+	b.expect(`document.querySelectorAll("form[method=post]").length == 0`, "true")
+	b.expectText(".bar", "Sign in")
+	// The address answers the browser's prompt for a password.
+	b.follow(chromedp.Navigate(strings.Replace(b.site, "://", "://anyone:secret@", 1) + signIn))
 }
 
 func (b browser) triageOneByOne() {

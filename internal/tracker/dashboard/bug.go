@@ -91,14 +91,26 @@ func launch(c *corpus.Case) string {
 	return strings.Join(launchLine.FindAllString(header, -1), "\n")
 }
 
-// trials returns those that tell about a bug, which are its own family's and any that fail, or else the rest.
-func trials(d *store.Detail, telling bool) []finding.Retest {
+// Builds lists what each build did with the bug, newest first and the bug's own family before the others. It gives
+// those that tell about the bug, or else the rest: other families' passes, and nightly builds that are like both their neighbours.
+func (p *bugPage) Builds(telling bool) []finding.Retest {
+	same := func(i, j int) bool {
+		if j < 0 || j == len(p.Retests) {
+			return false
+		}
+		a, b := p.Retests[i], p.Retests[j]
+		return a.Device.Family == b.Device.Family && a.Device.Version == b.Device.Version && (a.Result == b.Result || a.Result.HasBug() && b.Result.HasBug())
+	}
 	var own, others []finding.Retest
-	for _, t := range d.Retests {
-		if t.Device.Family == d.Family && telling {
-			own = append(own, t)
-		} else if t.Device.Family != d.Family && telling == (t.Result.HasBug() || t.Result == finding.Differs) {
-			others = append(others, t)
+	for i, r := range slices.Backward(p.Retests) {
+		isOwn, repeated := r.Device.Family == p.Family, same(i, i-1) && same(i, i+1)
+		if tells := !repeated && (isOwn || r.Result.HasBug() || r.Result == finding.Differs); tells != telling {
+			continue
+		}
+		if isOwn {
+			own = append(own, r)
+		} else {
+			others = append(others, r)
 		}
 	}
 	return append(own, others...)

@@ -23,8 +23,7 @@ type card struct {
 	Disputed  int64                    `json:"disputed"`
 	Unsorted  int64                    `json:"unsorted_hits"`
 	ByKind    map[corpus.Verdict]int64 `json:"open_by_kind"`
-	// Current counts the open bugs that are current, and BySeverity the same ones.
-	Current    int64                      `json:"current"`
+	// BySeverity counts the open bugs that are current.
 	BySeverity map[finding.Severity]int64 `json:"current_by_severity"`
 	store.Tally
 
@@ -40,7 +39,7 @@ func (c card) OpenOf(kind string) int64 { return c.ByKind[corpus.Verdict(kind)] 
 
 // CurrentOf counts the current open bugs of one severity.
 func (c card) CurrentOf(severity finding.Severity) cell {
-	return cell{string(severity), c.BySeverity[severity], c.List("status", "open", "current", "yes", "severity", string(severity))}
+	return cell{string(severity) + " and current", c.BySeverity[severity], c.List("status", "open", "current", "yes", "severity", string(severity))}
 }
 
 // figures are the store's totals, from which cards are made.
@@ -104,7 +103,6 @@ func (c *card) count(t store.Total) {
 		c.Open += t.Bugs
 		c.ByKind[t.Kind] += t.Bugs
 		if t.Current {
-			c.Current += t.Bugs
 			c.BySeverity[t.Severity] += t.Bugs
 		}
 		if t.Status == store.New {

@@ -88,13 +88,19 @@ func TestEveryCountEqualsItsListAndTheSummary(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it reads several hundred pages")
 	}
-	st := nightsStore(t, 10*time.Hour)
+	if positive, news := checkCounts(t, nightsStore(t, 10*time.Hour)); positive < 100 || news < 40 {
+		t.Error("the crawl missed pages")
+	}
+}
+
+// checkCounts returns how many of the counts are above zero, and how many are in the summary.
+func checkCounts(t *testing.T, st *store.Store) (positive, news int) {
 	h := New(st, Options{})
 	type contents struct {
 		ids  []string
 		hits int
 	}
-	lists, news, positive := map[string]contents{}, 0, 0
+	lists := map[string]contents{}
 	counts := crawlCounts(t, h)
 	for _, c := range counts {
 		l, known := lists[c.list]
@@ -122,9 +128,7 @@ func TestEveryCountEqualsItsListAndTheSummary(t *testing.T) {
 		positive += min(c.n, 1)
 	}
 	t.Logf("%d counts of %d lists; %d are above zero, and %d are in the summary", len(counts), len(lists), positive, news)
-	if positive < 100 || news < 40 {
-		t.Error("the crawl missed pages")
-	}
+	return positive, news
 }
 
 func TestLastNight(t *testing.T) {
@@ -165,8 +169,19 @@ func TestLastNight(t *testing.T) {
 	expect(t, request(h, "GET", "/compare?base=none", ""), http.StatusNotFound)
 
 	// A filter that an address applies is shown, in whatever case it was written.
-	expect(t, request(h, "GET", "/bugs?vendor=acme&family=ACME-gpu&since=36h", ""), http.StatusOK,
-		`<option value="Acme" selected>`, `<option value="acme-gpu" selected>`, `<option value="36h" selected>`, "<details open>")
+	unfolded, _, _ := strings.Cut(page(t, h, "/bugs?vendor=acme&family=ACME-gpu&since=36h&build=acme-gpu@night7"), "<details>")
+	for _, want := range []string{`"Acme" selected>`, `"acme-gpu" selected>`, `"36h" selected>`, `"acme-gpu@night7" selected>`, `name="result"`} {
+		if !strings.Contains(unfolded, want) {
+			t.Errorf("%s is not in sight", want)
+		}
+	}
+
+	// A bug that every nightly build has shows the last and the first of them.
+	_, builds, _ := strings.Cut(page(t, h, "/bugs/"+crashID(nightly(0), "there every night")), `id="builds"`)
+	builds, _, _ = strings.Cut(builds, "Other builds: 6")
+	if got := regexp.MustCompile(`night\d`).FindAllString(builds, -1); !slices.Equal(got, []string{"night7", "night0"}) {
+		t.Errorf("the builds in sight are %v", got)
+	}
 }
 
 func TestNothingRan(t *testing.T) {

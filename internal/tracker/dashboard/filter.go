@@ -26,8 +26,10 @@ const worstFirst = "worst"
 // A parameter is one part of a filter.
 type parameter struct {
 	name, label string
-	// always is set if its control stands in the first row. The others fold away while none is in use.
+	// always is set if its control stands in the first row. The others fold away unless they are in use.
 	always bool
+	// of names the parameter that this one qualifies, and so stands beside.
+	of string
 	// unset names the empty value; "" for "any".
 	unset string
 	// options is nil for one that only links set. It then has a control only while it is in use.
@@ -65,10 +67,10 @@ var parameters = []parameter{
 		apply: field(func(q *store.Query) *store.News { return &q.News })},
 	{name: "show", label: "Disputed and unsorted", unset: "with disputed", options: fixed(showOptions), apply: show},
 	{name: "build", label: "Build", options: figures.buildOptions, apply: field(func(q *store.Query) *string { return &q.Build.Key })},
-	{name: "result", label: "On that build it", unset: "fails", options: fixed(standingOptions),
+	{name: "result", of: "build", label: "On that build it", unset: "fails", options: fixed(standingOptions),
 		apply: field(func(q *store.Query) *store.Standing { return &q.Build.Standing })},
 	{name: "base", label: "Second build", options: figures.buildOptions, apply: field(func(q *store.Query) *string { return &q.Base.Key })},
-	{name: "base_result", label: "On the second it", unset: "fails", options: fixed(standingOptions),
+	{name: "base_result", of: "base", label: "On the second it", unset: "fails", options: fixed(standingOptions),
 		apply: field(func(q *store.Query) *store.Standing { return &q.Base.Standing })},
 	{name: "campaign", label: "Hit by campaign", apply: field(func(q *store.Query) *string { return &q.Campaign })},
 	{name: "found_by", label: "First found by campaign", apply: func(q *store.Query, id string) error {
@@ -193,8 +195,8 @@ type control struct {
 	Options            []option
 }
 
-// controls returns the filter's controls: the first row, or else the rest.
-func (f filter) controls(figures figures, always bool) (controls []control) {
+// controls returns the filter's controls.
+func (f filter) controls(figures figures) (shown, folded []control) {
 	for _, p := range parameters {
 		c := control{p.name, p.label, f.Get(p.name), []option{{"", cmp.Or(p.unset, "any")}}}
 		if p.options != nil {
@@ -207,11 +209,13 @@ func (f filter) controls(figures figures, always bool) (controls []control) {
 		} else {
 			c.Options = append(c.Options, option{c.Value, c.Value})
 		}
-		if p.always == always && (len(c.Options) > 1 || always) {
-			controls = append(controls, c)
+		if p.always || c.Value != "" || f.Get(p.of) != "" {
+			shown = append(shown, c)
+		} else if len(c.Options) > 1 {
+			folded = append(folded, c)
 		}
 	}
-	return controls
+	return shown, folded
 }
 
 // alike reports whether two names are the same but for their case, as a store.Query compares them.

@@ -41,7 +41,7 @@ func (s *site) functions() template.FuncMap {
 			}
 			return count(n) + " " + many
 		},
-		"size":        func(data []byte) string { return figure(float64(len(data))/1000) + " kB" },
+		"size":        size,
 		"rfc3339":     func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
 		"date":        date,
 		"duration":    duration,
@@ -61,7 +61,7 @@ func (s *site) functions() template.FuncMap {
 		"cell": func(unit string, n int64, list string) cell { return cell{unit, n, list} }, "heading": newHeading,
 		"statusChoices": statusChoices, "severityChoices": severityChoices,
 		"listOf": filter{}.List,
-		"launch": launch, "trials": trials, "preview": preview, "recheck": recheck, "highlight": highlight,
+		"launch": launch, "preview": preview, "recheck": recheck, "highlight": highlight,
 		"dayCharts": dayCharts, "campaignCharts": campaignCharts,
 	}
 }
@@ -160,6 +160,13 @@ func figure(v float64) string {
 		return strings.TrimSuffix(strconv.FormatFloat(v, 'f', 1, 64), ".0")
 	}
 	return strconv.FormatFloat(v, 'g', 2, 64)
+}
+
+func size(data []byte) string {
+	if len(data) < 1000 {
+		return fmt.Sprint(len(data), " bytes")
+	}
+	return figure(float64(len(data))/1000) + " kB"
 }
 
 func perThousand(n, of int64) float64 { return 1000 * float64(n) / float64(max(of, 1)) }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"slices"
 	"strconv"
 
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
@@ -112,17 +111,10 @@ func (s *site) bugs(r *http.Request) (*bugList, error) {
 		return nil, err
 	}
 	p.More = e.Total > int64(p.offset()+pageSize)
-	l := &bugList{
-		pager: p, Total: e.Total, Bugs: e.Bugs, Empty: len(f.totals)+len(f.builds) == 0,
-		Controls: p.Filter.controls(f, true), Folded: p.Filter.controls(f, false),
-	}
+	l := &bugList{pager: p, Total: e.Total, Bugs: e.Bugs, Empty: len(f.totals)+len(f.builds) == 0}
+	l.Controls, l.Folded = p.Filter.controls(f)
 	l.Receipt, err = s.receipt(r)
 	return l, err
-}
-
-// Unfolded reports whether any of the folded controls is in use.
-func (l *bugList) Unfolded() bool {
-	return slices.ContainsFunc(l.Folded, func(c control) bool { return c.Value != "" })
 }
 
 // A table is rows of bugs.

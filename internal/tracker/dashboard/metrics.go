@@ -86,7 +86,7 @@ func (m registry) addWork(builds []store.BuildTally) {
 
 func (m registry) addFarm(ctx context.Context, st *store.Store) error {
 	running := m.gauge("campaigns_running", "Campaigns that are running.").WithLabelValues()
-	unwell := m.gauge("devices_unwell", "Sick or suspect devices in running campaigns.").WithLabelValues()
+	unwell := m.gauge("devices_unwell", "Sick or doubtful devices in running campaigns.").WithLabelValues()
 	// Those that run were heard of last, so the reading stops at the first that is silent.
 	for offset, more := 0, true; more; offset += pageSize {
 		runs, err := st.Runs(ctx, offset, pageSize)

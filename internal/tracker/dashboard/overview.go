@@ -82,7 +82,7 @@ type overview struct {
 	Window   option      `json:"-"`
 	News     []store.Bug `json:"news"`
 	MoreNews bool        `json:"more_news"`
-	// Unwell are the devices that were sick or suspect when last heard of since then.
+	// Unwell are the devices that were sick or doubtful when last heard of since then.
 	Unwell []store.Stint `json:"unwell_devices"`
 	Latest *store.Run    `json:"latest_campaign"`
 	Path   string        `json:"-"`

@@ -27,7 +27,7 @@ func TestTheWorstCurrentBugComesFirst(t *testing.T) {
 			t.Errorf("%s starts with %.10s, and the worst bug is %s", path, rest, ids[0])
 		}
 	}
-	expect(t, request(h, "GET", "/api/vendors/Acme", ""), http.StatusOK, `"current":57,"current_by_severity":{"high":24,"medium":33}`)
+	expect(t, request(h, "GET", "/api/vendors/Acme", ""), http.StatusOK, `"current_by_severity":{"high":24,"medium":33}`)
 	expect(t, request(h, "GET", "/metrics", ""), http.StatusOK,
 		`clfuzz_open_bugs{current="true",device="acme-gpu",severity="high",vendor="Acme"} 24`,
 		`clfuzz_open_bugs{current="false",device="clang-r600",severity="medium",vendor="LLVM"} 1`)

@@ -10,7 +10,7 @@ import (
 	"github.com/clfuzz/clfuzz/internal/finding"
 )
 
-// A Bug is one row of the list.
+// A Bug is one cause, as it is stored and listed.
 type Bug struct {
 	ID        string         `json:"id"`
 	Vendor    string         `json:"vendor"`
@@ -46,8 +46,9 @@ type Bug struct {
 	Last    time.Time `json:"last_seen"`
 	Changed time.Time `json:"changed"` // when it got its status
 
-	Reduced  bool   `json:"reduced"`
-	Disputed bool   `json:"disputed"`
+	Reduced  bool `json:"reduced"`
+	Disputed bool `json:"disputed"`
+	// Unsorted marks a family's pile of wrong answers that wait to be reduced. It is listed like a bug, but counts as none.
 	Unsorted bool   `json:"unsorted"`
 	Cure     string `json:"cure,omitempty"`
 	CureAll  bool   `json:"cure_all,omitempty"`
@@ -84,7 +85,7 @@ func (t *tx) resolve(prefix string) (string, error) {
 	return ids[0], nil
 }
 
-// bug returns the row that shows a signature.
+// bug returns the bug that a signature belongs to.
 func (t *tx) bug(prefix string) (b Bug, err error) {
 	id, err := t.resolve(prefix)
 	if err != nil {

@@ -30,8 +30,8 @@ type Health string
 const (
 	Healthy Health = "healthy"
 	Sick    Health = "sick"
-	// SuspectHardware marks a card that fails where identical ones do not.
-	SuspectHardware Health = "suspect-hardware"
+	// DoubtfulHardware marks a card that fails where identical ones do not.
+	DoubtfulHardware Health = "suspect-hardware"
 )
 
 // tallyCases is the tally of a device's cases; the others are named by a verdict.
@@ -274,7 +274,7 @@ func (c *Campaign) record(t *tx, h finding.Finding, count int) (Recorded, error)
 	return t.record(h)
 }
 
-// Sort moves a hit that waits in an unsorted row to the bug that h names.
+// Sort moves a hit that waits in an unsorted pile to the bug that h names.
 // If it waits no longer, it is not counted again.
 func (c *Campaign) Sort(ctx context.Context, waiting string, h finding.Finding) (r Recorded, err error) {
 	err = c.store.write(ctx, func(t *tx) error {
@@ -287,7 +287,7 @@ func (c *Campaign) Sort(ctx context.Context, waiting string, h finding.Finding) 
 	return r, err
 }
 
-// Dismiss takes a hit that turned out to be nothing from its unsorted row.
+// Dismiss takes a hit that turned out to be nothing from its unsorted pile.
 func (c *Campaign) Dismiss(ctx context.Context, waiting string) error {
 	return c.store.write(ctx, func(t *tx) error {
 		_, err := c.release(t, waiting)
@@ -295,15 +295,15 @@ func (c *Campaign) Dismiss(ctx context.Context, waiting string) error {
 	})
 }
 
-// release takes a hit from its unsorted row, and returns 1 if it was there.
+// release takes a hit from its unsorted pile, and returns 1 if it was there.
 func (c *Campaign) release(t *tx, waiting string) (int, error) {
-	var row string
-	err := t.scan("SELECT bug FROM hits JOIN bugs ON bugs.id = bug WHERE hits.id = ? AND +class = 'unsorted'", args{waiting}, &row)
-	if err != nil || row == "" {
+	var pile string
+	err := t.scan("SELECT bug FROM hits JOIN bugs ON bugs.id = bug WHERE hits.id = ? AND +class = 'unsorted'", args{waiting}, &pile)
+	if err != nil || pile == "" {
 		return 0, err
 	}
-	if err := t.put(sorted.fact(row, waiting, stamp(t.now))); err != nil {
+	if err := t.put(sorted.fact(pile, waiting, stamp(t.now))); err != nil {
 		return 0, err
 	}
-	return 1, c.addHits(t, row, 0, 1)
+	return 1, c.addHits(t, pile, 0, 1)
 }

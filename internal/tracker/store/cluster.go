@@ -89,7 +89,7 @@ func (g *cluster) root(id string) string {
 	return chain[len(chain)-1]
 }
 
-// owner is the row that a signature is shown in: its own, unless it is an alias.
+// owner is the bug that a signature belongs to: its own, unless it is an alias.
 func (g *cluster) owner(id string) string {
 	for g.parent[id] != "" && !g.chosen[id] {
 		id = g.parent[id]
@@ -97,11 +97,11 @@ func (g *cluster) owner(id string) string {
 	return id
 }
 
-// members are a row's own signature, its aliases' and its duplicates', oldest first.
-func (g *cluster) members(row string) []string {
+// members are a bug's own signature, its aliases' and its duplicates', oldest first.
+func (g *cluster) members(bug string) []string {
 	var ids []string
 	for id := range g.nodes {
-		if g.owner(id) == row || g.root(id) == row {
+		if g.owner(id) == bug || g.root(id) == bug {
 			ids = append(ids, id)
 		}
 	}
@@ -109,7 +109,7 @@ func (g *cluster) members(row string) []string {
 	return ids
 }
 
-// decisions are those made about a row or one of its aliases.
-func (g *cluster) decisions(row string) []Event {
-	return slices.DeleteFunc(slices.Clone(g.decided), func(d Event) bool { return g.owner(d.Bug) != row })
+// decisions are those made about a bug or one of its aliases.
+func (g *cluster) decisions(bug string) []Event {
+	return slices.DeleteFunc(slices.Clone(g.decided), func(d Event) bool { return g.owner(d.Bug) != bug })
 }

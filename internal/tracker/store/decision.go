@@ -161,7 +161,7 @@ func (t *tx) decide(id string, field Field, value string) error {
 	return t.put(decisions.fact(id, stamp(after(latest)), string(field), value))
 }
 
-// Alias makes one row of two that turned out to be one bug. The older keeps its
+// Alias joins two bugs that turned out to have one cause. The older keeps its
 // id, and what a person has decided about duplicates stands.
 func (s *Store) Alias(ctx context.Context, bugID, ofID string) error {
 	return s.write(ctx, func(t *tx) error { return t.alias(bugID, ofID) })
@@ -191,7 +191,7 @@ func (t *tx) alias(oneID, otherID string) error {
 	return t.decide(younger.ID, FieldAlias, older.ID)
 }
 
-// members selects the signatures that make up the row ?1: its aliases, and
+// members selects the signatures that make up the bug ?1: its aliases, and
 // the duplicates of it in its own family.
 const members = `(SELECT id FROM bugs WHERE owner = ?1 UNION
 	SELECT id FROM bugs WHERE root = ?1 AND +family = (SELECT family FROM bugs WHERE id = ?1))`

@@ -14,14 +14,14 @@ import (
 // Bounds on what is kept of a bug's hits. All of them are counted.
 const (
 	sampleSize = 8
-	maxWaiting = 200 // in an unsorted row
+	maxWaiting = 200 // in an unsorted pile
 	maxTitles  = 16
 )
 
 // Recorded says where a hit went.
 type Recorded struct {
 	Bug, Hit string
-	New      bool // the store did not know the bug; never set for an unsorted row
+	New      bool // the store did not know the bug; never set for an unsorted pile
 }
 
 // BugID is the id that a signature has in every store.
@@ -174,7 +174,7 @@ func (t *tx) hasReproducer(f finding.Finding) (has bool, err error) {
 }
 
 // Hits returns the smallest of the hits kept of a bug. Those of an unsorted
-// row are the ones that wait; there are none if the family has no such row.
+// pile are the ones that wait; there are none if the family has no such pile.
 func (s *Store) Hits(ctx context.Context, bugID string, limit int) ([]finding.Finding, error) {
 	return view(ctx, s, func(t *tx) ([]finding.Finding, error) { return t.examples(hits, bugID, limit) })
 }
@@ -204,7 +204,7 @@ func (t *tx) reproducer(id string) (r finding.Finding, reduced bool, err error) 
 	return r, false, nil
 }
 
-// ownSignatures selects the row ?1's signature and its aliases. A duplicate's kernels stay the duplicate's.
+// ownSignatures selects the bug ?1's signature and its aliases. A duplicate's kernels stay the duplicate's.
 const ownSignatures = "(SELECT id FROM bugs WHERE owner = ?1)"
 
 // examples reads a bug's smallest hits or reproducers; all of them if limit is not positive.

@@ -88,7 +88,7 @@ func TestSorting(t *testing.T) {
 	equal(t, "cases that wait", len(must(s.Hits(ctx, row, 0))), 1)
 }
 
-func TestAReductionJoinsTwoRows(t *testing.T) {
+func TestAReductionJoinsTwoBugs(t *testing.T) {
 	tick(t)
 	s := newStore(t)
 	old := must(s.Record(ctx, crash(pocl, "old", 9))).Bug

@@ -57,7 +57,7 @@ func (s *Store) absorb(ctx context.Context, path string, scope Scope) (err error
 	if s.IsAt(path) {
 		return nil
 	}
-	source, err := open(ctx, path, sparing)
+	source, err := open(ctx, path, unchanged)
 	if err != nil {
 		return err
 	}

@@ -114,7 +114,7 @@ func TestMergeIgnoresOrderGroupingAndRepetition(t *testing.T) {
 	}
 }
 
-func TestOpposedDuplicatesLeaveOneRow(t *testing.T) {
+func TestOpposedDuplicatesLeaveOneBug(t *testing.T) {
 	one, two := newStore(t), newStore(t)
 	a := must(one.Record(ctx, crash(pocl, "a", 1))).Bug
 	b := must(one.Record(ctx, crash(pocl, "b", 1))).Bug

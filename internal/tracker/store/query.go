@@ -12,7 +12,7 @@ import (
 	"github.com/clfuzz/clfuzz/internal/finding"
 )
 
-// A Query chooses bugs. The zero value chooses all but duplicates and unsorted rows, newest first.
+// A Query chooses bugs. The zero value chooses all but duplicates and unsorted piles, newest first.
 type Query struct {
 	Text           string // words, or their starts, that must all occur in its titles, signatures, ids, names or notes
 	Vendor, Family string // whole, in either case
@@ -25,7 +25,7 @@ type Query struct {
 	Variant             string // choices, each of which it shows with
 	Attachment          string // the name of one that it has, or AnyAttachment
 
-	Unsorted     bool // the unsorted rows too
+	Unsorted     bool // the unsorted piles too
 	OnlyUnsorted bool
 	Disputed     bool // only the disputed
 	Undisputed   bool
@@ -165,7 +165,7 @@ func (w *where) news(news News, since time.Time) {
 	}
 }
 
-// standingOn is a row's Standing on a family's build. One that has ever shown the bug has it.
+// standingOn is a bug's Standing on a family's build. One that has ever shown the bug has it.
 const standingOn = `(SELECT CASE WHEN max(result IN ('met', 'fails')) THEN 'fails' WHEN max(result = 'passes') THEN 'passes' ELSE 'untried' END
 	FROM bugs AS member CROSS JOIN trials ON bug = member.id WHERE member.root = bugs.id AND trials.family = ? AND build = ?)`
 
@@ -191,7 +191,7 @@ func (t *tx) onBuilds(w *where, conditions ...OnBuild) error {
 	return nil
 }
 
-// chosen returns a statement that selects the rows of a query, in no order. It starts
+// chosen returns a statement that selects the bugs of a query, in no order. It starts
 // with selection, which ends in the table bugs.
 func (t *tx) chosen(q Query, selection string) (statement string, parameters args, err error) {
 	var w where

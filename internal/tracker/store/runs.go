@@ -23,7 +23,7 @@ type Run struct {
 	Runs    int64     `json:"runs"`
 	Bugs    int64     `json:"bugs"` // distinct ones that it hit
 	NewBugs int64     `json:"new_bugs"`
-	// Unwell counts its devices that are sick or suspect.
+	// Unwell counts its devices that are sick or doubtful.
 	Unwell int `json:"unwell_devices"`
 
 	ending ending

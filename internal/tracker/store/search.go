@@ -31,7 +31,7 @@ func fragments(text string) []string {
 	return all
 }
 
-// holdsFragment is the condition that a row's titles, signatures or notes hold a text.
+// holdsFragment is the condition that a bug's titles, signatures or notes hold a text.
 const holdsFragment = `+id IN (SELECT json_each.value FROM (
 		SELECT bug, title AS text FROM titles UNION ALL SELECT bug, signature FROM signatures UNION ALL
 		SELECT bug, value FROM ` + standingDecisions + ` WHERE field = 'note')
@@ -47,7 +47,7 @@ func tags(vendor, family string, kind corpus.Verdict, status Status) (all []stri
 	return all
 }
 
-// index makes a row searchable. ids are its members.
+// index makes a bug searchable. ids are its members.
 func (t *tx) index(g *cluster, b Bug, ids []string) error {
 	texts, err := t.titles(ids)
 	if err != nil {

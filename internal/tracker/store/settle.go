@@ -52,7 +52,7 @@ func (t *tx) settle() error {
 	return nil
 }
 
-// addUpHits gives the rows that a signature counts under their members' hits.
+// addUpHits gives the bugs that a signature counts under their members' hits.
 // The sum may be negative if two machines have sorted the same hit.
 const addUpHits = `UPDATE bugs SET (hits, last) = (
 		SELECT max(coalesce(sum(h.hits), 0), 0), max(coalesce(max(h.last), 0), bugs.first)
@@ -68,11 +68,11 @@ func (t *tx) trim(n node) error {
 	return t.exec("DELETE FROM hits WHERE bug = ?1 AND id NOT IN (SELECT id FROM hits WHERE bug = ?1 ORDER BY size, id LIMIT +?2)", n.ID, sampleSize)
 }
 
-// summarise writes all of a row but its hits.
+// summarise writes all of a bug but its hits.
 func (t *tx) summarise(g *cluster, id string, builds []Build) error {
 	ids := g.members(id)
 	own := slices.DeleteFunc(slices.Clone(ids), func(member string) bool { return g.owner(member) != id })
-	b := g.row(id, own)
+	b := g.bug(id, own)
 	example, err := t.example(own)
 	if err != nil {
 		return err
@@ -127,8 +127,8 @@ func (t *tx) example(signatures []string) (f finding.Finding, err error) {
 	return *found, nil
 }
 
-// row is a signature with the best reproducer among its own and its aliases', and with what people have said of it.
-func (g *cluster) row(id string, ids []string) Bug {
+// bug is a signature with the best reproducer among its own and its aliases', and with what people have said of it.
+func (g *cluster) bug(id string, ids []string) Bug {
 	own := g.nodes[id]
 	b, size := own.Bug, own.size
 	for _, member := range ids {

@@ -73,8 +73,8 @@ const (
 	creating purpose = iota
 	// existing upgrades an older store, or a copy of it if it cannot be written.
 	existing
-	// sparing upgrades only a copy.
-	sparing
+	// unchanged upgrades only a copy.
+	unchanged
 )
 
 func open(ctx context.Context, path string, p purpose) (*Store, error) {
@@ -141,7 +141,7 @@ func (s *Store) prepare(ctx context.Context, p purpose) error {
 			return err
 		}
 	}
-	if p == sparing && version < latestSchema {
+	if p == unchanged && version < latestSchema {
 		err = s.useCopy(ctx)
 	} else if err = s.upgrade(ctx, version); p == existing && readOnly(err) {
 		err = s.useCopy(ctx)

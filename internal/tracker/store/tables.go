@@ -70,7 +70,7 @@ var domains = func() map[string]domain {
 		"field":  oneOf(FieldStatus, FieldSeverity, FieldURL, FieldNote, FieldDuplicate, FieldAlias, fieldUndo),
 		"result": oneOf(finding.Met, finding.Fails, finding.Passes, finding.Differs, finding.Skipped),
 		"form":   oneOf(Recipe, Piece),
-		"health": oneOf(Healthy, Sick, SuspectHardware),
+		"health": oneOf(Healthy, Sick, DoubtfulHardware),
 		"value":  {limit: maxProse}, "advice": {limit: maxProse}, "devices": {limit: maxProse},
 		"source": {limit: maxText, blob: true}, "evidence": {limit: maxText, blob: true},
 	}

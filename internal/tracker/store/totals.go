@@ -10,7 +10,7 @@ import (
 	"github.com/clfuzz/clfuzz/internal/finding"
 )
 
-// A Total counts the rows that are alike in all its other fields.
+// A Total counts the bugs that are alike in all its other fields.
 type Total struct {
 	Vendor   string           `json:"vendor"`
 	Family   string           `json:"device"`
@@ -24,7 +24,7 @@ type Total struct {
 	Hits     int64            `json:"hits"`
 }
 
-// Totals counts the bugs and the unsorted rows, by vendor and family.
+// Totals counts the bugs and the unsorted piles, by vendor and family.
 func (s *Store) Totals(ctx context.Context) ([]Total, error) {
 	return list(ctx, s, func(x *Total) args {
 		return args{&x.Vendor, &x.Family, &x.Kind, &x.Status, &x.Severity, &x.Current, &x.Disputed, &x.Unsorted, &x.Bugs, &x.Hits}
