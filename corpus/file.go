@@ -80,8 +80,14 @@ func Parse(path string, data []byte) (*Case, error) {
 }
 
 var (
-	sectionLine = regexp.MustCompile(`(?m)^[ \t]*\[[ \t]*(config|test)[ \t]*\][ \t]*(#.*)?\r?$`)
-	sourceLine  = regexp.MustCompile(`(?m)^[ \t]*\[[ \t]*program source[ \t]*\][ \t]*\r?\n`)
+	sectionLine = regexp.MustCompile(`(?mi)^[ \t*]*\[[ \t]*(config|test)[ \t]*\][ \t]*(#.*)?\r?$`)
+	// keyLine tells a header that is not opened by /*! from a comment about something else.
+	keyLine = regexp.MustCompile(`(?mi)^[ \t*/]*(kernel_name|build_options|global_size|arg_in|arg_out|expect_build_fail|clc_version_min)[ \t]*:`)
+	// slashedConfig begins a header that was written with // comments.
+	slashedConfig = regexp.MustCompile(`(?mi)^[ \t]*//[/!]?[ \t]*\[config\][ \t]*\r?$`)
+	// margin is the star that some editors put before each line of a comment.
+	margin     = regexp.MustCompile(`(?m)^[ \t]*\*+`)
+	sourceLine = regexp.MustCompile(`(?m)^[ \t]*\[[ \t]*program source[ \t]*\][ \t]*\r?\n`)
 	// loneReturns turns a carriage return that ends a line by itself into a newline.
 	loneReturns = strings.NewReplacer("\r\n", "\r\n", "\r", "\n")
 )
@@ -96,10 +102,14 @@ func parseFile(path, text, dir string) (c *Case, sourceFile string, err error) {
 	}
 	start, end := findHeader(text)
 	if start == end {
-		return c, "", nil
+		return c, "", refuseSlashedHeader(path, text)
 	}
 	line := 1 + strings.Count(text[:start], "\n")
-	header, closed := strings.CutSuffix(text[start+len("/*!"):end], "!*/")
+	header, closed := strings.CutSuffix(text[start+len("/*"):end], "*/")
+	if strings.HasPrefix(header, "!") {
+		closed = closed && strings.HasSuffix(header, "!")
+	}
+	header = margin.ReplaceAllString(strings.Trim(header, "!*"), "")
 	if !closed {
 		return nil, "", fmt.Errorf("%s:%d: the header does not end with !*/", displayName(path), line)
 	}
@@ -107,6 +117,19 @@ func parseFile(path, text, dir string) (c *Case, sourceFile string, err error) {
 		return nil, "", fmt.Errorf("%s:%d: a second header", displayName(path), 1+strings.Count(text[:end+again], "\n"))
 	}
 	return parseHeader(c, header, line, dir)
+}
+
+func refuseSlashedHeader(path, text string) error {
+	const reach = 64 << 10
+	head := text[:min(len(text), reach)]
+	if !strings.Contains(head, "onfig]") {
+		return nil
+	}
+	at := slashedConfig.FindStringIndex(head)
+	if at == nil || !keyLine.MatchString(head[at[1]:]) {
+		return nil
+	}
+	return fmt.Errorf("%s:%d: a header must stand between /*! and !*/, not in // comments", displayName(path), 1+strings.Count(head[:at[0]], "\n"))
 }
 
 // parseProgramTest reads a header that is not in a comment. The source is another file or a section.
@@ -123,24 +146,29 @@ func parseProgramTest(c *Case, dir string) (*Case, string, error) {
 	return parseHeader(c, header, 1, dir)
 }
 
-// findHeader returns the extent of the first /*! comment that holds a section,
+// findHeader returns the extent of the first comment that holds a section,
 // which tells it from a Doxygen comment. The extent is empty if there is none.
 func findHeader(text string) (start, end int) {
-	for {
-		open := strings.Index(text[end:], "/*!")
-		if open < 0 {
-			return 0, 0
+	for end < len(text) {
+		piece, _, closed := strings.Cut(text[end:], "*/")
+		open := strings.Index(piece, "/*!")
+		marked := open >= 0
+		if !marked {
+			open = strings.LastIndex(piece, "/*")
 		}
-		start = end + open
-		inside, _, closed := strings.Cut(text[start+len("/*!"):], "*/")
-		end = start + len("/*!") + len(inside)
+		start, end = end+open, end+len(piece)
 		if closed {
 			end += len("*/")
 		}
-		if sectionLine.MatchString(strings.TrimSuffix(inside, "!")) {
+		if open < 0 || !strings.Contains(piece[open:], "[") {
+			continue
+		}
+		inside := strings.Trim(piece[open+len("/*"):], "!*")
+		if sectionLine.MatchString(inside) && (marked || keyLine.MatchString(inside)) {
 			return start, end
 		}
 	}
+	return 0, 0
 }
 
 // Body is the source without its header.

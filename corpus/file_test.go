@@ -237,3 +237,36 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestHeadersAsPeopleWriteThem(t *testing.T) {
+	const body = "kernel void k(global int *o) {}\n"
+	for _, header := range []string{
+		"/*!\n[Config]\nKernel_Name: k\n[TEST]\narg_out: 0 buffer int[1] 2\n!*/\n",
+		"/*!\n * [config]\n * kernel_name: k\n *\n * [test]\n * arg_out: 0 buffer \\\n * int[1] 2\n !*/\n",
+		"/**\n * [config]\n * kernel_name: k\n * [test]\n * arg_out: 0 buffer int[1] 2\n */\n",
+		"/*\n[config]\nkernel_name: k\n[test]\narg_out: 0 buffer int[1] 2\n*/\n",
+	} {
+		const banner = "//****\n/**/ /* [test] */\n"
+		c, err := Parse("k.cl", []byte(banner+header+body))
+		if err != nil || len(c.Tests) != 1 || c.Tests[0].Kernel != "k" || c.Tests[0].Want[0].Data[0] != 2 || c.Body() != banner+body {
+			t.Errorf("%q gives %+v, %v", header, c, err)
+		}
+	}
+	if _, err := Parse("k.cl", []byte("\n// [config]\n// kernel_name: k\n"+body)); err == nil || !strings.Contains(err.Error(), "k.cl:2: a header must") {
+		t.Errorf("a header in // comments gives %v", err)
+	}
+}
+
+func TestRequiredFeatures(t *testing.T) {
+	const line = "require_device_features: __opencl_c_fp64 __opencl_c_pipes\n"
+	c, err := Parse("k.cl", []byte("/*!\n[config]\n"+line+"!*/"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := c.Requires.Admits(DefaultTarget(), "", ""); err == nil || !strings.Contains(err.Error(), "__opencl_c_pipes") {
+		t.Errorf("a device without pipes gives %v", err)
+	}
+	if saved := string(c.Marshal()); !strings.Contains(saved, line) {
+		t.Errorf("saved as %s", saved)
+	}
+}

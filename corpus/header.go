@@ -117,10 +117,10 @@ func (e *entry) read(line string) error {
 			e.value = unquoted
 		}
 	case line[0] == '[' && line[len(line)-1] == ']':
-		e.section, e.key = true, strings.TrimSpace(line[1:len(line)-1])
+		e.section, e.key = true, strings.ToLower(strings.TrimSpace(line[1:len(line)-1]))
 	default:
 		key, value, ok := strings.Cut(line, ":")
-		e.key, e.value = strings.TrimSpace(key), strings.TrimSpace(value)
+		e.key, e.value = strings.ToLower(strings.TrimSpace(key)), strings.TrimSpace(value)
 		if !ok || e.key == "" {
 			return fmt.Errorf("%.40q is neither a section nor a key with a value; a comment starts with #", line)
 		}
@@ -261,6 +261,7 @@ var configKeys = map[string]func(p *headerParser, value string) error{
 	"device_regex":                func(p *headerParser, v string) error { return parsePattern(&p.c.Requires.Device, v) },
 	"require_platform_extensions": addExtensions,
 	"require_device_extensions":   addExtensions,
+	"require_device_features":     addExtensions,
 	"need_image_support":          func(p *headerParser, v string) error { return parseBool(&p.c.Requires.Images, v) },
 	"expect_build_fail":           func(p *headerParser, v string) error { return parseBool(&p.c.ExpectBuildFail, v) },
 	"program_source_file":         func(p *headerParser, v string) error { p.sourceFile = v; return nil },

@@ -100,7 +100,16 @@ func (w *headerWriter) config(c *Case) {
 	}
 	w.version("clc_version_min", c.Requires.MinVersion)
 	w.version("clc_version_max", c.Requires.MaxVersion)
-	w.text("require_device_extensions", strings.Join(c.Requires.Extensions, " "))
+	var extensions, features []string
+	for _, name := range c.Requires.Extensions {
+		if strings.HasPrefix(name, "__opencl_c_") {
+			features = append(features, name)
+		} else {
+			extensions = append(extensions, name)
+		}
+	}
+	w.text("require_device_extensions", strings.Join(extensions, " "))
+	w.text("require_device_features", strings.Join(features, " "))
 	w.text("platform_regex", c.Requires.Platform)
 	w.text("device_regex", c.Requires.Device)
 	w.flag("need_image_support", c.Requires.Images)

@@ -3,11 +3,13 @@ package triage
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
+	"github.com/clfuzz/clfuzz/internal/clc/builtins"
 )
 
 const maxMismatches = 64
@@ -98,7 +100,7 @@ func (j judge) result() Result {
 	if o.Status == drivers.Limited || slices.Contains(outsideSignals, o.Signal) || o.Code == 128+9 || o.Code == 128+15 {
 		return j.excused("stopped by a resource limit or from outside")
 	}
-	if m := j.find(nobody); m != nil {
+	if m := j.find(nobody); m != nil && !j.refusesOwnFunction() {
 		return j.excused(m.heading())
 	}
 	switch {
@@ -213,10 +215,19 @@ func (j judge) refused() Result {
 		return Result{Verdict: corpus.OK, Message: "refused, as the header expects: " + said}
 	case slices.Contains(j.Case.Options, "-Werror"):
 		return j.excused("refused under -Werror: " + said)
-	case j.Judgement.Portable || j.failedInside():
+	case j.Judgement.Portable || j.failedInside() || j.refusesOwnFunction():
 		return Result{Verdict: corpus.RejectsValid}
 	}
 	return j.excused("refused, and nothing shows that it must be accepted: " + said)
+}
+
+var unsupportedCall = regexp.MustCompile(`unsupported call to function (\w+)`)
+
+// refusesOwnFunction reports whether a back end cannot call a function that the program
+// defines. If the function is a built-in, it is only that a library is missing.
+func (j judge) refusesOwnFunction() bool {
+	m := unsupportedCall.FindStringSubmatch(j.Outcome.Log)
+	return m != nil && j.Judgement.WellTyped && regexp.MustCompile(`\b`+m[1]+`\s*\([^;{}]*\)\s*\{`).MatchString(j.Case.Source) && !builtins.Known(m[1])
 }
 
 // failedInside reports whether the compiler choked on its own output. With inline assembly, that may be the user's.

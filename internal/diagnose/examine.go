@@ -3,6 +3,7 @@ package diagnose
 import (
 	"cmp"
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,7 +23,9 @@ type Exam struct {
 	Judgement corpus.Judgement
 	Verdict   corpus.Verdict
 	Message   string
-	Trials    []ExamTrial
+	// lacking is an extension that the kernel enables, and without which alone it is invalid.
+	lacking string
+	Trials  []ExamTrial
 }
 
 // An ExamTrial is one device's part of an Exam.
@@ -161,11 +164,29 @@ func (l *Lab) settle(ctx context.Context, trial *ExamTrial) {
 	}
 }
 
+var enabledExtension = regexp.MustCompile(`EXTENSION\s+(cl_\w+)\s*:\s*enable`)
+
+// excuseLack clears a kernel that says which extension it needs, if the devices lack that and nothing else is wrong.
+func (e *Exam) excuseLack() {
+	if e.Judgement.Verdict != corpus.Invalid || e.Judgement.WellTyped {
+		return
+	}
+	for _, m := range enabledExtension.FindAllStringSubmatch(e.Case.Source, -1) {
+		if len(e.Trials) > 0 && strings.Contains(e.Judgement.Message, m[1]) {
+			if reference.Load(e.Case, corpus.DefaultTarget(), reference.Options{}).WellTyped {
+				e.lacking, e.Judgement.Verdict = m[1], corpus.Unsupported
+			}
+			return
+		}
+	}
+}
+
 func (e *Exam) conclude() {
+	e.excuseLack()
 	results := make([]triage.Result, len(e.Trials))
 	for i := range e.Trials {
 		trial := &e.Trials[i]
-		if trial.Result.Verdict == corpus.Invalid && e.Judgement.WellTyped && !trial.Judgement.WellTyped {
+		if trial.Result.Verdict == corpus.Invalid && (e.Judgement.WellTyped || e.lacking != "") && !trial.Judgement.WellTyped {
 			trial.Result.Verdict = corpus.Unsupported
 		}
 		results[i] = trial.Result

@@ -42,7 +42,7 @@ func (e *Exam) explain() string {
 			"any in which results disagreed, and some at random. With a higher --max-steps, check runs more.", j.GroupsRun, j.Groups))
 	}
 	for _, trial := range e.Trials {
-		if j := trial.Judgement; trial.Failed() && j.Verdict != corpus.OK && j.Verdict != e.Judgement.Verdict {
+		if j := trial.Judgement; trial.Failed() && j.Verdict != corpus.OK && j.Message != e.Judgement.Message {
 			reason, _, _ := strings.Cut(j.Message, "\n")
 			lines = append(lines, "On "+trial.Device.Info().ID+" the kernel asks too much: "+reason)
 		}
@@ -72,6 +72,8 @@ func (e *Exam) explainKernel(compilerBlamed bool) string {
 		whose = "The kernel is at fault too"
 	}
 	switch {
+	case e.lacking != "":
+		return "The kernel is valid, but it needs " + e.lacking + ", which no device here has.\n" + j.Message
 	case j.Verdict == corpus.Invalid:
 		return whose + ": it is invalid.\n" + j.Message
 	case j.Verdict == corpus.Undefined && inputs.IsGuessed(e.Case):

@@ -115,9 +115,27 @@ func (r *reduction) reducerOptions(t Trial) reducer.Options {
 
 func (r *reduction) keeps(t Trial) bool {
 	if r.options.Match != nil && r.original.Result.Verdict != corpus.WrongCode {
-		return t.Matches(r.options.Match) && t.Failed() == r.original.Failed()
+		return t.Matches(r.options.Match) && t.Failed() == r.original.Failed() && (t.Failed() || !hasNewError(r.original, t))
 	}
 	return sameFailure(r.original, t)
+}
+
+var (
+	errorLine = regexp.MustCompile(`(?m)\berror\b[^:\n]*: (.*)`)
+	// particular matches what a reduction may change in a message that stays the same.
+	particular = regexp.MustCompile(`'[^']*'|"[^"]*"|\(aka [^)]*\)|\d+|\s`)
+)
+
+// hasNewError reports whether a compiler finds an error in a candidate that it did not in the original.
+func hasNewError(original, candidate Trial) bool {
+	errorsOf := func(t Trial) (kinds []string) {
+		for _, m := range errorLine.FindAllStringSubmatch(t.Outcome.Log, -1) {
+			kinds = append(kinds, particular.ReplaceAllString(m[1], ""))
+		}
+		return kinds
+	}
+	old := errorsOf(original)
+	return slices.ContainsFunc(errorsOf(candidate), func(kind string) bool { return !slices.Contains(old, kind) })
 }
 
 // test is the reducer's predicate.

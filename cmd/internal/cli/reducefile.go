@@ -19,6 +19,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/drivers"
 	"github.com/clfuzz/clfuzz/internal/capture"
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
 	"github.com/clfuzz/clfuzz/internal/diagnose"
@@ -189,6 +190,8 @@ func (r *fileRun) explainNothing(exam *diagnose.Exam) int {
 		fmt.Fprintln(r.out, "Nothing to reduce: the fault is the kernel's. To shrink a compile error all the same, name it with --match.")
 	case exam.Verdict == corpus.Undefined:
 		fmt.Fprintln(r.out, "Nothing to reduce: the fault is the kernel's.")
+	case slices.ContainsFunc(exam.Trials, func(t diagnose.ExamTrial) bool { return t.Outcome.Status == drivers.Refused }):
+		fmt.Fprintln(r.out, "Nothing to reduce: no device fails. To shrink a refusal all the same, name it with --match.")
 	default:
 		fmt.Fprintln(r.out, "Nothing to reduce: no device fails.")
 	}
@@ -248,7 +251,7 @@ func (r *fileRun) diagnose(whole context.Context) (*diagnose.Diagnosis, error) {
 				cancel()
 			}
 		}
-		progress.update(r.result.BytesAfter, tests)
+		progress.update(r.shownSize(best), tests)
 	}
 	var strays sync.WaitGroup
 	options.Stray = func(t diagnose.Trial) { strays.Go(func() { r.fileStray(whole, progress, t) }) }
@@ -260,10 +263,18 @@ func (r *fileRun) diagnose(whole context.Context) (*diagnose.Diagnosis, error) {
 			return err
 		}
 		r.result.Tests, r.result.Finished = d.Tests, d.Reduced
-		r.printReduced(d.Finding, progress.summary(r.result.BytesAfter, d.Tests))
+		r.printReduced(d.Finding, progress.summary(r.shownSize(d.Case), d.Tests))
 		return nil
 	}
 	return r.lab.Diagnose(ctx, r.failure, options)
+}
+
+// shownSize is the size of the result as the input's was counted: without a header, if that had none.
+func (r *fileRun) shownSize(best *corpus.Case) int {
+	if original := r.failure.Case; r.form == fileForm && len(original.Body()) == len(original.Source) {
+		return len(best.Body())
+	}
+	return r.result.BytesAfter
 }
 
 func (r *fileRun) printReduced(f finding.Finding, summary string) {

@@ -2,6 +2,7 @@ package reference
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -183,8 +184,18 @@ func (p *Program) checkMemory(k Kernel, code *interp.Kernel, l interp.Launch) *i
 	}
 	for _, space := range []types.Space{types.Local, types.Constant, types.Private} {
 		if limit := limits[space]; limit > 0 && need[space] > limit {
-			return interp.Faultf(DeviceLimit, nil, "a work-group needs %d bytes of %s memory, and the device is good for %d", need[space], space, limit)
+			return interp.Faultf(DeviceLimit, nil, "a work-group needs %s of %s memory, and the device is good for %s", spellBytes(need[space]), space, spellBytes(limit))
 		}
 	}
 	return nil
+}
+
+func spellBytes(n int) string {
+	switch {
+	case n%(1<<20) == 0:
+		return fmt.Sprintf("%d MiB", n>>20)
+	case n%(1<<10) == 0:
+		return fmt.Sprintf("%d KiB", n>>10)
+	}
+	return fmt.Sprintf("%d bytes", n)
 }
