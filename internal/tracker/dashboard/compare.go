@@ -62,8 +62,8 @@ func (s *site) compare(r *http.Request) (*comparison, error) {
 	return c, nil
 }
 
-// pair finds two builds by their keys. Without a key, the second is the one that was first
-// seen last, and the first is its neighbour in the order of families and versions.
+// pair finds two builds by their keys. Without a key, the second is the latest to have
+// followed another of its family, and the first is its neighbour in the order of families and versions.
 func (f figures) pair(baseKey, buildKey string) (base, build store.Build, err error) {
 	find := func(key string) int {
 		i := slices.IndexFunc(f.builds, func(b store.BuildTally) bool { return b.Key() == key })
@@ -72,8 +72,13 @@ func (f figures) pair(baseKey, buildKey string) (base, build store.Build, err er
 		}
 		return max(i, 0)
 	}
-	latest := slices.MaxFunc(f.builds, func(a, b store.BuildTally) int { return a.First.Compare(b.First) })
-	second := find(cmp.Or(buildKey, latest.Key()))
+	var successor store.Build
+	for i, b := range f.builds[1:] {
+		if b.Family == f.builds[i].Family && !b.First.Before(successor.First) {
+			successor = b.Build
+		}
+	}
+	second := find(cmp.Or(buildKey, cmp.Or(successor, f.builds[1].Build).Key()))
 	first := second - 1
 	if next := second + 1; first < 0 || next < len(f.builds) && f.builds[first].Family != f.builds[second].Family {
 		first = next

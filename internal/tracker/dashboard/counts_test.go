@@ -109,7 +109,7 @@ func checkCounts(t *testing.T, st *store.Store) (positive, news int) {
 			lists[c.list] = l
 		}
 		got := len(l.ids)
-		if strings.Contains(c.text, "hits to sort") {
+		if strings.Contains(c.text, " to sort") {
 			got = l.hits
 		}
 		if got != c.n {
@@ -166,6 +166,10 @@ func TestLastNight(t *testing.T) {
 		}
 	}
 	expect(t, request(h, "GET", "/compare?base=clover@c&build=acme-gpu@night0", ""), http.StatusOK, "SIGABRT in nir_lower_io")
+	check(json.Unmarshal([]byte(page(t, h, "/api/compare")), &c))
+	if c.Base.ID != "night6" || c.Build.ID != "night7" {
+		t.Errorf("by default it compares %s with %s", c.Base.Key(), c.Build.Key())
+	}
 	expect(t, request(h, "GET", "/compare?base=none", ""), http.StatusNotFound)
 
 	// A filter that an address applies is shown, in whatever case it was written.

@@ -37,7 +37,7 @@ func TestTheWorstCurrentBugComesFirst(t *testing.T) {
 		if ids, _ := listed(t, h, "/bugs?"+query); !slices.Equal(ids, []string{regressed}) {
 			t.Errorf("%s lists %v", query, ids)
 		}
-		expect(t, request(h, "GET", "/bugs?"+query, ""), http.StatusOK, `<option value="`+option+`" selected>`, "pass InstCombine", "with a200", "<span>reduced.ll")
+		expect(t, request(h, "GET", "/bugs?"+query, ""), http.StatusOK, `<option value="`+option+`" selected>`, "pass InstCombine", "variant a200", "<span>reduced.ll")
 	}
 	expect(t, request(h, "GET", "/api/bugs?current=no&severity=medium", ""), http.StatusOK, `"total":3,`)
 	expect(t, request(h, "GET", "/api/bugs?current=perhaps", ""), http.StatusBadRequest, "neither yes nor no")

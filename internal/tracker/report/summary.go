@@ -77,7 +77,7 @@ func bugList(heading string, bugs []store.Bug) summaryList {
 			title += " (pass " + b.Pass + ")"
 		}
 		if b.Variant != "" {
-			title += " (with " + b.Variant + ")"
+			title += " (variant " + b.Variant + ")"
 		}
 		return []string{b.ID, severity, b.Family, string(b.Kind), title}
 	})
