@@ -147,7 +147,7 @@ func (d *denseCode) hasFloats() bool {
 
 // denseKind is mostly as wide as base, with either sign.
 func (g *gen) denseKind(base types.Kind) types.Kind {
-	if g.percent(55) {
+	if g.uses(fOneWidth) || g.percent(55) {
 		return when(g.percent(50), base, twin(base))
 	}
 	return pick(g.choices, g.palette.integers)

@@ -46,6 +46,9 @@ func (g *gen) densePlaces(n int, constants []uint64) []*variable {
 	base := when(g.percent(70), oneOf(g.choices, types.UInt, types.UInt, types.Int), g.integerKind())
 	lanes := when(g.percent(40), g.laneCount(), 1)
 	odd, floats := oneOf(g.choices, 0, 0, 40), when(len(g.palette.floats) > 0, oneOf(g.choices, 0, 25, 50), 0)
+	if g.on(fOneWidth) {
+		odd = 0
+	}
 	places := make([]*variable, n)
 	for i := range places {
 		k := base

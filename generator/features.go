@@ -199,6 +199,9 @@ var (
 	fNest        = define("loop-nest", basics, 10, fLoop)
 	fFlow        = define("arbitrary-flow", basics, 8, fGoto)
 
+	// Narrow operations lose most of a value, and so hide what went wrong before them.
+	fOneWidth = define("dense-one-width", basics, 28)
+
 	fHalfMath        = define("half", floats, 12, fFloat, fInt16)
 	fSubGroup        = define("sub-group", barriers, 30, fBarrier)
 	fSubGroupShuffle = define("sub-group-shuffle", barriers, 20, fSubGroup)

@@ -22,6 +22,8 @@ const (
 	unoptimisedEvery = 8
 	// On a GPU such a build costs several times as much, and the optimisers have most of the bugs.
 	unoptimisedEveryOnGPU = 30
+	// denseOnGPU weights dense code there, since a GPU's compiler has a second optimiser for it to reach.
+	denseOnGPU = 1.3
 	// One batch in bareEvery does not step around known bugs, to see that they are still there.
 	bareEvery = 16
 	// In a fixed campaign, one block of cases in looseEvery cannot be packed.
@@ -157,6 +159,9 @@ func (b *batch) generate(fixed bool) []member {
 func (b *batch) steer(o *generator.Options) {
 	d := b.device
 	o.Off, o.Weights, o.Worth = d.avoidance.avoided(), d.family.steering.weights(), d.coverage.worth
+	if d.info.GPU {
+		o.Weights[denseCode] = denseOnGPU * cmp.Or(o.Weights[denseCode], 1)
+	}
 	if b.careful {
 		o.Off = append(o.Off, faultProne...)
 	}

@@ -223,7 +223,7 @@ func (c card) Run(ctx context.Context, job drivers.Job) (drivers.Outcome, error)
 }
 
 func TestOneBadCardAmongItsLikeIsDoubtfulHardware(t *testing.T) {
-	device := devicetest.Open(t, "pocl")
+	device := devicetest.Open(t, "oclgrind")
 	conf := configure(t, card{device, "good", false}, card{device, "bad", true})
 	conf.Cases = 1
 	run(t, conf)

@@ -22,6 +22,7 @@ const (
 	boostHalfLife = 3 * time.Minute
 	maxBoost      = 3
 	maxRemembered = 64
+	reducedHits   = 4
 	// A bug is shown often once it has oftenHits, and one for every oftenEvery runs.
 	oftenHits  = 2
 	oftenEvery = 1000
@@ -136,13 +137,19 @@ func (f *family) hit(bugID string, d *device) {
 	f.hits[hitKey{bugID, d.info.ID}]++
 }
 
+// sortsHits reports whether a case that a bug's cure mends can be taken for a hit of it. An optimiser often
+// has several bugs in one construct, which one cure would hide, so the first hits of a severe bug are all reduced.
+func sortsHits(b store.Bug) bool {
+	return b.Cure != "" && !b.CureAll && (b.Kind != corpus.WrongCode || b.Severity != finding.High || b.Hits >= reducedHits)
+}
+
 // cures lists those of the wrong-code bugs that have one of their own.
 func (f *family) cures() []string {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	cures := slices.Clone(f.suppressedCures)
 	for _, b := range f.bugs {
-		if b.Kind == corpus.WrongCode && b.Cure != "" && !b.CureAll {
+		if b.Kind == corpus.WrongCode && sortsHits(b) {
 			cures = append(cures, b.Cure)
 		}
 	}
@@ -157,7 +164,7 @@ func (f *family) shownCures(d *device) []string {
 	cures := slices.Clone(f.suppressedCures)
 	often := func(hits int) bool { return hits >= oftenHits && int64(hits)*oftenEvery >= d.runs.Load() }
 	for _, b := range f.bugs {
-		if b.Cure != "" && !b.CureAll && often(f.hits[hitKey{b.ID, d.info.ID}]) && !slices.Contains(cures, b.Cure) {
+		if sortsHits(b) && often(f.hits[hitKey{b.ID, d.info.ID}]) && !slices.Contains(cures, b.Cure) {
 			cures = append(cures, b.Cure)
 		}
 	}
