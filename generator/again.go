@@ -120,7 +120,7 @@ func mutantNotes(p parent, mutant *corpus.Case) map[string]string {
 
 func mutantAgain(notes map[string]string) (*Result, error) {
 	if notes["parent"] == "" {
-		return nil, errors.New("the case is a mutant whose header does not hold its parent: that was too large, or release e8eca11 made it")
+		return nil, errors.New("the case is a mutant whose header does not hold its parent: either that was too large, or release 0.1.0 made it, which cannot make it again either")
 	}
 	var p parent
 	packed := base64.NewDecoder(base64.RawURLEncoding, strings.NewReader(notes["parent"]))

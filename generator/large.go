@@ -1,5 +1,10 @@
 package generator
 
+import (
+	"github.com/clfuzz/clfuzz/internal/clc/syntax"
+	"github.com/clfuzz/clfuzz/internal/clc/types"
+)
+
 // manyArguments is where a kernel stops asking for more. Every device takes 1,024 bytes of them.
 const manyArguments = 48
 
@@ -10,7 +15,8 @@ func (g *gen) largeKernel() {
 	constants := g.denseConstants()
 	g.drawOpacity()
 	places := g.densePlaces(min(total/oneOf(g.choices, 30, 60, 120), 300), constants)
-	depth := g.depth
+	depth, digest := g.depth, unknown(syntax.Ident(g.name("digest")), types.Of(types.UInt))
+	g.emit(declareAs(digest, num(0)))
 	piece := func() {
 		g.size, g.room = 0, g.between(80, 300)
 		if len(g.args) < manyArguments && g.percent(25) {
@@ -19,7 +25,9 @@ func (g *gen) largeKernel() {
 			}
 		} else {
 			g.depth = 1
-			g.denseStretch(g.fewOf(places), constants)
+			few := g.fewOf(places)
+			g.denseStretch(few, constants)
+			g.addToDigest(digest, few)
 		}
 		total -= g.size
 	}
@@ -37,6 +45,18 @@ func (g *gen) largeKernel() {
 	}
 	for _, v := range places {
 		v.unread = true
+	}
+	g.output(digest)
+}
+
+// addToDigest saves what a piece has computed, since a later piece is likely to overwrite it.
+func (g *gen) addToDigest(digest val, places []*variable) {
+	for _, v := range places {
+		if v.unread && isInteger(v.t) {
+			scaled := g.apply(types.Mul, digest, g.integer(types.UInt, 33))
+			g.emit(set(digest.e, g.apply(types.Add, scaled, g.to(v.val, digest.t)).e))
+			v.unread = false
+		}
 	}
 }
 

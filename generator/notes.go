@@ -42,7 +42,7 @@ func checkVersion(notes map[string]string) error {
 	case text == "":
 		return errors.New("the case does not say that the generator made it")
 	case err != nil || version < 1 || version > Version:
-		return fmt.Errorf("the case was made by generator %s, and this is generator %d: clfuzz --version names a release's generator", text, Version)
+		return fmt.Errorf("the case was made by generator %s, and this release has generators 1 to %d; a later release can make it again", text, Version)
 	}
 	return nil
 }
