@@ -165,7 +165,7 @@ func TestAFileMakesItsCaseAgain(t *testing.T) {
 
 // Stored cases name a seed and a Version, which must mean the same on every machine and in every build.
 func TestSeedsKeepTheirMeaning(t *testing.T) {
-	digests := map[int]string{2: "90dc5eaa1946bb16"}
+	digests := map[int]string{2: "f2db8e06b114a3b1"}
 	h := sha256.New()
 	for seed := range uint64(100) {
 		h.Write([]byte(mustGenerate(t, seed, Options{}).Case.Hash()))

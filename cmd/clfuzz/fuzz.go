@@ -184,6 +184,8 @@ type fuzzJSON struct {
 	Cases        int     `json:"cases"`
 	MedianTokens int     `json:"median_tokens"`
 	Runs         int     `json:"runs"`
+	Pairs        int     `json:"pairs"`
+	Triples      int     `json:"triples"`
 	Seconds      float64 `json:"seconds"`
 	NewBugs      int     `json:"new_bugs"`
 	Seed         uint64  `json:"seed,string"` // a number would lose digits in many readers
@@ -197,7 +199,7 @@ func (f *fuzzFlags) conclude(cmd *cobra.Command, st *store.Store, s campaign.Sum
 	cli.PrintSummary(f.Out(cmd), s, bugs, disputed, f.DB)
 	if f.JSON {
 		out := fuzzJSON{
-			Cases: s.Cases, MedianTokens: s.MedianTokens, Runs: s.Runs,
+			Cases: s.Cases, MedianTokens: s.MedianTokens, Runs: s.Runs, Pairs: s.Pairs, Triples: s.Triples,
 			Seconds: s.Elapsed.Seconds(), NewBugs: len(bugs), Seed: f.conf.Seed,
 		}
 		if err := cli.PrintJSON(cmd.OutOrStdout(), out); err != nil {

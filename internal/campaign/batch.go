@@ -268,8 +268,9 @@ func (b *batch) count(m member, verdict corpus.Verdict, failed bool) {
 	d.family.steering.learn(m.Features, failed)
 	d.avoidance.see(m.Features)
 	if !b.unoptimised {
-		if untried := d.coverage.add(m.Feeds); verdict == corpus.OK {
-			d.family.corpus.offer(m, untried)
+		pairs, triples := d.coverage.add(m.Feeds)
+		if c.tally.tried(pairs, triples); verdict == corpus.OK {
+			d.family.corpus.offer(m, pairs)
 		}
 	}
 	repeated := b.unoptimised && c.conf.Cases != 0

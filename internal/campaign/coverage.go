@@ -53,19 +53,22 @@ func (c *coverage) bit(f generator.Feed) (word *uint64, mask uint64) {
 	return &c.feeds[f%feedBits/64], 1 << (f % 64)
 }
 
-// add notes a case that the device has been given, and returns how many of its pairs were untried.
-func (c *coverage) add(feeds []generator.Feed) (untried int) {
+// add notes a case that the device has been given, and returns how many of its pairs and triples were untried.
+func (c *coverage) add(feeds []generator.Feed) (pairs, triples int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, pair := range pairsAmong(feeds) {
 		n := c.count(pair)
 		if *n == 0 {
-			untried++
+			pairs++
 		}
 		*n = min(*n, ageAfter) + 1
 	}
 	for _, f := range feeds {
 		word, mask := c.bit(f)
+		if *word&mask == 0 && f.IsTriple() {
+			triples++
+		}
 		*word |= mask
 	}
 	if c.cases++; c.cases == ageAfter {
@@ -75,7 +78,7 @@ func (c *coverage) add(feeds []generator.Feed) (untried int) {
 			c.pairs[i] /= 2
 		}
 	}
-	return untried
+	return pairs, triples
 }
 
 // worth rates a draft for generator.Options.Worth: by its untried pairs, then by its other

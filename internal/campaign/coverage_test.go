@@ -20,7 +20,8 @@ func TestSteeringByFeedsTriesMorePairs(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			pairs[steered] += c.add(r.Feeds)
+			untried, _ := c.add(r.Feeds)
+			pairs[steered] += untried
 		}
 	}
 	if 10*pairs[1] < 12*pairs[0] {

@@ -20,7 +20,9 @@ type Summary struct {
 	// Runs counts case x device x options.
 	Runs         int
 	MedianTokens int
-	Elapsed      time.Duration
+	// Pairs and Triples count the feeds that were new to the device that got them.
+	Pairs, Triples int
+	Elapsed        time.Duration
 	// NewBugs holds the ids of the rows that the campaign began.
 	NewBugs []string
 }
@@ -49,10 +51,11 @@ type Event struct {
 }
 
 type tally struct {
-	mu          sync.Mutex
-	start       time.Time
-	cases, runs int
-	tokens      map[int]int // cases by size
+	mu             sync.Mutex
+	start          time.Time
+	cases, runs    int
+	pairs, triples int
+	tokens         map[int]int // cases by size
 	// counted has a bit for each case of a fixed campaign, where all devices run the same ones.
 	counted big.Int
 	newBugs []string
@@ -62,6 +65,12 @@ func (t *tally) run() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.runs++
+}
+
+func (t *tally) tried(pairs, triples int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.pairs, t.triples = t.pairs+pairs, t.triples+triples
 }
 
 // judged counts a case, unless it is fixed and another device has counted it.
@@ -85,7 +94,7 @@ func (t *tally) judged(number uint64, tokens int, fixed bool) (first bool) {
 func (t *tally) summary() Summary {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	s := Summary{Cases: t.cases, Runs: t.runs, Elapsed: time.Since(t.start), NewBugs: slices.Clone(t.newBugs)}
+	s := Summary{Cases: t.cases, Runs: t.runs, Pairs: t.pairs, Triples: t.triples, Elapsed: time.Since(t.start), NewBugs: slices.Clone(t.newBugs)}
 	below := 0
 	for _, size := range slices.Sorted(maps.Keys(t.tokens)) {
 		if below += t.tokens[size]; 2*below >= t.cases {
