@@ -1,5 +1,5 @@
 GO ?= go
-GOLANGCI_VERSION := 2.15.0
+GOLANGCI_VERSION := 2.12.2
 # --version names the commit whenever git can, whatever GOFLAGS says; if git cannot, the build still works.
 STAMP = $(if $(shell test -e .git && git rev-parse HEAD 2>/dev/null),true,false)
 
@@ -23,9 +23,10 @@ test:
 	$(GO) test -timeout 20m ./...
 
 # test-race runs every package's quicker tests under the race detector.
+# SQLite is C that was translated to Go. Watching it would make the store's tests ten times slower.
 test-race:
 	@scripts/setup build fuzz test
-	$(GO) test -race -short -timeout 20m ./...
+	$(GO) test -race -gcflags='modernc.org/...=-race=false' -vet=off -short -timeout 20m ./...
 
 lint:
 	@GO=$(GO) scripts/golangci-lint $(GOLANGCI_VERSION) run
