@@ -56,7 +56,10 @@ var shapes = []struct {
 	{"conditions", 500, 20000, func(n int) string { return "#if " + nest(n, "(", "1", ")") + "\n#endif" }},
 	{"pointers", 8, 100, func(n int) string { return "typedef int t0;" + numbered(n, "typedef t%[1]d *t%[2]d;") }},
 	{"array size", 1 << 20, 1 << 40, func(n int) string { return fmt.Sprintf("constant int t[%d] = {[%d] = 1};", n, n-1) }},
-	{"macro arguments", 0, 5000, func(n int) string { return "#define f(x) x\n" + nest(n, "f(", "", ")") }},
+	{"macro arguments", 150, 5000, func(n int) string {
+		return "#define h(x) g(x, 1)\n#define g(x, y) (x + y)\n" + body(strings.Repeat(nest(n, "h(", "a", ")")+";", 10))
+	}},
+	{"doubling arguments", 0, 60, func(n int) string { return "#define h(x) x x\n" + body(nest(n, "h(", ";", ")")) }},
 	{"doubling macros", 0, 60, func(n int) string {
 		return "#define m0 ;\n" + numbered(n, "#define m%[2]d m%[1]d m%[1]d\n") + body(fmt.Sprint("m", n))
 	}},

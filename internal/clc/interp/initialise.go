@@ -139,10 +139,7 @@ func chosenMember(union *types.Type, off int, items []*syntax.InitItem) types.Fi
 
 func designates(x *syntax.InitItem, f types.Field) bool {
 	return slices.ContainsFunc(x.Path, func(d *syntax.Designator) bool {
-		if d.Field == "" {
-			return false
-		}
-		return d.Field == f.Name || f.Name == "" && f.Type.IsRecord() && memberPath(f.Type.Record, d.Field) != nil
+		return d.Field != "" && holds(f, d.Field)
 	})
 }
 

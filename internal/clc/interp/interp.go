@@ -82,6 +82,7 @@ type compiler struct {
 	functions map[*syntax.Func]*function
 	variables map[*syntax.Symbol]*variable
 	layouts   map[*types.Record]*layout
+	paths     map[*types.Record]map[string][]types.Field
 	// discarded holds the calls and increments whose value nobody reads.
 	discarded map[syntax.Expr]bool
 	// nearSum holds the products that reach a sum by a detour, such as ?:.
@@ -115,6 +116,7 @@ func (p *Program) Compile(kernel *syntax.Func) (k *Kernel, fault *Fault) {
 		functions: map[*syntax.Func]*function{},
 		variables: map[*syntax.Symbol]*variable{},
 		layouts:   map[*types.Record]*layout{},
+		paths:     map[*types.Record]map[string][]types.Field{},
 		discarded: map[syntax.Expr]bool{},
 		nearSum:   map[syntax.Expr]bool{},
 		excess:    map[syntax.Expr]bool{},

@@ -127,17 +127,27 @@ func valueSize(t *types.Type) int {
 	return t.Size()
 }
 
-// memberPath returns the fields that lead to the named one, through anonymous members.
-func memberPath(r *types.Record, name string) []types.Field {
-	for _, f := range r.Fields {
-		if f.Name == name {
-			return []types.Field{f}
-		}
-		if f.Name == "" && f.Type.IsRecord() {
-			if rest := memberPath(f.Type.Record, name); rest != nil {
-				return slices.Insert(rest, 0, f)
+// memberPaths gives, by name, the fields that lead to each member of a record, through anonymous members.
+func (c *compiler) memberPaths(r *types.Record) map[string][]types.Field {
+	if c.paths[r] != nil {
+		return c.paths[r]
+	}
+	paths := make(map[string][]types.Field, len(r.Fields))
+	for i, f := range r.Fields {
+		if f.Name != "" {
+			paths[f.Name] = r.Fields[i : i+1]
+		} else if f.Type.IsRecord() {
+			for name, rest := range c.memberPaths(f.Type.Record) {
+				paths[name] = append([]types.Field{f}, rest...)
 			}
 		}
 	}
-	return nil
+	c.paths[r] = paths
+	return paths
+}
+
+// holds reports whether f is the named member, or an anonymous one that has it.
+func holds(f types.Field, name string) bool {
+	return f.Name == name || f.Name == "" && f.Type.IsRecord() &&
+		slices.ContainsFunc(f.Type.Record.Fields, func(inner types.Field) bool { return holds(inner, name) })
 }

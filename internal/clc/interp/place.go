@@ -103,7 +103,7 @@ func (c *compiler) member(e *syntax.Member, storing bool) place {
 	}
 	var spoilt []extent
 	off := 0
-	for _, f := range memberPath(t.Record, e.Name) {
+	for _, f := range c.memberPaths(t.Record)[e.Name] {
 		p.union = p.union || t.Kind == types.Union
 		if storing {
 			spoilt = append(spoilt, c.spoiltBy(t, f, off)...)
@@ -125,7 +125,10 @@ func (c *compiler) member(e *syntax.Member, storing bool) place {
 
 // spoiltBy returns the bytes that a store to a field of the record at off leaves unspecified.
 func (c *compiler) spoiltBy(record *types.Type, f types.Field, off int) []extent {
-	gaps := slices.Clone(c.layoutOf(record).gaps)
+	const reach = 64 // no compiler touches padding that is more gaps away
+	gaps := c.layoutOf(record).gaps
+	next, _ := slices.BinarySearchFunc(gaps, f.Offset, func(g extent, offset int) int { return g.start - offset })
+	gaps = slices.Clone(gaps[max(next-reach, 0):min(next+reach, len(gaps))])
 	if record.Kind == types.Union && f.Type.Size() < record.Size() {
 		gaps = []extent{{f.Type.Size(), record.Size()}}
 	}

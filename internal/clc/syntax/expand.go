@@ -38,8 +38,8 @@ func (p *preprocessor) pending() *context {
 	return nil
 }
 
-// take returns the next token, unexpanded.
-func (p *preprocessor) take() token {
+// takeBundled returns the next token or bundle, unexpanded.
+func (p *preprocessor) takeBundled() token {
 	c := p.pending()
 	switch {
 	case c == nil:
@@ -57,7 +57,7 @@ func (p *preprocessor) take() token {
 
 func (p *preprocessor) parenthesisFollows() bool {
 	if c := p.pending(); c != nil {
-		return c.i < len(c.tokens) && c.tokens[c.i].key == '('
+		return c.i < len(c.tokens) && opens(c.tokens[c.i])
 	}
 	l := p.lexers[len(p.lexers)-1]
 	return p.skipSpace(l, false) && l.text[l.i] == '('
@@ -142,12 +142,21 @@ var unquoter = strings.NewReplacer(`\\`, `\`, `\"`, `"`)
 
 // takeExpanded returns the next token that expansion leaves.
 func (p *preprocessor) takeExpanded() token {
+	t := p.takeExpandedOrInert()
+	for p.unpack(t) {
+		t = p.takeExpandedOrInert()
+	}
+	return t
+}
+
+// takeExpandedOrInert is takeExpanded, but leaves inert bundles whole.
+func (p *preprocessor) takeExpandedOrInert() token {
 	if p.depth++; p.depth > maxMacroDepth {
 		p.limit(p.use.Span, "macros nest deeper than the limit of %d", maxMacroDepth)
 	}
-	t := p.take()
-	for t.macro != nil && p.expand(&t) {
-		t = p.take()
+	t := p.takeBundled()
+	for t.macro != nil && p.expand(&t) || t.bundle != nil && !t.bundle.inert && p.unpack(t) {
+		t = p.takeBundled()
 	}
 	p.depth--
 	return t
@@ -155,8 +164,13 @@ func (p *preprocessor) takeExpanded() token {
 
 // expandAll appends the full expansion of tokens to out.
 func (p *preprocessor) expandAll(out, tokens []token) []token {
+	return append(out, p.unbundled(p.expandBundled(nil, tokens))...)
+}
+
+// expandBundled is expandAll, but leaves inert bundles whole.
+func (p *preprocessor) expandBundled(out, tokens []token) []token {
 	p.contexts = append(p.contexts, context{tokens: tokens})
-	for t := p.takeExpanded(); t.kind != endToken; t = p.takeExpanded() {
+	for t := p.takeExpandedOrInert(); t.kind != endToken; t = p.takeExpandedOrInert() {
 		out = append(out, t)
 	}
 	p.contexts = p.contexts[:len(p.contexts)-1]
@@ -183,20 +197,21 @@ func (p *preprocessor) arguments(name token) arguments {
 	a := arguments{raw: p.buffer(), expanded: p.buffer(), bounds: make([]argumentBounds, 0, max(m.params, 1))}
 	p.collecting++
 	p.take()
-	for start, depth := 0, 0; depth >= 0; {
-		t := p.take()
+	opened := make([]int, 0, 8) // where each open parenthesis is in raw
+	for start, closed := 0, false; !closed; {
+		t, depth := p.takeBundled(), len(opened)
+		closed = depth == 0 && t.key == ')'
 		switch {
 		case t.kind == endToken:
 			p.fail(name.span(), "the arguments of the macro '%s' have no closing ')'", name.text)
-		case t.key == '(':
-			depth++
-		case t.key == ')':
-			depth--
-		}
-		if depth < 0 || depth == 0 && t.key == ',' && (!m.variadic || len(a.bounds) < m.params-1) {
+		case closed, depth == 0 && t.key == ',' && (!m.variadic || len(a.bounds) < m.params-1):
 			a.bounds = append(a.bounds, argumentBounds{start: int32(start), end: int32(len(a.raw))})
 			start = len(a.raw)
-		} else {
+		case t.key == ')':
+			a.raw, opened = bundled(append(a.raw, t), opened[depth-1], false), opened[:depth-1]
+		case t.key == '(':
+			a.raw, opened = append(a.raw, t), append(opened, len(a.raw))
+		default:
 			a.raw = append(a.raw, t)
 		}
 	}
@@ -214,11 +229,11 @@ func (p *preprocessor) arguments(name token) arguments {
 func (p *preprocessor) argument(a *arguments, index int32, raw bool) []token {
 	b := &a.bounds[index]
 	if raw {
-		return a.raw[b.start:b.end]
+		return p.unbundled(a.raw[b.start:b.end])
 	}
 	if !b.done {
 		b.done, b.expStart = true, int32(len(a.expanded))
-		a.expanded = p.expandAll(a.expanded, a.raw[b.start:b.end])
+		a.expanded = bundled(p.expandBundled(a.expanded, a.raw[b.start:b.end]), int(b.expStart), true)
 		b.expEnd = int32(len(a.expanded))
 	}
 	return a.expanded[b.expStart:b.expEnd]

@@ -19,6 +19,7 @@ type preprocessor struct {
 	bytes    int // in all inclusions
 
 	contexts   []context
+	unpacking  macro     // stands in the context of an unpacked bundle
 	spare      [][]token // buffers to use again
 	delivered  int       // how many of sources.expanded have been handed on
 	use        macroUse  // the one being expanded

@@ -165,6 +165,25 @@ func TestTestsOfTheCompilerAreNoted(t *testing.T) {
 	}
 }
 
+// Long arguments are bundled, which must change nothing.
+func TestLongArgumentsExpandAsShortOnesDo(t *testing.T) {
+	const macros = "#define S(x) #x\n#define X(x) S(x)\n#define C(x, y) x ## y\n#define I(x) x\n#define A(f, x) f x\n#define R(x) R x\n#define N 1\n"
+	long := strings.Repeat("+ a ", 2*leastBundle) + "+ a"
+	for _, use := range []string{"S((N @))", "X(I((N @)))", "C((@) b, c (@))", "A(I, (I(N) @))", "A(I, I((@)))", "I(R((R(N) @)))", "X( I(@) I(@))", "A(C, (b @, c))"} {
+		var got [2]string
+		for i, filler := range []string{"+ a", long} {
+			text, err := Preprocess("k.cl", macros+strings.ReplaceAll(use, "@", filler), &Config{})
+			if err != nil {
+				t.Fatalf("%s: %v", use, err)
+			}
+			got[i] = strings.ReplaceAll(text, long, "+ a")
+		}
+		if got[0] != got[1] {
+			t.Errorf("%s gives %q, but with a long argument %q", use, got[0], got[1])
+		}
+	}
+}
+
 func TestWhatTheBuildLacksIsNotTheProgramsFault(t *testing.T) {
 	for text, hint := range map[string]string{
 		"#if defined(SINGLE)\n#elif DOUBLE\n#else\n#error no precision\n#endif": "-D SINGLE",

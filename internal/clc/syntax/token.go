@@ -16,8 +16,9 @@ type word struct {
 	// meaning is set for what the parser has seen declared.
 	meaning meaning
 	// param is one more than the name's place among the parameters of the macro being defined.
-	param int32
-	macro *macro
+	param  int32
+	macro  *macro
+	bundle *bundle // set only for the word of a bundle
 }
 
 // A token is one occurrence of a word.

@@ -61,6 +61,8 @@ type flow struct {
 	exposed    map[*syntax.Symbol]bool // its address is taken
 	variables  map[*syntax.Symbol]sources
 	memory     [types.Generic + 1]sources // what is stored through pointers, by address space
+	// settled remembers the sources of operations, once no variable's can grow.
+	settled map[syntax.Expr]sources
 }
 
 func flowOf(kernel reference.Kernel) *flow {
@@ -80,6 +82,7 @@ func flowOf(kernel reference.Kernel) *flow {
 	f.enter(kernel.Func)
 	for f.spread() {
 	}
+	f.settled = map[syntax.Expr]sources{}
 	return f
 }
 
@@ -260,7 +263,17 @@ func (f *flow) selecting(s store) (all sources) {
 }
 
 // of gives the sources of an expression's value.
-func (f *flow) of(x syntax.Expr) (all sources) {
+func (f *flow) of(x syntax.Expr) sources {
+	all, known := f.settled[x]
+	if !known {
+		if all = f.derive(x); f.settled != nil && is[*syntax.Binary](x) {
+			f.settled[x] = all
+		}
+	}
+	return all
+}
+
+func (f *flow) derive(x syntax.Expr) (all sources) {
 	switch x := x.(type) {
 	case *syntax.Query:
 		return all

@@ -14,11 +14,11 @@ import (
 
 // findKernel returns the named kernel, or with no name the only one.
 func (p *Program) findKernel(name string) (Kernel, *interp.Fault) {
+	if fn := p.named[name]; fn != nil {
+		return p.kernel(fn), nil
+	}
 	var names []string
 	for _, fn := range p.checked.Kernels {
-		if fn.Decl.Name == name || name == "" && len(p.checked.Kernels) == 1 {
-			return p.kernel(fn), nil
-		}
 		names = append(names, fn.Decl.Name)
 	}
 	if names == nil {

@@ -57,6 +57,7 @@ type Program struct {
 	version       int
 	uniformGroups bool // the options promise that the local size divides the global size
 	runnable      *interp.Program
+	named         map[string]*syntax.Func // the kernels; if there is only one, it is under "" too
 	compiled      map[*syntax.Func]*interp.Kernel
 }
 
@@ -96,6 +97,12 @@ func LoadTree(f *syntax.File, c *corpus.Case, t corpus.Target, o Options) *Progr
 	if err := p.check(c); err != nil {
 		p.Judgement = refusal(err)
 		return p
+	}
+	p.named = map[string]*syntax.Func{}
+	for _, fn := range p.checked.Kernels {
+		if p.named[fn.Decl.Name] = fn; len(p.checked.Kernels) == 1 {
+			p.named[""] = fn
+		}
 	}
 	p.Judgement = corpus.Judgement{Verdict: corpus.OK, WellTyped: true, Portable: p.checked.Portable, Unportable: p.checked.Unportable, Warnings: p.checked.Warnings}
 	// Which warnings a compiler has is its own affair.
