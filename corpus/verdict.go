@@ -61,6 +61,10 @@ type Judgement struct {
 	Unsuited bool
 	// Iterations is the most loop iterations that any one work-item made.
 	Iterations int
+	// Spins is set if a work-item waits for another in a loop. A device need not ever end that.
+	Spins bool
+	// Printed has the text of each test that prints.
+	Printed []Printout
 	// GroupsRun is how many of the tests' Groups the reference ran. What the others write is free.
 	GroupsRun, Groups int
 	// Outputs has, for each test, what each of its buffers may hold afterwards.

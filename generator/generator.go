@@ -183,7 +183,7 @@ func (r *recipe) finish(d draft) error {
 	// A case that the checker calls unportable is still judged, but no compiler is blamed for refusing it.
 	case !j.Portable && !d.used.has(fGoto) && !d.used.has(fNoInline):
 		return errors.New("it is not portable")
-	case len(j.Warnings) > 0 && !d.used.has(fPrintf) && !d.used.has(fAtomicC11): // these two always draw a remark
+	case len(j.Warnings) > 0 && !d.used.has(fAtomicC11): // these always draw a remark
 		return fmt.Errorf("of a warning: %s", j.Warnings[0])
 	}
 	reference.FillWant(d.Case, j)

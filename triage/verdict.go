@@ -125,6 +125,9 @@ func (j judge) ended(kind corpus.Verdict) Result {
 	if j.trace.running() && j.Judgement.Verdict != corpus.OK && !compiling {
 		return j.excused("the run failed, but nothing shows that the kernel is not the cause")
 	}
+	if j.trace.running() && j.Judgement.Spins && kind == corpus.Hang && !compiling {
+		return j.excused("work-items wait for one another, and a device need not let them all go on")
+	}
 	return Result{Verdict: kind}
 }
 
@@ -149,16 +152,31 @@ func (j judge) survived() Result {
 // answered compares a run's buffers with the reference's.
 func (j judge) answered() Result {
 	wrong := mismatches(j.Judgement.Outputs, j.Outcome.Buffers)
-	if len(wrong) == 0 {
+	message := j.misprinted()
+	if len(wrong) > 0 {
+		message = wrong[0].String()
+	}
+	if message == "" {
 		return Result{Verdict: corpus.OK}
 	}
 	if why := j.outOfReach(); why != "" {
 		return j.excused(why)
 	}
-	if limit := j.Device.Target.MaxIterations; limit > 0 && j.Judgement.Iterations > limit {
+	if limit := j.Device.Target.MaxIterations; limit > 0 && (j.Judgement.Iterations > limit || j.Judgement.Spins) {
 		return j.excused(fmt.Sprintf("the device leaves loops after %d iterations", limit))
 	}
-	return Result{Verdict: corpus.WrongCode, Message: wrong[0].String(), Mismatches: wrong}
+	return Result{Verdict: corpus.WrongCode, Message: message, Mismatches: wrong}
+}
+
+// misprinted says what the kernel's printf left out. A log that is long may have lost its middle.
+func (j judge) misprinted() string {
+	const longLog = 32 << 10
+	for _, p := range j.Judgement.Printed {
+		if lack := p.Lacks(j.Outcome.Log); lack != "" && len(j.Outcome.Log) < longLog {
+			return lack
+		}
+	}
+	return ""
 }
 
 // printedByKernel reports whether a message may be the output of the kernel's own printf.

@@ -117,7 +117,7 @@ func (l *Lab) Try(ctx context.Context, d drivers.Device, c *corpus.Case) (Trial,
 // Run is Try for a case that has been judged already.
 func (l *Lab) Run(ctx context.Context, d drivers.Device, j corpus.Judgement, job drivers.Job) (Trial, error) {
 	info := d.Info()
-	if info.GPU && j.Verdict != corpus.OK && !l.RunUnchecked {
+	if info.GPU && (j.Verdict != corpus.OK || j.Spins) && !l.RunUnchecked {
 		job.BuildOnly = true
 	}
 	if job.Timeout == 0 || l.Timeout != 0 && !job.Fresh && l.Timeout < job.Timeout {

@@ -23,6 +23,11 @@ func PrintExam(w io.Writer, e *diagnose.Exam) {
 	for _, warning := range e.Judgement.Warnings {
 		fmt.Fprintln(w, "warning:", Plain(warning))
 	}
+	for _, printout := range e.Judgement.Printed {
+		if len(e.Trials) == 0 {
+			fmt.Fprintf(w, "The kernel prints:\n%s\n", Plain(strings.TrimSuffix(printout.String(), "\n")))
+		}
+	}
 	if len(e.Trials) > 0 {
 		table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 		fmt.Fprintln(table, "DEVICE\tVERDICT\t")
@@ -65,6 +70,8 @@ func Details(row diagnose.ExamTrial, reference corpus.Verdict) []string {
 		}
 	}
 	switch {
+	case len(lines) == 0 && result.Verdict == corpus.WrongCode:
+		lines = append(lines, result.Message)
 	case len(lines) == 0:
 		lines = append(lines, result.Title)
 	case len(lines) < len(result.Mismatches):

@@ -1,5 +1,6 @@
 package opencl
 
+// #include <stdio.h>
 // #include <stdlib.h>
 // #include "icd.h"
 import "C"
@@ -179,6 +180,7 @@ func (s *Session) collect(event C.handle, readers []reader) ([][]byte, error) {
 	if err := check("clFinish", drivers.PhaseRun, C.finish(s.queue)); err != nil {
 		return nil, err
 	}
+	C.fflush(nil) // what the kernel printed
 	if status := int32(info(C.EVENT_INFO, event, executionStatus).number()); status < 0 {
 		return nil, check("the kernel's event", drivers.PhaseRun, status)
 	}

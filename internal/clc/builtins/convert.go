@@ -149,6 +149,7 @@ func reinterpret(o *Overload, _ Env) Eval {
 	step := min(from.bits, to.bits)
 	mask := allBits >> (64 - step)
 	return func(dst types.Value, args []types.Value) Fault {
+		fault := NoFault
 		for i := range lanes {
 			var v, undef uint64
 			var kept *types.Range
@@ -159,13 +160,13 @@ func reinterpret(o *Overload, _ Env) Eval {
 					x = args[0][j]
 				}
 				if kept = x.Range; kept != nil && fromKind != toKind {
-					return Inexact
+					kept, fault = nil, Inexact
 				}
 				v |= x.Bits >> (position % from.bits) & mask << at
 				undef |= x.Undef >> (position % from.bits) & mask << at
 			}
 			dst[i] = types.Lane{Bits: to.wrap(v), Undef: to.wrap(undef), Range: kept}
 		}
-		return NoFault
+		return fault
 	}
 }

@@ -52,7 +52,7 @@ func (e Env) WithOptions(options []string) Env {
 // A Fault says why an operation has no result that can be judged.
 type Fault uint8
 
-// The faults. Those before Inexact are the kernel's.
+// The faults. Those before Inexact are the kernel's. With the others, the result is the likeliest.
 const (
 	NoFault Fault = iota
 	SignedOverflow
@@ -60,9 +60,9 @@ const (
 	DivideOverflow
 	OutOfRange
 	Domain
-	NotFinite
 	FalseAssumption
 	Inexact
+	NotFinite
 	Open
 )
 

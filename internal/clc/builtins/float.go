@@ -98,7 +98,11 @@ func (a *arith) comparison(want outcomes, yes uint64) BinaryFunc {
 			return types.Lane{Undef: yes}, NoFault
 		}
 		got := compareSpans(a.operand(x), a.operand(y))
-		return types.Lane{Bits: bit(got&want != 0) * yes}, faultIf(got&want != 0 && got&^want != 0, Inexact)
+		undecided := got&want != 0 && got&^want != 0
+		if undecided {
+			got = compareSpans(nothing.with(a.value(x)), nothing.with(a.value(y)))
+		}
+		return types.Lane{Bits: bit(got&want != 0) * yes}, faultIf(undecided, Inexact)
 	}
 }
 

@@ -191,7 +191,7 @@ func (o operands) general(f *formula, lanes [3]types.Lane) (types.Lane, Fault) {
 	in, at, exact := o.read(lanes)
 	s := f.survey(o.arith, &in)
 	if !s.inside && in[0].whole && in[1].whole && in[2].whole {
-		return types.Lane{}, f.outside
+		return types.Lane{Bits: o.encode(o.round(f.at(o.format, at[0], at[1], at[2]), toNearest))}, f.outside
 	}
 	likely := s.first
 	if !exact {
@@ -209,11 +209,14 @@ func (o operands) integral(f *formula, scale uint64) TernaryFunc {
 		if x.Undef|y.Undef|z.Undef != 0 {
 			return types.Lane{Undef: allBits}, NoFault
 		}
-		in, _, exact := o.read([3]types.Lane{x, y, z})
+		in, at, exact := o.read([3]types.Lane{x, y, z})
 		switch s := f.bounds(o.arith, &in, f.survey(o.arith, &in)); {
 		case s.nan && exact:
 			return types.Lane{}, Open
 		case s.nan || s.lo != s.hi:
+			if likely := f.at(o.format, at[0], at[1], at[2]); finite(likely) {
+				return types.Lane{Bits: uint64(int64(likely)) * scale}, Inexact
+			}
 			return types.Lane{}, Inexact
 		default:
 			return types.Lane{Bits: uint64(int64(s.lo)) * scale}, NoFault

@@ -1,6 +1,7 @@
 package builtins
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -286,17 +287,19 @@ func Overloads(name string, d Dialect) []*Overload {
 //go:noinline
 func lanewise(lanes, count int, f TernaryFunc) Eval {
 	return func(dst types.Value, args []types.Value) Fault {
+		worst := NoFault
 		for i := range lanes {
 			var in [3]types.Lane
 			for j, arg := range args[:count] {
 				in[j] = arg[min(i, len(arg)-1)]
 			}
 			var fault Fault
-			if dst[i], fault = f(in[0], in[1], in[2]); fault != NoFault {
+			if dst[i], fault = f(in[0], in[1], in[2]); fault.Undefined() {
 				return fault
 			}
+			worst = max(worst, fault)
 		}
-		return NoFault
+		return worst
 	}
 }
 
@@ -310,10 +313,11 @@ func (o *Overload) withOut(first, second TernaryFunc) Eval {
 	lanes := o.Result.Lanes()
 	result, out := o.lanewise(first), o.lanewise(second)
 	return func(dst types.Value, args []types.Value) Fault {
-		if fault := result(dst, args); fault != NoFault {
+		fault := result(dst, args)
+		if fault.Undefined() {
 			return fault
 		}
-		return out(dst[lanes:], args)
+		return cmp.Or(out(dst[lanes:], args), fault)
 	}
 }
 

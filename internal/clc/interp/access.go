@@ -66,6 +66,9 @@ func (it *item) watch(s *site, p pointer, n int, how mode) {
 	if n == 0 || o.temporary {
 		return
 	}
+	if len(it.forks) > 0 && how != reading {
+		it.noteStore(p, n)
+	}
 	if it.punning && (!o.borrowed || how != reading) {
 		it.checkUsage(s, p, n, how)
 	}
@@ -123,7 +126,10 @@ func (it *item) markedLane(s *site, o *object, off int, marks uint64, l types.La
 	}
 	for _, mark := range o.marks[off : off+s.size] {
 		if mark >= halfMark {
-			fail(Inexact, s.node, "this reads the bits of an inexact floating-point value")
+			if it.undecided == nil {
+				it.undecided = Faultf(Inexact, s.node, "this reads the bits of an inexact floating-point value")
+			}
+			return it.likeliestOrOpen(s.node, s.kind, l)
 		}
 	}
 	if s.class == charClass {

@@ -18,7 +18,7 @@ func (c *compiler) map1(at syntax.Node, x code, t *types.Type, f builtins.UnaryF
 		return c.fold(code{scalar: func(it *item) types.Lane {
 			l, fault := f(it.read(i, g))
 			if fault != builtins.NoFault {
-				failOperation(fault, at, what)
+				return it.settle(fault, at, what, t.LaneKind(), l)
 			}
 			return l
 		}}, x)
@@ -30,7 +30,7 @@ func (c *compiler) map1(at syntax.Node, x code, t *types.Type, f builtins.UnaryF
 		for i, a := range g(it) {
 			var fault builtins.Fault
 			if v[i], fault = f(a); fault != builtins.NoFault {
-				failOperation(fault, at, what)
+				v[i] = it.settle(fault, at, what, t.LaneKind(), v[i])
 			}
 		}
 		return v
@@ -100,22 +100,39 @@ func (o *operator) onVectors(f, g func(*item) types.Value, slot int) func(*item)
 func (o *operator) doubt(it *item, a, b, result types.Lane, fault builtins.Fault) types.Lane {
 	k := o.t.LaneKind()
 	if fault != builtins.NoFault {
-		failOperation(fault, o.node, fmt.Sprintf("%s %s %s (%s)", spell(k, a), o.op, spell(k, b), o.t.Unqualified()))
+		return o.settle(it, a, b, result, fault)
 	}
 	if (o.op == types.Div || o.op == types.Rem) && k.IsInteger() && (b.Undef != 0 || k.IsSigned() && int64(b.Bits) == -1) {
 		it.failUndefined(o.node, "is used in a division that may trap")
 	}
 	whole := undefinedLane(k).Undef
 	mayOverflow := k.IsSigned() && o.op <= types.Sub
-	switch {
-	case !mayOverflow && a.Undef&whole != whole && b.Undef&whole != whole:
+	if !mayOverflow && a.Undef&whole != whole && b.Undef&whole != whole {
 		return result
-	case !o.op.IsComparison() && o.op < types.LogAnd:
-		return undefinedLane(k)
-	case o.t.Kind == types.Vector:
-		return undefinedLane(k.Signed())
 	}
-	return undefinedLane(types.Int)
+	return undefinedLane(o.resultKind())
+}
+
+func (o *operator) resultKind() types.Kind {
+	switch k := o.t.LaneKind(); {
+	case !o.op.IsComparison() && o.op < types.LogAnd:
+		return k
+	case o.t.Kind == types.Vector:
+		return k.Signed()
+	}
+	return types.Int
+}
+
+func (o *operator) settle(it *item, a, b, result types.Lane, fault builtins.Fault) types.Lane {
+	k, what := o.t.LaneKind(), ""
+	if it.undecided == nil || fault.Undefined() {
+		what = fmt.Sprintf("%s %s %s (%s)", spell(k, a), o.op, spell(k, b), o.t.Unqualified())
+	}
+	if fault == builtins.DivideByZero || fault == builtins.DivideOverflow {
+		it.unspecifiedQuotient(operationFault(fault, o.node, what))
+		return undefinedLane(k)
+	}
+	return it.settle(fault, o.node, what, o.resultKind(), result)
 }
 
 func spell(k types.Kind, l types.Lane) string {
@@ -130,19 +147,12 @@ func spell(k types.Kind, l types.Lane) string {
 
 // map3 applies f to the lanes of three operands, for a result of type t.
 func (c *compiler) map3(at syntax.Node, t *types.Type, x, y, z code, f builtins.TernaryFunc, what string) code {
-	apply := func(a, b, c types.Lane) types.Lane {
-		l, fault := f(a, b, c)
-		if fault != builtins.NoFault {
-			failOperation(fault, at, what)
-		}
-		return l
-	}
 	if fx, fy, fz := x.scalar, y.scalar, z.scalar; fx != nil {
 		i, j, k := x.slot, y.slot, z.slot
 		return code{scalar: func(it *item) types.Lane {
 			l, fault := f(it.read(i, fx), it.read(j, fy), it.read(k, fz))
 			if fault != builtins.NoFault {
-				failOperation(fault, at, what)
+				return it.settle(fault, at, what, t.LaneKind(), l)
 			}
 			return l
 		}}
@@ -152,7 +162,10 @@ func (c *compiler) map3(at syntax.Node, t *types.Type, x, y, z code, f builtins.
 	return code{vector: func(it *item) types.Value {
 		x, y, z, v := fx(it), fy(it), fz(it), it.lanes[slot:slot+n]
 		for i := range v {
-			v[i] = apply(x[i], y[i], z[i])
+			var fault builtins.Fault
+			if v[i], fault = f(x[i], y[i], z[i]); fault != builtins.NoFault {
+				v[i] = it.settle(fault, at, what, t.LaneKind(), v[i])
+			}
 		}
 		return v
 	}}

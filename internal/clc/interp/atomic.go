@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/clfuzz/clfuzz/internal/clc/builtins"
@@ -35,9 +36,10 @@ type updates struct {
 	group int64
 }
 
-// reach checks the access to the cell, and notes whether the order of work-items could show.
+// reach checks the pointer to the cell, and notes whether the order of work-items could show.
 func (a *atomicCall) reach(it *item, p pointer) {
 	it.follow(a.to, p)
+	it.mustHaveNoFork(a.node)
 	it.usedAtomics = true
 	o := p.obj
 	if o.shared && !it.oneGroupSees(o) {
@@ -45,10 +47,11 @@ func (a *atomicCall) reach(it *item, p pointer) {
 			it.halt(func() { it.serial = true })
 		}
 	}
-	if o.shared && it.detectRaces {
+	if it.synchronises {
+		it.contention = cmp.Or(it.contention, a.node)
+	} else if o.shared && it.detectRaces {
 		a.noteContention(it, p)
 	}
-	it.touch(a.site, p, a.size, updating)
 }
 
 func (a *atomicCall) noteContention(it *item, p pointer) {
@@ -106,17 +109,48 @@ func (c *compiler) atomic(e *syntax.Call, o *builtins.Overload, args operands) c
 		})
 	}
 	operation, scope := c.atomicOperation(e, o, a, args), atomicScope(e, o, args)
-	c.kernel.fences = c.kernel.fences || isC11(o)
+	order, loads := atomicOrder(o, args), o.Op != "store" && o.Op != "clear"
 	return code{scalar: func(it *item) types.Lane {
 		p := args.pointer(it, 0)
 		scope(it, p)
 		a.reach(it, p)
+		before := getBits(p.obj.data[p.off:], a.size)
+		if loads { // what it acquires may order the access itself
+			it.synchronise(p, order(it, o.Op == "compare_exchange" && !a.expects(it, args, before)), true, false)
+		}
+		it.touch(a.site, p, a.size, updating)
 		result := operation(it, p)
+		if o.Op != "load" && (o.Op != "compare_exchange" || result.Bits != 0) {
+			it.synchronise(p, order(it, false), loads, true)
+		}
+		it.notePoll(a.site, p, getBits(p.obj.data[p.off:], a.size) != before)
 		if it.order.interleave {
 			it.giveWay(preempted)
 		}
 		return result
 	}}
+}
+
+// expects reports whether a compare-exchange is about to find the bits that it expects.
+func (a *atomicCall) expects(it *item, args operands, bits uint64) bool {
+	q := args.pointer(it, 1)
+	return it.reaches(a.to, q) && getBits(q.obj.data[q.off:], a.size) == bits
+}
+
+// atomicOrder returns what gives an operation's memory_order, or that of a compare-exchange which fails.
+func atomicOrder(o *builtins.Overload, args operands) func(it *item, failed bool) uint64 {
+	explicit, c11, first := strings.HasSuffix(o.Name, "_explicit"), isC11(o), 1+atomicOperands(o.Op)
+	return func(it *item, failed bool) uint64 {
+		switch {
+		case explicit && failed:
+			return args.number(it, first+1)
+		case explicit:
+			return args.number(it, first)
+		case c11:
+			return seqCstOrder
+		}
+		return relaxedOrder
+	}
 }
 
 // atomicScope returns what refuses an operation whose scope leaves out work-items that can reach its cell.

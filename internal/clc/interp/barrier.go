@@ -62,6 +62,7 @@ func (call *groupCall) passesAlike(a, b *item) bool {
 // waitForGroup waits for the whole group. The last to arrive acts for all.
 func (it *item) waitForGroup(call *groupCall) {
 	g := it.group
+	it.mustHaveNoFork(call.Call)
 	it.arrival, it.laps = arrival{call: call, laps: it.laps}, 0
 	it.spendAt(call.Call, 1)
 	switch first := g.first; {
@@ -129,10 +130,21 @@ func (c *compiler) barrier(e *syntax.Call, args operands) code {
 		g := items[0].group
 		g.clock++
 		advance(&g.fenced, args.number(items[0], 0), g.clock)
+		if items[0].synchronises {
+			shareKnowledge(items, args.number(items[0], 0))
+		}
 	})
 	return code{scalar: func(it *item) types.Lane {
-		it.fence(e, args.number(it, 0))
+		flags := args.number(it, 0)
+		it.fence(e, flags)
+		if len(args) == 1 || args.number(it, 1) == groupScope {
+			it.waitForGroup(call)
+			return types.Lane{}
+		}
+		// With a wider scope, what any work-item has seen or done counts for all.
+		it.passFence(flags, acquireOrder, args.number(it, 1))
 		it.waitForGroup(call)
+		it.passFence(flags, releaseOrder, args.number(it, 1))
 		return types.Lane{}
 	}}
 }

@@ -1,8 +1,6 @@
 package interp
 
 import (
-	"strings"
-
 	"github.com/clfuzz/clfuzz/internal/clc/builtins"
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
 	"github.com/clfuzz/clfuzz/internal/clc/types"
@@ -110,8 +108,7 @@ func (c *compiler) builtinBody(e *syntax.Call, o *builtins.Overload, args operan
 	case builtins.Barrier:
 		return c.barrier(e, args)
 	case builtins.Fence:
-		c.kernel.fences = true
-		return void(func(it *item) { it.fenceImages(args.number(it, 0)) })
+		return c.memoryFence(e, args)
 	case builtins.AsyncCopy:
 		return c.asyncCopy(e, args)
 	case builtins.Wait:
@@ -119,7 +116,7 @@ func (c *compiler) builtinBody(e *syntax.Call, o *builtins.Overload, args operan
 	case builtins.Prefetch:
 		return void(nothing)
 	case builtins.Printf:
-		return c.printf(e)
+		return c.printf(e, args)
 	case builtins.Image:
 		return c.imageCall(e, o, args)
 	case builtins.WorkGroup:
@@ -154,7 +151,8 @@ func (c *compiler) pure(e *syntax.Call, o *builtins.Overload, eval builtins.Eval
 	}
 	compute := func(it *item) {
 		if fault := eval(it.lanes[slot:slot+n+extra], args.values(it)); fault != builtins.NoFault {
-			failOperation(fault, e, e.Name)
+			it.settleAll(fault, e, o.Result, it.lanes[slot:slot+n])
+			it.settleAll(fault, e, o.Out, it.lanes[slot+n:slot+n+extra])
 		}
 	}
 	if o.Out == nil && n == 1 {
@@ -232,44 +230,4 @@ func (c *compiler) addressSpace(e *syntax.Call, args operands) code {
 		}
 		return p
 	}}
-}
-
-// printf changes no buffer. Whether it succeeds is up to the device.
-func (c *compiler) printf(e *syntax.Call) code {
-	format, ok := e.Args[0].(*syntax.Literal)
-	used := !c.discarded[e]
-	return code{scalar: func(it *item) types.Lane {
-		if !ok || !formatFits(string(format.Bytes), e.Args[1:]) {
-			fail(NotModelled, e, "the arguments of this printf do not plainly fit its format")
-		}
-		if used {
-			fail(NotModelled, e, "the result of printf is used, and whether it succeeds is up to the device")
-		}
-		it.warn(e, "what printf prints is not compared")
-		return types.Lane{}
-	}}
-}
-
-// formatFits reports whether each conversion of a format has an argument of its class and lane count.
-func formatFits(format string, args []syntax.Expr) bool {
-	for _, spec := range strings.Split(strings.ReplaceAll(format, "%%", ""), "%")[1:] {
-		end := strings.IndexAny(spec, "diouxXcfFeEgGaAsp")
-		if end < 0 || len(args) == 0 || strings.Trim(spec[:end], "-+ #0123456789.vhl") != "" {
-			return false
-		}
-		t := usedType(args[0])
-		_, text := args[0].(*syntax.Literal)
-		fits := t.LaneKind().IsInteger()
-		switch verb := spec[end]; {
-		case verb == 's' || verb == 'p':
-			fits = t.Kind == types.Pointer && (text || verb == 'p')
-		case strings.ContainsRune("fFeEgGaA", rune(verb)):
-			fits = t.LaneKind().IsFloat()
-		}
-		if !fits || strings.Contains(spec[:end], "v") != (t.Kind == types.Vector) {
-			return false
-		}
-		args = args[1:]
-	}
-	return true
 }

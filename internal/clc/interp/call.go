@@ -197,8 +197,15 @@ func (c *compiler) call(e *syntax.Call) code {
 	invoke := func(it *item) {
 		bind(it)
 		it.spendAt(e, 1)
+		forks := len(it.forks)
 		if run(it) != returned && needsValue {
 			fail(MissingReturn, e, "missing return value: '%s' reached its end, and its result is used", e.Name)
+		}
+		if len(it.forks) > forks {
+			if needsValue && f.result.t.IsRecord() {
+				it.mustHaveNoFork(e)
+			}
+			it.rejoin(forks, returned, returned)
 		}
 	}
 	if !needsValue {

@@ -131,23 +131,6 @@ func followed[T any](f func(*item) T, last action) func(*item) T {
 	}
 }
 
-// choose evaluates one of x and y.
-func choose(test func(*item) bool, x, y code) code {
-	return code{scalar: either(test, x.scalar, y.scalar), vector: either(test, x.vector, y.vector), pointer: either(test, x.pointer, y.pointer)}
-}
-
-func either[T any](test func(*item) bool, f, g func(*item) T) func(*item) T {
-	if f == nil {
-		return nil
-	}
-	return func(it *item) T {
-		if test(it) {
-			return f(it)
-		}
-		return g(it)
-	}
-}
-
 func nothing(*item) {}
 
 func inOrder(steps []action) action {

@@ -86,7 +86,7 @@ func (m *machine) runQueue(q queue) {
 	m.inParallel(workers, work)
 }
 
-// inParallel has m and some forks of it work at once. A fault's message would depend
+// inParallel has m and some helpers work at once. A fault's message would depend
 // on which came first, so after a fault the launch starts again on one machine.
 func (m *machine) inParallel(workers int, work func(*machine)) {
 	for _, o := range m.args {
@@ -96,7 +96,7 @@ func (m *machine) inParallel(workers int, work func(*machine)) {
 	}
 	machines, panics := []*machine{m}, make([]any, workers)
 	for len(machines) < workers {
-		machines = append(machines, m.fork())
+		machines = append(machines, m.helper())
 	}
 	m.parallel = true
 	var all sync.WaitGroup

@@ -150,7 +150,7 @@ func (c *compiler) unary(e *syntax.Unary) code {
 	t := usedType(e.X)
 	if e.Op == types.Not && t.Kind == types.Pointer {
 		test := c.test(e.X)
-		return truth(func(it *item) bool { return !test(it) })
+		return truth(func(it *item) bool { return test(it) == no })
 	}
 	return c.map1(e, c.value(e.X), e.Info().Type, builtins.Unary(e.Op, t, c.Env), "'"+e.Op.String()+"'")
 }
@@ -165,34 +165,35 @@ func truth(test func(*item) bool) code {
 }
 
 // test compiles a scalar that decides what runs next.
-func (c *compiler) test(e syntax.Expr) func(*item) bool { return c.isTrue(e, c.value(e)) }
+func (c *compiler) test(e syntax.Expr) condition { return c.isTrue(e, c.value(e)) }
 
 // isTrue is test for an expression that has been compiled to x.
-func (c *compiler) isTrue(e syntax.Expr, x code) func(*item) bool {
+func (c *compiler) isTrue(e syntax.Expr, x code) condition {
 	if f := x.pointer; f != nil {
-		return func(it *item) bool { return !it.equal(e, f(it), null) }
-	}
-	if k := usedType(e).Kind; k.IsFloat() {
+		x = truth(func(it *item) bool { return !it.equal(e, f(it), null) })
+	} else if k := usedType(e).Kind; k.IsFloat() {
 		x = c.map1(e, x, types.Of(types.Bool), builtins.Cast(k, types.Bool, c.Env), "a condition")
 	}
 	f := x.scalar
-	return func(it *item) bool {
-		l := f(it)
-		if l.Undef != 0 && l.Bits&^l.Undef == 0 {
-			it.failUndefined(e, "decides a branch")
+	return func(it *item) answer {
+		switch l := f(it); {
+		case l.Bits&^l.Undef != 0:
+			return yes
+		case l.Undef != 0:
+			return it.unknownAnswer(e)
 		}
-		return l.Bits != 0
+		return no
 	}
 }
 
 // testFirst is test for an operand that a sequence point follows.
-func (c *compiler) testFirst(e syntax.Expr) func(*item) bool {
+func (c *compiler) testFirst(e syntax.Expr) condition {
 	defer c.settle(c.here())
 	return c.test(e)
 }
 
 // branch is test for an expression that does not run exactly as often as its parent.
-func (c *compiler) branch(e syntax.Expr) func(*item) bool {
+func (c *compiler) branch(e syntax.Expr) condition {
 	test := c.test(e)
 	if c.Trace {
 		return preceded(c.counter(e), test)
@@ -227,10 +228,21 @@ func (c *compiler) binary(e *syntax.Binary) code {
 func (c *compiler) logical(e *syntax.Binary) code {
 	x := c.testFirst(e.X)
 	y := c.branch(e.Y)
-	if e.Op == types.LogAnd {
-		return truth(func(it *item) bool { return x(it) && y(it) })
+	decisive := no
+	if e.Op == types.LogOr {
+		decisive = yes
 	}
-	return truth(func(it *item) bool { return x(it) || y(it) })
+	return code{scalar: func(it *item) types.Lane {
+		a := x(it)
+		if a == maybe {
+			if b, _ := bothValues(it, y, func(*item) answer { return decisive }); b == decisive {
+				a = b
+			}
+		} else if a != decisive {
+			a = y(it)
+		}
+		return answerLanes[a]
+	}}
 }
 
 func (c *compiler) conditional(e *syntax.Cond) code {
@@ -249,14 +261,14 @@ func (c *compiler) conditional(e *syntax.Cond) code {
 		return c.counted(x, c.value(x))
 	}
 	test := c.testFirst(e.If)
-	return choose(test, arm(e.Then), arm(e.Else))
+	return choose(e, e.Info().Type, test, arm(e.Then), arm(e.Else))
 }
 
 func (c *compiler) fallback(e *syntax.Fallback) code {
 	start := c.here()
 	save, saved := c.spill(c.value(e.X), usedType(e.X))
 	c.settle(start)
-	return choose(preceded(save, c.isTrue(e.X, saved)), saved, c.counted(e.Else, c.value(e.Else)))
+	return choose(e, e.Info().Type, preceded(save, c.isTrue(e.X, saved)), saved, c.counted(e.Else, c.value(e.Else)))
 }
 
 func (c *compiler) vectorLiteral(e *syntax.VectorLit) code {

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/clfuzz/clfuzz/internal/clc/builtins"
@@ -58,6 +59,8 @@ type Fault struct {
 	Dimension int
 	// Limit is the one of a Launch that was passed, if any.
 	Limit Limit
+
+	stalled bool // a work-item waits for one that does not run
 }
 
 // A Limit names a bound that a Launch sets.
@@ -102,21 +105,26 @@ func (f *Fault) with(at syntax.Node, text string) *Fault {
 	return f
 }
 
-// failOperation reports the fault of an operator, conversion or built-in.
-func failOperation(f builtins.Fault, at syntax.Node, what string) {
+// operationFault is the fault of an operator, conversion or built-in.
+func operationFault(f builtins.Fault, at syntax.Node, what string) *Fault {
 	kind := NotModelled
 	if f.Undefined() {
 		kind = Arithmetic
 	} else if f == builtins.Inexact {
 		kind = Inexact
 	}
-	fail(kind, at, "%s in %s", f, what)
+	return Faultf(kind, at, "%s in %s", f, what)
 }
+
+func failOperation(f builtins.Fault, at syntax.Node, what string) { panic(operationFault(f, at, what)) }
 
 // undefinedUse is the fault of using, as opposed to copying, undefined bits.
 func (m *machine) undefinedUse(at, origin syntax.Node, use string) *Fault {
 	if m.unsettled != nil {
 		return Faultf(Inexact, at, "a value that the specification does not settle %s", use).with(m.unsettled, "such a value was first made here")
+	}
+	if f := m.divisions[origin]; f != nil {
+		return Faultf(Arithmetic, origin, "%s", f.Text).with(at, "its value is unspecified, and "+use)
 	}
 	if origin == nil && m.exposure != nil {
 		return Faultf(Ambiguous, at, "the numeric value of an address, which differs between devices, %s", use).
@@ -148,6 +156,18 @@ func (it *item) sawUndefined(at syntax.Node) {
 		it.firstUndefined = at
 		it.warn(at, "this reads an uninitialised value, though nothing depends on it")
 	}
+}
+
+// unspecifiedQuotient notes a division that has no right value. That is a fault only if something depends on it.
+func (it *item) unspecifiedQuotient(f *Fault) {
+	if it.execution == nil { // it is not folded to a constant
+		panic(f)
+	}
+	if it.divisions == nil {
+		it.divisions = map[syntax.Node]*Fault{}
+	}
+	it.divisions[f.Node], it.undefinedRead, it.firstUndefined = f, f.Node, cmp.Or(it.firstUndefined, f.Node)
+	it.warn(f.Node, "this division has an unspecified value, though nothing depends on it; LLVM takes it for undefined behaviour")
 }
 
 // warn keeps the first place at which each warning arises.

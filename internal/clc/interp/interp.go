@@ -47,7 +47,6 @@ type Kernel struct {
 	jumpsAroundWait bool // a backward goto leads round a call at which they wait
 	usesGroups      bool // it can tell how the index space is cut into groups
 	punning         bool // some object may be reached through another type than its own
-	fences          bool // it may order memory by means that are not modelled
 }
 
 // UsesGroups reports whether the kernel can tell one work-group size from another.

@@ -17,7 +17,8 @@ type item struct {
 	objects []*object
 
 	group    *group
-	index    int // within the group
+	index    int    // within the group
+	number   uint64 // among those that the machine has started
 	localID  [3]int
 	subGroup *subGroup
 	// subFenced has the times of the sub-group's last barriers.
@@ -34,7 +35,7 @@ type item struct {
 	arrival   arrival
 	awaited   []uint64 // the events of wait_group_events
 
-	// watching counts the regions and restrictions, for which every access must be looked at.
+	// watching counts the regions, restrictions and forks, for which every access must be looked at.
 	watching     int
 	regions      []region
 	clock        uint64
@@ -43,6 +44,12 @@ type item struct {
 	bases        []uint32 // what each restrict pointer so far was itself based on
 	// unfencedPixels were written since the last fence, and may not be read.
 	unfencedPixels map[Place]bool
+
+	forks             []fork
+	stores            []store // since the first of the forks
+	undecidedBranches int
+	synchronisation
+	poll poll
 
 	undefinedRead syntax.Node
 	spurious      bool // the last weak compare-exchange was made to fail
@@ -119,6 +126,8 @@ func (m *machine) begin(g *group, index int) {
 				o.blur(0, o.size)
 				o.history.reset()
 				o.updates.reset()
+				o.accesses.reset()
+				o.released = nil
 			}
 		}
 	}
@@ -143,11 +152,15 @@ func unflatten(index int, size [3]int) [3]int {
 // execute runs the kernel as the work-item that group and index say.
 func (it *item) execute() {
 	it.started++
+	it.number, it.synchronisation, it.poll, it.undecidedBranches = it.started, synchronisation{}, poll{}, 0
 	it.localID, it.subFenced = unflatten(it.index, it.group.size), [fencedKinds]uint32{}
 	it.clock, it.bases, it.unfencedPixels = it.started<<32, it.bases[:0], nil
 	it.iterations, it.laps, it.undefinedRead = 0, 0, nil
 	it.spend(1)
-	it.entry(it)
+	if it.entry(it); len(it.forks) > 0 {
+		it.rejoin(0, returned, returned)
+	}
+	it.idlePolls = 0
 	it.mostIterations = max(it.mostIterations, it.iterations)
 	it.leave()
 }

@@ -3,6 +3,7 @@ package interp
 import (
 	"cmp"
 	"context"
+	"maps"
 	"math/rand/v2"
 	"sync/atomic"
 
@@ -31,6 +32,10 @@ type execution struct {
 type lessons struct {
 	written []bool // by argument
 	serial  bool   // the groups cannot run in parallel
+	// leavesOpen is set for the second run of a launch with undecided operations.
+	leavesOpen bool
+	// synchronises is set if atomics and fences may order memory.
+	synchronises bool
 }
 
 // startAgain ends an attempt that has learnt a lesson.
@@ -53,7 +58,11 @@ type machine struct {
 	operands      [maxOperands]types.Value
 	started       uint64 // counts work-items
 
-	usedAtomics bool
+	// releasedMemory is set by a fence or an atomic operation that can order memory.
+	usedAtomics, releasedMemory bool
+	// idlePolls counts the last atomic operations that changed nothing. spun is set if a work-item repeated one.
+	idlePolls int
+	spun      bool
 	// groupsInteract is set once two groups have changed one cell in a way that is no fault.
 	groupsInteract bool
 	// contention is an atomic operation whose effect depends on the order of work-items.
@@ -62,7 +71,11 @@ type machine struct {
 	// exposure is where an address first became a number, and firstUndefined where undefined bits were first read.
 	exposure, firstUndefined syntax.Node
 	// unsettled is the first place in this wave that gave bits which the specification leaves open.
-	unsettled      syntax.Node
+	unsettled syntax.Node
+	// undecided tells of the first undecided operation, and divisions of those that have no right value.
+	undecided      *Fault
+	divisions      map[syntax.Node]*Fault
+	printout       Printout
 	warnings       []Note
 	stray          *Fault // the first pointer that left an argument's memory
 	mostIterations int
@@ -117,8 +130,8 @@ func (m *machine) watchOver(o *object) *object {
 	return o
 }
 
-// fork returns a machine that runs other groups of the same execution.
-func (m *machine) fork() *machine {
+// helper returns a machine that runs other groups of the same execution.
+func (m *machine) helper() *machine {
 	other := m.newMachine(m.Kernel)
 	for i, o := range m.args {
 		if i := m.launch.Args[i].Shares - 1; i >= 0 && m.args[i] == o {
@@ -131,13 +144,18 @@ func (m *machine) fork() *machine {
 	return other
 }
 
-// absorb takes over what a fork found.
+// absorb takes over what a helper found.
 func (m *machine) absorb(other *machine) {
 	m.mostIterations = max(m.mostIterations, other.mostIterations)
 	if m.contention == nil {
 		m.contention = other.contention
 	}
-	m.stray = cmp.Or(m.stray, other.stray)
+	m.stray, m.undecided = cmp.Or(m.stray, other.stray), cmp.Or(m.undecided, other.undecided)
+	m.printout.absorb(&other.printout)
+	if m.divisions == nil {
+		m.divisions = other.divisions
+	}
+	maps.Copy(m.divisions, other.divisions)
 	for _, w := range other.warnings {
 		m.warn(w.Node, w.Text)
 	}

@@ -54,6 +54,8 @@ type object struct {
 	leastWritten   int // one more than the least offset that the present group has written, or 0
 	history        shadow[history]
 	updates        shadow[updates]
+	accesses       shadow[accesses]
+	released       map[int]*knowledge // by the offset of an atomic cell
 	sequence       shadow[stamps]
 	usage          shadow[usage]
 	view           view

@@ -20,6 +20,8 @@ type Buffer struct {
 // MayBeNaN is a flag in Buffer.Inexact.
 const MayBeNaN = nanMark
 
+const unsettledWarning = "the specification does not settle this value, so the outputs that depend on it are not compared"
+
 // A leak is a store of undefined bits into a buffer. It is a fault if they are still there at the end.
 type leak struct{ store, origin, exposure syntax.Node }
 
@@ -32,7 +34,7 @@ func (it *item) leak(s *site, o *object, e extent) {
 		case o.undef[i] == 0:
 		case it.unsettled != nil:
 			delete(o.leaks, i)
-			it.warn(it.unsettled, "the specification does not settle this value, so the outputs that depend on it are not compared")
+			it.warn(it.unsettled, unsettledWarning)
 		default:
 			if o.leaks == nil {
 				o.leaks = map[int]leak{}

@@ -130,6 +130,10 @@ func (it *item) checkRaceOf(me visitor, s *site, p pointer, n int, how mode) {
 	if !it.detectRaces {
 		return
 	}
+	if it.synchronises {
+		it.checkOrder(me, s, p, n, how)
+		return
+	}
 	for off, end := p.off, p.off+n; off < end; {
 		cells := o.history.span(it.machine, o, off, end-off)
 		size := 1 << o.history.shift
@@ -184,8 +188,8 @@ func (it *item) failRaceInGroup(s *site, p pointer, how mode, other visit, did m
 }
 
 func (it *item) failRace(s *site, p pointer, how mode, otherSite uint16, who string) {
-	if it.fences && it.usedAtomics {
-		fail(NotModelled, s.node, "this access to %s is a data race unless atomics and fences order it, which is not modelled", p.obj.name)
+	if it.releasedMemory && it.usedAtomics {
+		it.halt(func() { it.synchronises, it.serial = true, true })
 	}
 	f := Faultf(Race, s.node, "data race: work-item %s %s offset %d of %s while %s", it, modeVerbs[how], p.off, p.obj.name, who)
 	if at := it.sites[otherSite].node; at != s.node {

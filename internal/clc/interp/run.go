@@ -48,7 +48,10 @@ type Outcome struct {
 	Fault    *Fault
 	Warnings []Note
 	// Stray tells of a pointer that left an argument's memory, which is only a warning.
-	Stray *Fault
+	Stray    *Fault
+	Printout Printout
+	// Spins is set if a work-item may wait for another in a loop.
+	Spins bool
 	// Buffers has, by argument, what the buffers and images hold. It is nil after a fault.
 	Buffers []*Buffer
 	// Covered is how many of the launch's Groups ran. If that is not all, what they did not write is free.
@@ -61,11 +64,17 @@ type Outcome struct {
 // Agrees reports whether two runs without a fault left the same outputs.
 func (o Outcome) Agrees(other Outcome) bool { return reflect.DeepEqual(o.Buffers, other.Buffers) }
 
+func (o Outcome) stalled() bool { return o.Fault != nil && o.Fault.stalled }
+
 // Run runs the kernel. If the order of its atomic operations could matter, it
 // runs it in several orders, each with the whole budget, and compares.
 func (k *Kernel) Run(ctx context.Context, l Launch) Outcome {
 	learnt := &lessons{written: make([]bool, len(l.Args))}
 	first, contention := k.runInOrder(ctx, &l, order{}, learnt)
+	if first.stalled() {
+		first, contention = k.runInOrder(ctx, &l, order{interleave: true}, learnt)
+		first.Spins = true
+	}
 	if first.Fault != nil || contention == nil {
 		return first
 	}
@@ -77,6 +86,10 @@ func (k *Kernel) Run(ctx context.Context, l Launch) Outcome {
 	for _, o := range otherOrders {
 		other, _ := k.runInOrder(ctx, &l, o, learnt)
 		first.Iterations, first.Steps = max(first.Iterations, other.Iterations), max(first.Steps, other.Steps)
+		if first.Spins = first.Spins || other.Spins || other.stalled(); other.stalled() {
+			continue
+		}
+		first.Printout.Reconcile(other.Printout)
 		if first.Fault = other.Fault; other.Fault != nil {
 			first.Fault.with(contention, "this happens when the work-items reach this atomic operation in another order")
 		} else if !first.Agrees(other) {
@@ -86,6 +99,9 @@ func (k *Kernel) Run(ctx context.Context, l Launch) Outcome {
 			first.Buffers = nil
 			return first
 		}
+	}
+	if first.Spins {
+		first.Warnings = append(first.Warnings, Note{contention, "work-items wait for one another in a loop, and OpenCL does not promise that it ends"})
 	}
 	first.Warnings = append(first.Warnings, Note{contention,
 		fmt.Sprintf("the order of atomic operations could matter here; the %d orders that were tried agree", len(otherOrders)+1)})
@@ -101,6 +117,16 @@ func (k *Kernel) runInOrder(ctx context.Context, l *Launch, o order, learnt *les
 		if out.Buffers, out.Fault = m.run(); out.Fault == startAgain {
 			continue
 		}
+		switch {
+		case out.Fault != nil:
+			out.Fault = m.blameUndecided(out.Fault)
+		case m.undecided != nil && !learnt.leavesOpen:
+			learnt.leavesOpen = true
+			continue
+		case m.undecided != nil && !m.isJudgeable(out.Buffers):
+			out.Buffers, out.Fault = nil, m.undecided
+		}
+		out.Printout, out.Spins = m.printout, m.spun
 		out.Warnings, out.Iterations, out.Steps = m.warnings, m.mostIterations, x.steps.Load()
 		out.Stray = m.stray
 		out.Covered, out.Groups = int(x.covered.Load()), x.groupCount

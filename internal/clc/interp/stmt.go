@@ -180,10 +180,19 @@ func (c *compiler) ifStmt(s *syntax.If) step {
 	if s.Else != nil {
 		otherwise = c.arm(s.Else)
 	}
+	both := func(it *item) flow { return it.bothWays(then, otherwise) }
 	if c.lastLabel == last {
-		return either(test, then, otherwise)
+		return either(test, then, otherwise, both)
 	}
-	return either(func(it *item) bool { return inThen.has(it.seek) || it.seek == 0 && test(it) }, then, otherwise)
+	return either(func(it *item) answer {
+		switch {
+		case it.seek == 0:
+			return test(it)
+		case inThen.has(it.seek):
+			return yes
+		}
+		return no
+	}, then, otherwise, both)
 }
 
 // arm compiles one side of an if.
@@ -210,7 +219,7 @@ func (c *compiler) forStmt(s *syntax.For) step {
 
 func (c *compiler) loop(s syntax.Stmt, cond, post syntax.Expr, body syntax.Stmt, bodyFirst bool) step {
 	waits, mark := c.waits, c.newMark()
-	test, advance := func(*item) bool { return true }, nothing
+	test, advance := func(*item) answer { return yes }, nothing
 	if cond != nil {
 		test = c.branch(cond)
 	}
@@ -230,16 +239,23 @@ func (c *compiler) loop(s syntax.Stmt, cond, post syntax.Expr, body syntax.Stmt,
 	counted := c.waits > waits
 	return func(it *item) flow {
 		depth, enter := len(it.path), bodyFirst || it.seek != 0
-		f := onward
+		f, forks := onward, len(it.forks)
 		for round := 0; ; round++ {
 			if counted {
 				it.path = append(it.path[:depth], mark, round)
 			}
 			it.iterate(s, steps)
-			if !enter && !test(it) {
-				break
+			if !enter {
+				if a := test(it); a == no {
+					break
+				} else if a == maybe {
+					it.keepFork(broke)
+				}
 			}
-			if enter, f = false, run(it); f != onward && f != continued {
+			if enter, f = false, run(it); len(it.forks) > forks {
+				f = it.rejoin(forks, continued, f)
+			}
+			if f != onward && f != continued {
 				break
 			}
 			advance(it)
@@ -248,7 +264,10 @@ func (c *compiler) loop(s syntax.Stmt, cond, post syntax.Expr, body syntax.Stmt,
 			it.path = it.path[:depth]
 		}
 		if f == broke || f == continued {
-			return onward
+			f = onward
+		}
+		if len(it.forks) > forks {
+			return it.rejoin(forks, broke, f)
 		}
 		return f
 	}
@@ -292,10 +311,15 @@ func (c *compiler) switchStmt(s *syntax.Switch) step {
 				return onward
 			}
 		}
-		if f := body(it); f != broke {
-			return f
+		forks := len(it.forks)
+		f := body(it)
+		if len(it.forks) > forks {
+			f = it.rejoin(forks, broke, f)
 		}
-		return onward
+		if f == broke {
+			return onward
+		}
+		return f
 	}
 }
 
@@ -318,7 +342,7 @@ func (c *compiler) gotoStmt(s *syntax.Goto) step {
 	aroundBarrier := backward && c.barriers > target.barriers
 	c.kernel.jumpsAroundWait = c.kernel.jumpsAroundWait || backward && c.waits > target.waits
 	return func(it *item) flow {
-		if backward {
+		if it.mustHaveNoFork(s); backward {
 			it.iterate(s, 1)
 		}
 		if aroundBarrier {
@@ -385,7 +409,10 @@ func (c *compiler) statementExpr(e *syntax.StmtExpr) code {
 		c.writes = append(c.writes, use{variable: control, settled: true})
 	}
 	return result.after(func(it *item) {
-		if f := run(it); f != onward {
+		forks := len(it.forks)
+		f := run(it)
+		if f != onward || len(it.forks) > forks {
+			it.mustHaveNoFork(e)
 			panic(escape(f))
 		}
 	})

@@ -56,6 +56,7 @@ func (c *compiler) newSubGroupCall(e *syntax.Call, args operands, same uint8, ac
 
 // waitForSubGroup waits until no work-item of the sub-group can go on, and no other call comes first.
 func (it *item) waitForSubGroup(call *groupCall) {
+	it.mustHaveNoFork(call.Call)
 	it.spendAt(call.Call, 1)
 	it.arrival, it.path = arrival{call: call, laps: it.laps, inSubGroup: true}, append(it.path, call.mark)
 	it.giveWay(atSubGroupCall)

@@ -47,7 +47,8 @@ func (t trial) runAtAnyLocalSize(ctx context.Context, l interp.Launch) interp.Ou
 			first.Fault = interp.Faultf(Budget, nil, "the launch is too large to run whole in %d steps, and %s", l.MaxSteps, advice)
 			return first
 		}
-		if !first.Agrees(out) {
+		first.Printout.Reconcile(out.Printout)
+		if first.Spins = first.Spins || out.Spins; !first.Agrees(out) {
 			first.Fault = interp.Faultf(Ambiguous, nil, "the output differs between the local sizes %v and %v, and %s", sizes[0][:l.Dims], size[:l.Dims], advice)
 			return first
 		}
@@ -132,7 +133,8 @@ func (t trial) runInAnySubGroups(ctx context.Context, l interp.Launch) interp.Ou
 		case standing(out) < standing(best) || out.Fault == nil && !best.Agrees(out):
 			otherChoice, otherFault = choice, out.Fault
 		default:
-			best.Iterations = max(best.Iterations, out.Iterations)
+			best.Iterations, best.Spins = max(best.Iterations, out.Iterations), best.Spins || out.Spins
+			best.Printout.Reconcile(out.Printout)
 		}
 		if best.Fault == nil && otherChoice.Size != 0 {
 			return t.dependsOnChoice(best, bestChoice, otherChoice, otherFault)

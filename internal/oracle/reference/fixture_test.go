@@ -18,11 +18,12 @@ import (
 //	/* UB kind "text" */   a fault of that kind on this line, whose message has the text
 //	/* WARN "text" */      no fault, and a warning on this line
 //	/* OUT 1 2 3 */        no fault or warning, and the first buffer starts so; _ is a free value, ~N a range around N
+//	/* VALUES 1 2 3 */     the same, with any warnings
 //
 // A kernel runs as one work-item, or as two groups of its reqd_work_group_size. Its first buffer holds 32 zeros,
 // the others and local memory have room for 32 elements, and byte 4*i of an input is i. A line of a helper
 // names its kernel, as in /* UB(k) kind "text" */. A first line "// options: ..." gives build options.
-var expectation = regexp.MustCompile(`/\* (UB|WARN|OUT)(?:\((\w+)\))? ([\w-]+ "|")?(.*?)"? \*/`)
+var expectation = regexp.MustCompile(`/\* (UB|WARN|OUT|VALUES)(?:\((\w+)\))? ([\w-]+ "|")?(.*?)"? \*/`)
 
 var kernelName = regexp.MustCompile(`^(?:kernel|GROUPS\(.*?\)) void (\w+)\(`)
 
@@ -127,7 +128,7 @@ func (f fixture) metBy(r *Ruling, path string) bool {
 	case "WARN":
 		return r.Verdict == corpus.OK && slices.ContainsFunc(r.Warnings, says)
 	}
-	return r.Verdict == corpus.OK && len(r.Warnings) == 0 && firstValues(r, f.text) == f.text
+	return r.Verdict == corpus.OK && (len(r.Warnings) == 0 || f.form == "VALUES") && firstValues(r, f.text) == f.text
 }
 
 // firstValues spells as many scalars of the first buffer as want has.

@@ -190,7 +190,7 @@ func TestImageFunctionsAgreeWithIntel(t *testing.T) {
 	t.Logf("%d launches were compared", compared)
 }
 
-// The blocks that are read lie partly beyond the image. Those that are written do not: Intel's runtime goes on into the next row, where it should write nothing.
+// The blocks lie within the images. Beyond the edge, Intel's runtime goes on into the next row, against its own extension's text.
 func TestImageBlocksAgreeWithIntel(t *testing.T) {
 	device, r := openIntel(t), rand.New(rand.NewPCG(1, 2))
 	shape, dialect := imageShape{kind: "2d", size: []int{24, 17}}, builtins.Dialect{Version: 300, Has: device.Info().Target.Has}
@@ -200,12 +200,9 @@ func TestImageBlocksAgreeWithIntel(t *testing.T) {
 			if o.Class != builtins.SubGroupBlock || !o.Params[0].IsImage() || o.Result.Kind == types.Void {
 				continue
 			}
-			kernel, x := "k"+strconv.Itoa(len(c.Tests)), 4
-			if o.Result.LaneKind() == types.UInt {
-				x = 80
-			}
+			kernel := "k" + strconv.Itoa(len(c.Tests))
 			c.Source += fmt.Sprintf("__attribute__((intel_reqd_sub_group_size(8))) kernel void %s(read_only image2d_t a, write_only image2d_t b, global %v *out) {\n"+
-				"%s(b, (int2)(4, 0), out[get_local_id(0)] = %s(a, (int2)(%d, 1)));\n}\n", kernel, o.Result, strings.Replace(name, "read", "write", 1), name, x)
+				"%s(b, (int2)(4, 0), out[get_local_id(0)] = %s(a, (int2)(8, 1)));\n}\n", kernel, o.Result, strings.Replace(name, "read", "write", 1), name)
 			images := []corpus.Arg{shape.image("R", "UNSIGNED_INT32", r), shape.image("R", "UNSIGNED_INT32", r)}
 			for i := range images {
 				images[i].Data = numbers(types.UInt, 24*17, anyOf(types.UInt, r))

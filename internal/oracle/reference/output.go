@@ -103,3 +103,15 @@ func ulpsAcross(r corpus.Range) uint64 {
 	}
 	return max(lo, hi) - min(lo, hi)
 }
+
+// notePrinted adds a test's text to the judgement. An embedded device need have room for only a kilobyte.
+func (s *session) notePrinted(out interp.Outcome) {
+	if len(out.Printout.Pieces) == 0 || s.target.Embedded {
+		return
+	}
+	printout := corpus.Printout{Mixed: out.Printout.Mixed || out.Covered < out.Groups}
+	for _, p := range out.Printout.Pieces {
+		printout.Pieces = append(printout.Pieces, corpus.Piece(p))
+	}
+	s.result.Printed = append(s.result.Printed, printout)
+}

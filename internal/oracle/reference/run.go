@@ -57,7 +57,7 @@ func (p *Program) Run(ctx context.Context, tests []corpus.Test) *Ruling {
 		}
 	}
 	if r.Fault != nil {
-		r.Outputs = nil
+		r.Outputs, r.Printed = nil, nil
 	}
 	return r
 }
@@ -101,6 +101,10 @@ func (s *session) judge(ctx context.Context, test corpus.Test, focus []interp.Pl
 		s.result.Stray = &Fault{Kind: f.Kind, Node: f.Node, Arg: f.Arg, Reach: f.Reach}
 	}
 	s.result.GroupsRun, s.result.Groups = s.result.GroupsRun+out.Covered, s.result.Groups+out.Groups
+	s.result.Spins = s.result.Spins || out.Spins
+	if s.notePrinted(out); out.Printout.Unknown != nil {
+		out.Warnings = append(out.Warnings, *out.Printout.Unknown)
+	}
 	for _, w := range out.Warnings {
 		if text := s.describe(w); !slices.Contains(s.result.Warnings, text) {
 			s.result.Warnings = append(s.result.Warnings, text)

@@ -51,8 +51,9 @@ kernel void recursive(global int *o) { if (o[0]) even(2); }
 kernel void endless(global int *o) { for (;;) {} } /* UB budget "may never end" */
 kernel void endless_goto(global int *o) { again: goto again; } /* UB budget "may never end" */
 kernel void breaks_condition(global int *o) { for (;;) while (({ break; 1; })) {} } /* UB not-modelled "condition" */
-kernel void prints(global int *o) { printf("%d %s %v2hlf%%\n", 1, "a", (float2)(1)); } /* WARN "printf" */
-kernel void prints_aside(global int *o) { (void)printf("a"); } /* WARN "printf" */
+kernel void prints(global int *o) { printf("%d %s %v2hlf%%\n", 1, "a", (float2)(1)); } /* OUT 0 */
+kernel void prints_aside(global int *o) { (void)printf("%d", 1L); } /* WARN "not compared" */
+kernel void unused_quotient(global int *o) { int q = 1 / o[0]; o[1] = o[0] ? q : 2; } /* WARN "unspecified" */
 kernel void prints_and_asks(global int *o) { if (printf("a") < 0) *o = 1; } /* UB not-modelled "succeeds" */
 kernel void prints_badly(global int *o) { printf("%s", 1); } /* UB not-modelled "format" */
 
