@@ -95,7 +95,7 @@ func (s *Settings) OpenStore(ctx context.Context) (*store.Store, error) {
 		return nil, err
 	}
 	rename := func(f finding.Finding) finding.Finding { return diagnose.Named(f, s.config.Triage) }
-	if _, err = st.Resign(ctx, rename); err == nil {
+	if _, err = st.Resign(ctx, rename); err == nil && s.config.Path != "" {
 		err = st.SetUpkeep(ctx, s.config.Current)
 	}
 	if err != nil {

@@ -24,6 +24,9 @@ import (
 
 // Config is the file's content. A zero value leaves the choice to the command.
 type Config struct {
+	// Path is the file that was read, or "" if there is none.
+	Path string `toml:"-"`
+
 	DB      string   `toml:"db"`
 	Jobs    int      `toml:"jobs"`
 	Timeout Duration `toml:"timeout"`
@@ -132,7 +135,7 @@ func Load(path string) (*Config, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the configuration: %w", err)
 	}
-	c := &Config{}
+	c := &Config{Path: path}
 	if err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(c); err != nil {
 		return nil, describe(path, err)
 	}
