@@ -136,10 +136,13 @@ func (j judge) wrongAlike(other drivers.Outcome) bool {
 	})
 }
 
+// functionGroup matches the constructs that stand for several built-in functions.
+var functionGroup = regexp.MustCompile(`^(vload|vstore|convert.*|async|atomic)$`)
+
 // suspectLibrary names the linked library if a failure's cure blames a built-in function, whose code is the library's.
 func suspectLibrary(e Evidence) string {
 	words := strings.Fields(e.Cure)
-	if len(words) >= 2 && (words[0] == "expand" || builtins.Known(words[1])) {
+	if len(words) >= 2 && (words[0] == "expand" || builtins.Known(words[1]) || functionGroup.MatchString(words[1])) {
 		return e.Library
 	}
 	return ""

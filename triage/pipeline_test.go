@@ -53,7 +53,7 @@ func TestWhichStageIsAtFault(t *testing.T) {
 }
 
 func TestALinkedLibraryIsSuspectedOfItsOwnFunctions(t *testing.T) {
-	for cure, want := range map[string]string{"uses sin float": "libclc", "expand mad_sat integer": "libclc", "nounroll loop": ""} {
+	for cure, want := range map[string]string{"uses sin float": "libclc", "expand mad_sat integer": "libclc", "uses vstore half": "libclc", "nounroll loop": ""} {
 		e := Evidence{Kind: corpus.WrongCode, Cure: cure, Library: "libclc", Outcome: drivers.Outcome{Stage: drivers.StageRunner}}
 		if id := (*Rules)(nil).Sign(e); id.Library != want || strings.HasSuffix(id.Title, "in libclc") != (want != "") {
 			t.Errorf("%s: got %+v", cure, id)

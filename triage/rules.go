@@ -55,6 +55,7 @@ var backEndRules = []rule{
 	{class: fatal, llvm: true, title: "Cannot select: $1 = $2", key: "Cannot select: $2", pattern: `Cannot (?:yet )?select: [\w.]+` + dagNode},
 	{class: fatal, llvm: true, title: "$1: $2 $3",
 		pattern: `(cannot select|unable to (?:legalize|map) instruction): .*?\b((?:G|DBG)_[A-Z0-9_]+)(?: intrinsic\(@([\w.]+)\))?`},
+	{class: fatal, llvm: true, title: "AMDGPU RegBankLegalize has no rule for $1", pattern: `AMDGPU RegBankLegalize: none of the rules .*?\b(G_[A-Z0-9_]+)`},
 	{class: fatal, llvm: true, title: "$0", pattern: `unable to translate (?:instruction: \w+|constant)`},
 	{class: fatal, family: "altera", title: "Failed to map instruction style information: $1",
 		pattern: `Failed to map instruction style information:(?s:.{0,1000}?)def id:\s+(?:intrinsic\s+)?([\w.]+)(?s:.{0,400}?FAILED)?`},

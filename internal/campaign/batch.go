@@ -345,7 +345,9 @@ func (b *batch) split(pack *generator.Pack, members []member, t diagnose.Trial) 
 	}
 	run := t.Run()
 	for i, m := range members {
-		if run.Case, run.Judgement = m.Case, m.Judgement; buffers != nil {
+		alone := *m.Case
+		alone.Variant = b.variant // which decides whether it should have been run
+		if run.Case, run.Judgement = &alone, m.Judgement; buffers != nil {
 			run.Outcome.Buffers = buffers[i]
 		}
 		if b.campaign.lab.Triage.Judge(run).Verdict == corpus.OK {

@@ -162,8 +162,10 @@ func (c *Campaign) noteFiled(ctx context.Context, s failure, f finding.Finding, 
 	}
 	d.family.hit(filed.Bug, d)
 	if filed.New {
-		d.family.reward()
-		d.family.variants.reward(choicesOf(d.info, f.Case.Variant))
+		if f.OptIn() == "" { // an opt-in back end has bugs enough to take all the time
+			d.family.reward()
+			d.family.variants.reward(choicesOf(d.info, f.Case.Variant))
+		}
 		d.family.steering.reward(s.features)
 		c.announce(Event{BugID: filed.Bug, Title: filed.Title, Device: d.info.ID, Kind: f.Kind(), New: true})
 	}
