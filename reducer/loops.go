@@ -3,7 +3,6 @@ package reducer
 import (
 	"slices"
 
-	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
 	"github.com/clfuzz/clfuzz/internal/clc/types"
 )
@@ -236,28 +235,4 @@ func unrolled(loop syntax.Stmt, count int) syntax.Stmt {
 		}
 	}
 	return block
-}
-
-// loosenLoops tries what can be made of the loops that the passes have left. That first
-// makes the case longer, so it is kept only if the passes then make it shorter than it was.
-func (r *reduction) loosenLoops() {
-	if r.Strictness != Defined || r.best.judgement.Verdict != corpus.OK {
-		return
-	}
-	r.Wrong = nil // the arguments are no longer those that it speaks of
-	for _, loosen := range []func() bool{
-		func() bool { return r.shortenLoops(r.best, 2) },
-		func() bool { return r.unrollLoops(r.best) },
-	} {
-		before := r.best
-		if r.unpublished = true; loosen() {
-			r.cutBuffers()
-			r.newSearch(r.treeStage(r.treePasses())).run()
-		}
-		if r.unpublished = false; len(r.best.c.Marshal()) < len(before.c.Marshal()) && r.withinCeiling(r.best) {
-			r.publish(r.best, "shortening a loop")
-		} else {
-			r.best = before
-		}
-	}
 }

@@ -1,9 +1,11 @@
 package reducer
 
-// An extent is a run of a version's atoms, by position.
+// An extent is a run of atoms, statements or iterations, by position.
 type extent struct{ from, to int }
 
 func (e extent) len() int { return e.to - e.from }
+
+func (e extent) holds(i int) bool { return e.from <= i && i < e.to }
 
 // An edit is one small change to a version. Edits of one pass that touch different
 // atoms can be made together.

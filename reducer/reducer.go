@@ -59,6 +59,8 @@ type Options struct {
 	BuildOnly bool
 	// Wrong is, for wrong code, one scalar that came out wrong. It saves many tests.
 	Wrong *Element
+	// WrongIn, if set, does the same for the latest candidate that the predicate found to fail. It may return nil.
+	WrongIn func(*corpus.Case) *Element
 	// Progress is called, one call at a time, after every test and every improvement.
 	Progress func(Progress)
 }

@@ -162,7 +162,7 @@ func TestWrongCodeComesToOneCallInFewTests(t *testing.T) {
 			continue
 		}
 		fails := func(c *corpus.Case) bool { return miscompiled(c) != nil }
-		res := reduceChecked(t, c, fails, Options{Wrong: miscompiled(c)})
+		res := reduceChecked(t, c, fails, Options{Wrong: miscompiled(c), WrongIn: miscompiled})
 		t.Logf("seed %d: %d tests: %s", seed, res.Tests, oneLine(res.Case.Source))
 		if !oneCall.MatchString(res.Case.Source) || len(res.Case.Tests[0].Want) == 0 {
 			t.Errorf("seed %d came to\n%s", seed, res.Case.Marshal())

@@ -109,8 +109,7 @@ func (t *tree) within(n syntax.Node) []syntax.Node {
 }
 
 func (t *tree) holds(outer, inner syntax.Node) bool {
-	e, i := t.extent(outer), t.places[atomOf(inner)]
-	return e.from <= i && i < e.to
+	return t.extent(outer).holds(t.places[atomOf(inner)])
 }
 
 func (t *tree) parent(n syntax.Node) syntax.Node {

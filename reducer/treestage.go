@@ -57,7 +57,11 @@ func (r *reduction) reduceTree() bool {
 	if large {
 		base = r.narrow(base)
 	}
-	if !r.open(base) {
+	halved := r.bisect(base)
+	if halved {
+		base, r.Wrong = r.best, r.wrongInBest()
+	}
+	if !r.open(base) && !halved {
 		return false
 	}
 	if large {
@@ -67,12 +71,47 @@ func (r *reduction) reduceTree() bool {
 		r.newSearch(r.treeStage(r.treePasses())).run()
 	}
 	r.cutBuffers()
-	r.loosenLoops()
+	r.takeDetours()
 	if !r.KeepNames {
 		r.try(r.buildTree(r.best, []edit{{apply: rename}}, noCleanups), "renaming")
 	}
 	r.try(r.buildTree(r.best, []edit{{apply: trimHeader}}, noCleanups), "trimming the header")
 	return true
+}
+
+// takeDetours tries the changes that first make the case longer. Each is kept only if the passes then make it shorter than it was.
+func (r *reduction) takeDetours() {
+	if r.Strictness != Defined || r.best.judgement.Verdict != corpus.OK {
+		return
+	}
+	for _, detour := range []func() bool{
+		func() bool { return len(r.best.c.Tests) == 1 && (&narrower{reduction: r, base: r.best}).narrowLaunch() },
+		func() bool { return r.shortenLoops(r.best, 2) },
+		func() bool { return r.unrollLoops(r.best) },
+	} {
+		before := r.best
+		r.Wrong = r.wrongInBest()
+		if r.unpublished = true; detour() {
+			r.cutBuffers()
+			r.newSearch(r.treeStage(r.treePasses())).run()
+		}
+		if r.unpublished = false; len(r.best.c.Marshal()) < len(before.c.Marshal()) && r.withinCeiling(r.best) {
+			r.publish(r.best, "simplifying the launch and loops")
+		} else {
+			r.best = before
+		}
+	}
+}
+
+// wrongInBest is nil if that is not known.
+func (r *reduction) wrongInBest() *Element {
+	if r.WrongIn == nil {
+		return nil
+	}
+	if e := r.WrongIn(r.best.c); e != nil && holdsElement(r.best.c, *e) {
+		return e
+	}
+	return nil
 }
 
 func (r *reduction) treeStage(passes []*pass) stage {

@@ -106,11 +106,26 @@ func (r *reduction) reducerOptions(t Trial) reducer.Options {
 	if verdict := t.Result.Verdict; verdict == corpus.WrongCode || (verdict == corpus.Hang || t.Outcome.Stage == drivers.StageRunner) && !o.BuildOnly {
 		o.Strictness = reducer.Defined
 	}
-	if len(t.Result.Mismatches) > 0 {
-		m := t.Result.Mismatches[0]
-		o.Wrong = &reducer.Element{Test: m.Test, Arg: m.Arg, Offset: m.Element*m.Type.Size() + m.Lane*m.Type.Scalar.Size()}
-	}
+	o.Wrong, o.WrongIn = t.wrongElement(), r.wrongIn
 	return o
+}
+
+// wrongElement is nil unless the trial gave a wrong answer.
+func (t Trial) wrongElement() *reducer.Element {
+	if len(t.Result.Mismatches) == 0 {
+		return nil
+	}
+	m := t.Result.Mismatches[0]
+	return &reducer.Element{Test: m.Test, Arg: m.Arg, Offset: m.Element*m.Type.Size() + m.Lane*m.Type.Scalar.Size()}
+}
+
+func (r *reduction) wrongIn(c *corpus.Case) *reducer.Element {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if last := r.trail[len(r.trail)-1]; last.Case.Hash() == c.Hash() {
+		return last.wrongElement()
+	}
+	return r.failed[c.Hash()].wrongElement()
 }
 
 func (r *reduction) keeps(t Trial) bool {
