@@ -50,7 +50,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("CASES", filepath.Join(root, "testdata", "cases"))
 			return nil
 		},
-		Condition: deviceCondition,
+		Condition: scriptCondition,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"status": statusCommand, "address": addressCommand, "await": awaitCommand, "capture": extractCommand,
 		},
@@ -64,6 +64,14 @@ var installed = sync.OnceValues(func() ([]drivers.Device, error) {
 	}
 	return p.Devices(), p.Close()
 })
+
+// scriptCondition adds [python:MODULE]: can the system's Python import it?
+func scriptCondition(condition string) (bool, error) {
+	if module, ok := strings.CutPrefix(condition, "python:"); ok {
+		return exec.Command("/usr/bin/python3", "-c", "import "+module).Run() == nil, nil
+	}
+	return deviceCondition(condition)
+}
 
 // deviceCondition answers [device:TEXT]: is a device whose id contains TEXT installed?
 func deviceCondition(condition string) (bool, error) {
