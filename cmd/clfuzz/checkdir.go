@@ -85,7 +85,7 @@ func (f *checkFlags) examineAll(cmd *cobra.Command, lab *diagnose.Lab, paths []s
 	}
 }
 
-// add prints a line for a case, and explains it unless another was explained in the same words.
+// add prints a line for a case, and explains it unless another failed in the same way.
 func (d *dirCheck) add(file cli.ExaminedFile) {
 	exam := file.Exam
 	if file.Err != nil {
@@ -100,8 +100,12 @@ func (d *dirCheck) add(file cli.ExaminedFile) {
 	d.result.Cases = append(d.result.Cases, checkCaseJSON{file.Path, one})
 	d.counts[exam.Verdict]++
 	fmt.Fprintf(d.out, "%-15s %s\n", exam.Verdict, cli.Plain(file.Path))
-	if exam.Verdict != corpus.OK && !d.said[exam.Message] {
-		d.said[exam.Message] = true
+	explanation := exam.Message
+	for _, failure := range exam.Failures() {
+		explanation += failure.Device.Info().ID + failure.Result.Signature
+	}
+	if exam.Verdict != corpus.OK && !d.said[explanation] {
+		d.said[explanation] = true
 		fmt.Fprintln(d.out)
 		cli.PrintExam(d.out, exam)
 		fmt.Fprintln(d.out)

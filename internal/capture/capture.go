@@ -13,6 +13,8 @@ import (
 	"strings"
 	"syscall"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/internal/capture/layer"
 	"github.com/clfuzz/clfuzz/internal/janitor"
@@ -91,22 +93,19 @@ func Run(program *exec.Cmd, signals <-chan os.Signal, o Options) (*Recording, er
 		return nil, err
 	}
 	defer dir.Close()
-	socket := fmt.Sprintf("/proc/%d/fd/%d/socket", os.Getpid(), dir.Fd())
-	library, err := layer.Library(socket)
+	socket := procPath(dir) + "/socket"
+	library, err := openLibrary(socket)
 	if err != nil {
 		return nil, err
 	}
-	path := filepath.Join(scratch.Dir, "libclfuzz-layer.so")
-	if err := os.WriteFile(path, library, 0o700); err != nil {
-		return nil, err
-	}
+	defer library.Close()
 	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: socket})
 	if err != nil {
 		return nil, err
 	}
 	defer listener.Close()
 
-	program.Env = append(program.Environ(), environment(program.Environ(), path)...)
+	program.Env = append(program.Environ(), environment(program.Environ(), procPath(library))...)
 	program.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	if err := program.Start(); err != nil {
 		return nil, err
@@ -122,6 +121,27 @@ func Run(program *exec.Cmd, signals <-chan os.Signal, o Options) (*Recording, er
 		err = errors.Join(err, os.MkdirAll(o.Dir, 0o777), os.WriteFile(filepath.Join(o.Dir, omissionsFile), []byte(text), 0o666))
 	}
 	return recording, err
+}
+
+// procPath is a short name by which other processes reach an open file.
+func procPath(f *os.File) string { return fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), f.Fd()) }
+
+// openLibrary keeps the layer in memory, since TMPDIR may be mounted noexec.
+func openLibrary(socket string) (*os.File, error) {
+	image, err := layer.Library(socket)
+	if err != nil {
+		return nil, err
+	}
+	const name = "libclfuzz-layer.so"
+	fd, err := unix.MemfdCreate(name, unix.MFD_CLOEXEC)
+	if err != nil {
+		return nil, fmt.Errorf("making the layer's library: %w", err)
+	}
+	library := os.NewFile(uintptr(fd), name)
+	if _, err := library.Write(image); err != nil {
+		return nil, errors.Join(err, library.Close())
+	}
+	return library, nil
 }
 
 func wait(program *exec.Cmd, signals <-chan os.Signal) {
