@@ -46,6 +46,7 @@ func analysed(f finding.Finding) finding.Finding {
 	f.Case.Variant, f.Variants = "a200", []finding.Spread{{Axis: "processor", Fails: []string{"a200", "a300"}, Passes: []string{"a100"}}}
 	f.Culprit = finding.Culprit{Pass: "InstCombine", Stage: "the optimiser", Proof: "It passes with -opt-bisect-limit=41."}
 	f.Attach("reduced.ll", []byte("define void @k() {\n  ret void\n}\n"))
+	f.IRTest.Command = "llc reduced.ll"
 	f.Attach("out.spv", []byte{3, 2, 0x23, 7, 0, 0, 1, 0})
 	return f
 }

@@ -41,7 +41,7 @@ func TestTheWorstCurrentBugComesFirst(t *testing.T) {
 	}
 	expect(t, request(h, "GET", "/api/bugs?current=no&severity=medium", ""), http.StatusOK, `"total":3,`)
 	expect(t, request(h, "GET", "/api/bugs?current=perhaps", ""), http.StatusBadRequest, "neither yes nor no")
-	expect(t, request(h, "GET", "/bugs/"+regressed, ""), http.StatusOK, "opt-bisect-limit", `href="/bugs?pass=InstCombine"`, `href="/bugs?variant=a200"`, "define void")
+	expect(t, request(h, "GET", "/bugs/"+regressed, ""), http.StatusOK, "opt-bisect-limit", `href="/bugs?pass=InstCombine"`, `href="/bugs?variant=a200"`, "define void", "run <code>llc reduced.ll")
 }
 
 func TestOverrulingASeverity(t *testing.T) {

@@ -63,7 +63,7 @@ func (h *Hub) begin(ctx context.Context) (*session, error) {
 		if err != nil {
 			return nil, err
 		}
-		fmt.Fprintln(identity, boot, restarts)
+		fmt.Fprintln(identity, string(boot), restarts)
 	}
 	var findings jetstream.Stream
 	for i, into := range []*jetstream.Stream{&findings, &s.ranges, &s.knowledge} {
