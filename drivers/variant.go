@@ -17,6 +17,9 @@ type Axis struct {
 	Choices []Choice `json:"choices"`
 }
 
+// ProcessorAxis is the name of the axis that chooses the hardware.
+const ProcessorAxis = "processor"
+
 // A Choice is one value of an Axis.
 type Choice struct {
 	Name  string   `json:"name"`

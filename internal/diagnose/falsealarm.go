@@ -18,6 +18,7 @@ var (
 	floatingPoint      = regexp.MustCompile(`\b(float|double)|\d\.\d`)
 	decidesContraction = regexp.MustCompile(`FP_CONTRACT\s+OFF`)
 	condition          = regexp.MustCompile(`(?m)^\s*#\s*(el)?if(.*\\\r?\n)*.*`)
+	sourceError        = regexp.MustCompile(`:\d+:\d+: error: `)
 	extensionName      = regexp.MustCompile(`\bcl_[a-z]+_\w+`)
 )
 
@@ -28,7 +29,10 @@ func (l *Lab) ruleOutFalseAlarm(ctx context.Context, t Trial) (Trial, error) {
 		return t, err
 	}
 	if t.Result.Verdict == corpus.RejectsValid || t.Outcome.Stage == drivers.StageVerifier {
-		return l.ruleOutSetUp(ctx, t)
+		if t, err = l.ruleOutSetUp(ctx, t); err != nil {
+			return t, err
+		}
+		return l.ruleOutProcessor(ctx, t)
 	}
 	return l.ruleOutContraction(ctx, t)
 }
@@ -60,7 +64,7 @@ func (l *Lab) ruleOutMacros(ctx context.Context, t Trial) (Trial, error) {
 		}
 		fmt.Fprintf(&probe, "#%s %s\n#error %s%[2]s;\n#endif\n", test, name, marker)
 	}
-	again, err := l.Try(ctx, t.Device, &corpus.Case{Source: probe.String() + trivialKernel, Options: t.Case.Options})
+	again, err := l.Try(ctx, t.Device, &corpus.Case{Source: probe.String() + trivialKernel, Options: t.Case.Options, Variant: t.Case.Variant})
 	if i := slices.IndexFunc(names, func(name string) bool { return strings.Contains(again.Outcome.Log, marker+name+";") }); i >= 0 {
 		t.acquit(corpus.Unsupported, "its macro "+names[i]+" disagrees with its list of extensions, so it compiles other code than was judged")
 	}
@@ -73,6 +77,22 @@ func (l *Lab) ruleOutSetUp(ctx context.Context, t Trial) (Trial, error) {
 	again, err := l.Try(ctx, t.Device, trivial)
 	if err == nil && again.Outcome.Status == drivers.Refused {
 		t.acquit(corpus.Unsupported, "it refuses even a trivial kernel, so check its command and options: "+t.Result.Title)
+	}
+	return t, err
+}
+
+// ruleOutProcessor clears a front end's refusal that the default processor does not share.
+// The device's extensions are that one's, and another may lack some of them.
+func (l *Lab) ruleOutProcessor(ctx context.Context, t Trial) (Trial, error) {
+	info := t.Device.Info()
+	n := slices.IndexFunc(info.Axes, func(a drivers.Axis) bool { return a.Name == drivers.ProcessorAxis })
+	if n < 0 || t.Result.Verdict != corpus.RejectsValid || !sourceError.MatchString(t.Outcome.Log) {
+		return t, nil
+	}
+	usual := withVariant(t.Case, info.With(t.Case.Variant, n, info.Axes[n].Choices[0]))
+	again, err := l.Run(ctx, t.Device, t.Judgement, drivers.Job{Case: usual, BuildOnly: true})
+	if err == nil && again.Outcome.Status == drivers.Built {
+		t.acquit(corpus.Unsupported, info.Chosen(t.Case.Variant)[n].Name+" may lack what the kernel uses: "+t.Result.Title)
 	}
 	return t, err
 }

@@ -78,3 +78,36 @@ func TestAMacroThatBeliesTheExtensionsExcusesAWrongAnswer(t *testing.T) {
 		}
 	}
 }
+
+// A twoProcessors refuses long on its older processor, with the log that it is.
+type twoProcessors string
+
+func (twoProcessors) Info() drivers.Info {
+	return drivers.Info{
+		Kind: drivers.Offline, Command: strings.Fields("cc {options} {variant} {}"), Target: corpus.DefaultTarget(),
+		Axes: []drivers.Axis{{Name: drivers.ProcessorAxis, Choices: []drivers.Choice{{Name: "new"}, {Name: "old"}}}},
+	}
+}
+
+func (log twoProcessors) Run(_ context.Context, job drivers.Job) (drivers.Outcome, error) {
+	if job.Case.Variant == "old" && strings.Contains(job.Case.Source, "long") {
+		return drivers.Outcome{Status: drivers.Refused, Phase: drivers.PhaseBuild, Code: 1, Log: string(log)}, nil
+	}
+	return drivers.Outcome{Status: drivers.Built, Phase: drivers.PhaseBuild}, nil
+}
+
+func TestAProcessorNeedNotHaveTheDefaultsExtensions(t *testing.T) {
+	for device, want := range map[twoProcessors]corpus.Verdict{
+		"k.cl:1:22: error: unknown type name":  corpus.Unsupported,
+		"error: no pattern for a 64-bit store": corpus.RejectsValid,
+	} {
+		lab := &Lab{Devices: []drivers.Device{device}}
+		exam, err := lab.Examine(t.Context(), &corpus.Case{Source: "kernel void k(global long *o) { *o = 1; }\n", Variant: "old"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := exam.Trials[0].Result; got.Verdict != want {
+			t.Errorf("%s: got %s (%s), want %s", device, got.Verdict, got.Message, want)
+		}
+	}
+}

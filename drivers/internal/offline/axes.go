@@ -18,15 +18,15 @@ func choice(name string, weight int, flags string) drivers.Choice {
 
 // fixers match the word by which a command settles an axis for itself.
 var fixers = map[string]*regexp.Regexp{
-	"processor":    regexp.MustCompile(`^(-mcpu=|-march=|-device$)`),
-	"wave size":    regexp.MustCompile(`^(-mcpu=|-m(no-)?wavefrontsize)`),
-	"SPIR-V":       regexp.MustCompile(`spirv(32|64v)`),
-	"optimisation": regexp.MustCompile(`^-O`),
-	"selector":     regexp.MustCompile(`global-isel`),
-	"extensions":   regexp.MustCompile(`spirv-ext`),
-	"built-ins":    regexp.MustCompile(`\.bc$`),
-	"debugging":    regexp.MustCompile(`^-g`),
-	"checks":       regexp.MustCompile(`verify-machineinstrs`),
+	drivers.ProcessorAxis: regexp.MustCompile(`^(-mcpu=|-march=|-device$)`),
+	"wave size":           regexp.MustCompile(`^(-mcpu=|-m(no-)?wavefrontsize)`),
+	"SPIR-V":              regexp.MustCompile(`spirv(32|64v)`),
+	"optimisation":        regexp.MustCompile(`^-O`),
+	"selector":            regexp.MustCompile(`global-isel`),
+	"extensions":          regexp.MustCompile(`spirv-ext`),
+	"built-ins":           regexp.MustCompile(`\.bc$`),
+	"debugging":           regexp.MustCompile(`^-g`),
+	"checks":              regexp.MustCompile(`verify-machineinstrs`),
 }
 
 // axes asks the compiler what it has, if its command has a place for a variant.
@@ -120,7 +120,7 @@ var gfxName = regexp.MustCompile(`^gfx(\d{2,3})[0-9a-f]$`)
 func amdgcnAxes(supported []string) []drivers.Axis {
 	const standard = "gfx1030"
 	older := []string{"gfx700", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a"}
-	processor := drivers.Axis{Name: "processor", Choices: []drivers.Choice{choice(standard, 1, "-mcpu="+standard)}}
+	processor := drivers.Axis{Name: drivers.ProcessorAxis, Choices: []drivers.Choice{choice(standard, 1, "-mcpu="+standard)}}
 	wave64 := choice("wave64", 1, "-mwavefrontsize64")
 	wave64.Only = []string{standard}
 	seen := map[int]bool{103: true}
@@ -155,7 +155,7 @@ func amdgcnAxes(supported []string) []drivers.Axis {
 // ptxAxis names an old version of PTX, since clang would otherwise follow the installed CUDA
 // toolkit, which may be newer than the driver. One older than 7.8 lacks what LLVM uses for -g.
 func ptxAxis(supported []string) drivers.Axis {
-	axis := drivers.Axis{Name: "processor"}
+	axis := drivers.Axis{Name: drivers.ProcessorAxis}
 	for _, p := range []struct{ sm, ptx int }{{75, 78}, {52, 78}, {61, 78}, {70, 78}, {80, 78}, {89, 78}, {90, 78}, {100, 86}, {120, 87}} {
 		if name := fmt.Sprint("sm_", p.sm); slices.Contains(supported, name) {
 			c := choice(name, 1, fmt.Sprintf("-march=%s --cuda-feature=+ptx%d", name, p.ptx))
@@ -183,7 +183,7 @@ func spirvAxes() []drivers.Axis {
 var oclocDevices = []string{"tgllp", "skl", "icllp", "acm-g10", "pvc", "mtl-h", "bmg-g21", "lnl-m", "ptl-h"}
 
 func oclocAxis(help []string) drivers.Axis {
-	axis := drivers.Axis{Name: "processor"}
+	axis := drivers.Axis{Name: drivers.ProcessorAxis}
 	for i, name := range oclocDevices {
 		if i == 0 || slices.Contains(help, name) {
 			axis.Choices = append(axis.Choices, choice(name, 1, "-device "+name))
