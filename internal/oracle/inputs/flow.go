@@ -301,10 +301,10 @@ func (f *flow) derive(x syntax.Expr) (all sources) {
 }
 
 func (f *flow) load(place syntax.Expr) sources {
-	at, variable := f.address(place), variableOf(place)
 	if m, ok := place.(*syntax.Member); ok && !place.Info().LValue {
 		return f.of(m.X)
 	}
+	at, variable := f.address(place), variableOf(place)
 	if place.Info().Type == nil || place.Info().Type.Kind == types.Array {
 		return at
 	}

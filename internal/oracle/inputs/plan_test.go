@@ -236,3 +236,12 @@ func TestBadFlagsNameTheCause(t *testing.T) {
 		}
 	}
 }
+
+// Each selection once doubled the work, so this would not end.
+func TestNestedSelectionsAreReadOnce(t *testing.T) {
+	const depth = 60
+	source := "kernel void k(global int2 *o) { o[get_global_id(0)] = " + strings.Repeat("min((int2)(0), ", depth) + "o[get_global_id(0)]" + strings.Repeat(").yx", depth) + "; }"
+	if p, err := plan(t, source, Flags{}); err != nil || len(p.Case.Tests) != 1 {
+		t.Fatalf("got %+v, %v", p, err)
+	}
+}
