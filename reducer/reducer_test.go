@@ -174,6 +174,25 @@ func TestWrongCodeComesToOneCallInFewTests(t *testing.T) {
 	}
 }
 
+func TestALongKernelIsHalved(t *testing.T) {
+	var body strings.Builder
+	for i := range 400 {
+		fmt.Fprintf(&body, "a = a * 31 + (b ^ %d); b += a >> 3;\n", i)
+		if i == 290 {
+			body.WriteString("a += rhadd(a | 1, b & ~1u);\n")
+		}
+	}
+	c := parse(t, header+"kernel void k(global uint *o) {\nuint a = get_global_id(0), b = 7;\n"+body.String()+"o[get_global_id(0)] = a ^ b;\n}")
+	compiled := 0
+	res := reduceChecked(t, c, func(c *corpus.Case) bool {
+		compiled += len(c.Source)
+		return miscompiled(c) != nil
+	}, Options{Wrong: miscompiled(c), WrongIn: miscompiled})
+	if len(res.Case.Source) > 80 || compiled > 3*len(c.Source) {
+		t.Errorf("compiling %d bytes for an input of %d gave\n%s", compiled, len(c.Source), res.Case.Source)
+	}
+}
+
 func TestIncludesAndOptionsGo(t *testing.T) {
 	dir := t.TempDir()
 	if err := os.WriteFile(filepath.Join(dir, "lib.h"), []byte("#define TWICE(x) mul24(x, N)\nint other(void) { return 1; }\n"), 0o644); err != nil {

@@ -42,12 +42,13 @@ func newReduction(ctx context.Context, c *corpus.Case, body string, p Predicate,
 	}
 	r := &reduction{Options: o, ctx: ctx, predicate: p, answers: map[digest]bool{}}
 	start := c.Clone()
-	start.Source, start.Notes = body, nil
+	start.Source = body
 	for i := range start.Tests {
 		start.Tests[i].Want = nil
 	}
 	r.best = &version{c: start}
-	r.judge(r.best, 0)
+	r.best.take(reference.Judge(ctx, start, o.Target, reference.Options{IgnoreWant: true, Sample: true}))
+	start.Notes = nil // they told the reference which work-groups to sample
 	r.answers[r.digest(start)] = true
 	r.result = Result{Case: c, Judgement: r.best.judgement}
 	if !includeLine.MatchString(body) {

@@ -40,11 +40,16 @@ const (
 	stepFactor   = 4
 	minSteps     = 20_000
 	unknownSteps = 1_000_000
+	// groupSteps is for the candidates of a launch that was too large to run whole.
+	groupSteps = 10_000_000
 )
 
 func (r *reduction) stepBudget() int64 {
-	if r.best.judgement.Verdict != corpus.OK {
+	switch j := r.best.judgement; {
+	case j.Verdict != corpus.OK:
 		return unknownSteps
+	case j.Sampled():
+		return groupSteps
 	}
 	return stepFactor*r.best.steps + minSteps
 }
