@@ -136,8 +136,9 @@ func (r *recorder) saveBuild(c call, p *program) (s *savedCase, code int64, made
 			r.omit("Some builds did not fit in the budget; --disk raises it.")
 		}
 	}
-	code, made = c.Proceed()
-	r.noteDeath(c, s)
+	if code, made = c.Proceed(); c.Broken() {
+		r.noteDeath(s)
+	}
 	return s, code, made
 }
 

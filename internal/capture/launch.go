@@ -88,26 +88,22 @@ func (r *recorder) launch(c call) {
 	if err == nil && code != 0 && !slices.Contains(compilerErrors, code) {
 		err = fmt.Errorf("the driver refused it with error %d", code)
 	}
-	var saved *savedCase
-	late := !l.delivered()
-	if late {
-		c.End(skip) // the program has yet to let the launch begin
-	}
+	died := c.Broken()
+	c.End(skip) // the program need not wait for the disk
 	if err == nil {
 		err = r.collect(l)
 	}
 	if err == nil {
 		err = l.fitTypes(p.kernels())
 	}
-	if err == nil {
-		notes[callNote] = "launch"
-		saved = r.save(&corpus.Case{Source: p.whole.Source, Options: p.whole.Options, Tests: []corpus.Test{l.test}, Notes: notes}, order, name)
-	} else {
+	if err != nil {
 		r.omit("A launch of %s was left out: %v.", name, err)
+		return
 	}
-	if !late {
-		r.noteDeath(c, saved)
-		c.End(skip)
+	notes[callNote] = "launch"
+	saved := r.save(&corpus.Case{Source: p.whole.Source, Options: p.whole.Options, Tests: []corpus.Test{l.test}, Notes: notes}, order, name)
+	if died {
+		r.noteDeath(saved)
 	}
 }
 

@@ -185,10 +185,6 @@ func (a *awaitedContent) hasArrived() bool {
 	}
 }
 
-func (l *launch) delivered() bool {
-	return !slices.ContainsFunc(l.sources, func(s source) bool { return s.content != nil && !s.content.hasArrived() })
-}
-
 // collect waits for the content that request asked for, and puts it in the arguments.
 func (r *recorder) collect(l *launch) error {
 	for i, s := range l.sources {

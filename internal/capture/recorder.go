@@ -33,13 +33,15 @@ type recorder struct {
 	loaded          map[object]*program // made of such a binary, and yet to be built
 	awaited         map[uint64]*awaitedContent
 	serial, tickets uint64 // the last given out to a case, and to a snapshot
+	spent           int    // bytes on disk, and those promised
+	reread          int    // bytes read for other launches than a kernel's first
+	omissions       []string
+	fatal           *savedCase
 
-	saved     map[string]*savedCase // by the case's hash
-	spent     int                   // bytes on disk, and those promised
-	reread    int                   // bytes read for other launches than a kernel's first
-	omissions []string
-	fatal     *savedCase
-	err       error
+	// disk is apart from mu, so that no call waits while a case is written.
+	disk  sync.Mutex
+	saved map[string]*savedCase // by the case's hash
+	err   error
 }
 
 // An object is an OpenCL object of one process.
@@ -166,24 +168,26 @@ func (r *recorder) reserve(bytes, limit int) bool {
 	return true
 }
 
-func (r *recorder) refund(bytes int) {
+func (r *recorder) charge(bytes int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.spent -= bytes
+	r.spent += bytes
 }
+
+func (r *recorder) refund(bytes int) { r.charge(-bytes) }
 
 // save writes a case, unless an equal one is there. It returns nil if that fails.
 func (r *recorder) save(c *corpus.Case, order uint64, name string) *savedCase {
 	hash := c.Hash() + fmt.Sprint(DeviceOf(c))
-	r.mu.Lock()
-	defer r.mu.Unlock()
+	r.disk.Lock()
+	defer r.disk.Unlock()
 	if s := r.saved[hash]; s != nil && s.users > 0 {
 		s.users++
 		return s
 	}
 	s := &savedCase{filepath.Join(r.Dir, fmt.Sprintf("%05d-%.100s.cl", order, name)), order, len(c.Tests) == 0, 1}
 	added, err := c.Save(s.path)
-	if r.spent += added; err != nil {
+	if r.charge(added); err != nil {
 		r.err = cmp.Or(r.err, fmt.Errorf("saving a case: %w", err))
 		return nil
 	}
@@ -193,20 +197,18 @@ func (r *recorder) save(c *corpus.Case, order uint64, name string) *savedCase {
 
 // withdraw takes back one call of save.
 func (r *recorder) withdraw(s *savedCase) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
+	r.disk.Lock()
+	defer r.disk.Unlock()
 	if s.users--; s.users == 0 {
 		r.err = cmp.Or(r.err, os.Remove(s.path))
 	}
 }
 
-// noteDeath remembers the case if the program ended during its call.
-func (r *recorder) noteDeath(c call, s *savedCase) {
+// noteDeath remembers the case of a call during which the program ended.
+func (r *recorder) noteDeath(s *savedCase) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if c.Broken() {
-		r.fatal = cmp.Or(r.fatal, s)
-	}
+	r.fatal = cmp.Or(r.fatal, s)
 }
 
 func (r *recorder) finish() (*Recording, error) {
