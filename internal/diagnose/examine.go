@@ -35,6 +35,8 @@ type ExamTrial struct {
 	OptDisable corpus.Verdict
 	// Err says why the device could not try the case.
 	Err error
+	// overLimit is set if the launch needs more than the device has.
+	overLimit bool
 }
 
 // Examine judges c, runs it on every device, and confirms the failures.
@@ -46,7 +48,8 @@ func (l *Lab) Examine(ctx context.Context, c *corpus.Case) (*Exam, error) {
 	results = l.focus(ctx, exam, results)
 	l.each(len(exam.Trials), func(i int) {
 		trial := &exam.Trials[i]
-		if fault := results[i].Fault; trial.Err == nil && (fault == nil || fault.Kind != reference.DeviceLimit) {
+		trial.overLimit = results[i].Fault != nil && results[i].Fault.Kind == reference.DeviceLimit
+		if trial.Err == nil && !trial.overLimit {
 			trial.compareLevels(ctx, l)
 		}
 		if trial.Failed() {

@@ -42,7 +42,7 @@ func (e *Exam) explain() string {
 			"any in which results disagreed, and some at random. With a higher --max-steps, check runs more.", j.GroupsRun, j.Groups))
 	}
 	for _, trial := range e.Trials {
-		if j := trial.Judgement; trial.Failed() && j.Verdict != corpus.OK && j.Message != e.Judgement.Message {
+		if j := trial.Judgement; trial.Failed() && (trial.overLimit || j.Verdict != corpus.OK && j.Verdict != e.Judgement.Verdict) {
 			reason, _, _ := strings.Cut(j.Message, "\n")
 			lines = append(lines, "On "+trial.Device.Info().ID+" the kernel asks too much: "+reason)
 		}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"runtime/debug"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -54,5 +55,13 @@ func collectEarly(c *corpus.Case) {
 	}
 	if total >= large && os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(percent)
+	}
+}
+
+// heedAddressLimit has Go collect before it runs into ulimit -v, of which its own reservations take about half.
+func heedAddressLimit() {
+	var limit syscall.Rlimit
+	if syscall.Getrlimit(syscall.RLIMIT_AS, &limit) == nil && limit.Cur < 1<<62 && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(int64(limit.Cur / 5 * 2))
 	}
 }

@@ -28,8 +28,14 @@ const (
 // maxDepth bounds the nesting of statements, expressions and calls together, and so Go's stack.
 const maxDepth = 100_000
 
+// maxNodes bounds the statements and expressions of one kernel with all that it calls, and so the memory of their code.
+const maxNodes = 1_000_000
+
 // descend enters a node that has the given number of levels.
 func (c *compiler) descend(n syntax.Node, levels int) {
+	if c.nodes++; c.nodes > maxNodes {
+		fail(Budget, n, "the kernel has more statements and expressions than the limit of %d", maxNodes)
+	}
 	c.deepest = max(c.deepest, c.depth+levels)
 	if c.depth++; c.nesting+c.deepest > maxDepth {
 		fail(Budget, n, "calls and expressions nest more than %d deep", maxDepth)

@@ -80,6 +80,7 @@ type compiler struct {
 	kernel    *Kernel
 	functions map[*syntax.Func]*function
 	variables map[*syntax.Symbol]*variable
+	nodes     int // compiled so far
 	layouts   map[*types.Record]*layout
 	paths     map[*types.Record]map[string][]types.Field
 	// discarded holds the calls and increments whose value nobody reads.

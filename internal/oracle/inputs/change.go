@@ -18,7 +18,7 @@ func (s *search) changes(g *guess) []choice {
 		return s.openings(g)
 	case fault == nil || fault.Kind == reference.Internal || fault.Kind == reference.Canceled:
 		return nil
-	case fault.Kind == reference.Budget && s.flags.Global != nil:
+	case fault.Kind == reference.Budget && (s.flags.Global != nil || g.result.Steps == 0):
 		return nil
 	case g.quality == tooLarge:
 		var launches []choice

@@ -35,7 +35,11 @@ func (f filling) image(t *types.Type, suffix string, pixels int) corpus.Arg {
 	arg := corpus.Arg{Kind: corpus.Image, Type: corpus.Type{Scalar: pixel.scalar, Lanes: 4}, Attrs: map[string]string{
 		"image_type": kind, "image_channel_order": "RGBA", "image_channel_data_type": pixel.channels,
 	}}
-	sides := []string{"image_width", "image_height", "image_depth"}[:kind[0]-'0']
+	if plain, isDepth := strings.CutSuffix(kind, "_depth"); isDepth {
+		arg.Attrs["image_type"], arg.Attrs["image_channel_order"], arg.Type.Lanes = plain, "DEPTH", 1
+	}
+	dims := int(kind[0]-'0') + strings.Count(kind, "_array") // layers are one more
+	sides := []string{"image_width", "image_height", "image_depth"}[:dims]
 	arg.Attrs["image_height"] = "1"
 	side := int(math.Ceil(math.Pow(float64(pixels), 1/float64(len(sides)))))
 	pixels = 1
