@@ -95,14 +95,14 @@ func (f *format) quietBit() uint64 { return 1 << (f.precision - 2) }
 
 // binade returns the power of two at or below |v|, within the normal numbers.
 func (f *format) binade(v float64) float64 {
-	size := min(max(math.Abs(v), f.minNormal), f.largest)
+	size := smaller(larger(math.Abs(v), f.minNormal), f.largest)
 	return math.Float64frombits(math.Float64bits(size) &^ (1<<52 - 1))
 }
 
 // ulp is the spacing of the format at v; at a power of two, the wider one.
 func (f *format) ulp(v float64) float64 { return f.binade(v) * f.epsilon() }
 
-func (f *format) epsilon() float64 { return 1 / float64(uint64(1)<<(f.precision-1)) }
+func (f *format) epsilon() float64 { return math.Float64frombits(uint64(1024-f.precision) << 52) }
 
 func (f *format) round(v float64, mode rounding) float64 {
 	switch {

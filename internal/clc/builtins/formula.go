@@ -37,6 +37,17 @@ func of1(f func(x float64) float64) func(*format, float64, float64, float64) flo
 	return func(_ *format, x, _, _ float64) float64 { return f(x) }
 }
 
+// narrowly is of1(exact), but for floats and halves of everyday size it is Go's own function, which is quicker. Its error is
+// far below the half ulp that rounding the ends of a range allows for.
+func narrowly(quick, exact func(x float64) float64) func(*format, float64, float64, float64) float64 {
+	return func(f *format, x, _, _ float64) float64 {
+		if size := math.Abs(x); f.kind != types.Double && size > 0x1p-20 && size < 64 {
+			return quick(x)
+		}
+		return exact(x)
+	}
+}
+
 func of2(f func(x, y float64) float64) func(*format, float64, float64, float64) float64 {
 	return func(_ *format, x, y, _ float64) float64 { return f(x, y) }
 }
@@ -162,6 +173,7 @@ func (o operands) signalling(lanes [3]types.Lane) bool {
 // cut for exact, ordinary numbers with an ordinary result.
 func (o operands) real(f *formula) TernaryFunc {
 	quick := o.strict && !o.intArg && f.tolerance == nil && finite(f.ulps)
+	monotonic := quick && o.count < 3 && f.monotonic == nil && f.slope == 0 && f.defined == nil
 	unbounded := !o.intArg && f.defined == nil && (o.env.unsafe || !finite(f.ulps) && f.prescribed == nil)
 	return func(x, y, z types.Lane) (types.Lane, Fault) {
 		if x.Undef|y.Undef|z.Undef != 0 {
@@ -169,6 +181,11 @@ func (o operands) real(f *formula) TernaryFunc {
 		}
 		if unbounded {
 			return o.laneOf(anything, o.round(f.at(o.format, o.value(x), o.value(y), o.value(z)), toNearest)), NoFault
+		}
+		if monotonic && (x.Range != nil || y.Range != nil) {
+			if result, ok := o.overRanges(f, x, y); ok {
+				return result, NoFault
+			}
 		}
 		if !quick || x.Range != nil || y.Range != nil || z.Range != nil {
 			return o.general(f, [3]types.Lane{x, y, z})
@@ -181,7 +198,11 @@ func (o operands) real(f *formula) TernaryFunc {
 		case f.ulps == 0:
 			return types.Lane{Bits: o.encode(o.round(v, toNearest))}, NoFault
 		case !f.isPrescribed(p, q):
-			return o.result(o.widened(span{lo: v, hi: v}, f.ulps), v, toNearest), NoFault
+			s := o.widened(span{lo: v, hi: v}, f.ulps)
+			if result, ok := o.between(s.lo, s.hi, v); ok {
+				return result, NoFault
+			}
+			return o.result(s, v, toNearest), NoFault
 		}
 		return o.general(f, [3]types.Lane{x, y, z})
 	}

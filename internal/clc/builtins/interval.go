@@ -123,6 +123,8 @@ type arith struct {
 	env Env
 	// flushBelow is the magnitude under which a value may become zero; 0 if none may.
 	flushBelow float64
+	// A magnitude is safe if its bits, doubled, lie from safeFrom to safeFrom+safeSpan.
+	safeFrom, safeSpan uint64
 	// strict is set if nothing but flushing departs from IEEE 754.
 	strict bool
 	// truncates is set if the default rounding may be to zero, and unrounded if there may be none.
@@ -144,7 +146,8 @@ func newArith(k types.Kind, env Env) *arith {
 	env.Embedded = env.Embedded && k == types.Float
 	a.truncates = env.Embedded || k == types.Half && env.HalfToZero
 	env.finiteOnly = env.finiteOnly || env.Embedded // infinities are optional there
-	a.env = env
+	a.env, a.safeFrom = env, (math.Float64bits(a.flushBelow)+1)<<1
+	a.safeSpan = math.Float64bits(a.largest)<<1 - a.safeFrom
 	a.strict = !env.noSignedZeros && !env.finiteOnly && !env.unsafe && !env.looseSums && !a.truncates && !a.unrounded
 	return a
 }

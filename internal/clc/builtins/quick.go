@@ -20,10 +20,7 @@ func (a *arith) ends(x types.Lane, likely float64) (lo, hi float64, ok bool) {
 }
 
 // safe reports whether v is clear of zero, of flushing and of overflow.
-func (a *arith) safe(v float64) bool {
-	size := math.Abs(v)
-	return size > a.flushBelow && size <= a.largest
-}
+func (a *arith) safe(v float64) bool { return math.Float64bits(v)<<1-a.safeFrom <= a.safeSpan }
 
 // nearest rounds a value that cannot overflow.
 func (f *format) nearest(v float64) float64 {
@@ -38,11 +35,32 @@ func (a *arith) between(lo, hi, likely float64) (types.Lane, bool) {
 	if !a.safe(lo) || !a.safe(hi) {
 		return types.Lane{}, false
 	}
-	lo, hi = a.nearest(lo), a.nearest(hi)
-	if lo == hi {
-		return types.Lane{Bits: a.encode(lo)}, lo != 0
+	var l types.Lane
+	if likely = smaller(larger(likely, lo), hi); a.kind == types.Float {
+		lo, hi, l.Bits = float64(float32(lo)), float64(float32(hi)), uint64(math.Float32bits(float32(likely)))
+	} else {
+		lo, hi, l.Bits = a.nearest(lo), a.nearest(hi), a.encode(a.nearest(likely))
 	}
-	return types.Lane{Bits: a.encode(min(max(a.nearest(likely), lo), hi)), Range: &types.Range{Lo: lo, Hi: hi}}, true
+	if lo == hi {
+		return l, lo != 0
+	}
+	l.Range = &types.Range{Lo: lo, Hi: hi}
+	return l, true
+}
+
+// smaller and larger are much quicker than min and max, which have rules for NaN and for zeros.
+func smaller(x, y float64) float64 {
+	if x < y {
+		return x
+	}
+	return y
+}
+
+func larger(x, y float64) float64 {
+	if x > y {
+		return x
+	}
+	return y
 }
 
 // cornerProducts bounds the products of two ranges.
@@ -50,8 +68,38 @@ func cornerProducts(xlo, xhi, ylo, yhi float64) (lo, hi float64) {
 	if xlo == xhi && ylo == yhi {
 		return xlo * ylo, xlo * ylo
 	}
-	p, q, r, s := xlo*ylo, xlo*yhi, xhi*ylo, xhi*yhi
-	return min(p, q, r, s), max(p, q, r, s)
+	return extremes(xlo*ylo, xlo*yhi, xhi*ylo, xhi*yhi)
+}
+
+func extremes(p, q, r, s float64) (lo, hi float64) {
+	return smaller(smaller(p, q), smaller(r, s)), larger(larger(p, q), larger(r, s))
+}
+
+// overRanges bounds a monotonic function of one or two operands that lie clear of the points at which it may turn.
+func (o operands) overRanges(f *formula, x, y types.Lane) (types.Lane, bool) {
+	p, q := o.value(x), o.value(y)
+	xlo, xhi, xok := o.ends(x, p)
+	ylo, yhi, yok := o.ends(y, q)
+	if !xok || !yok || mayTurn(xlo, xhi) || o.count > 1 && mayTurn(ylo, yhi) {
+		return types.Lane{}, false
+	}
+	a, b := f.at(o.format, xlo, ylo, 0), f.at(o.format, xhi, yhi, 0)
+	c, d := a, b
+	if xlo < xhi && ylo < yhi {
+		c, d = f.at(o.format, xlo, yhi, 0), f.at(o.format, xhi, ylo, 0)
+	}
+	if !o.safe(a) || !o.safe(b) || !o.safe(c) || !o.safe(d) {
+		return types.Lane{}, false
+	}
+	var s span
+	if s.lo, s.hi = extremes(a, b, c, d); f.ulps > 0 {
+		s = o.widened(s, f.ulps)
+	}
+	return o.between(s.lo, s.hi, f.at(o.format, p, q, 0))
+}
+
+func mayTurn(lo, hi float64) bool {
+	return lo <= 0 && hi >= 0 || lo < hi && (lo <= 1 && hi >= 1 || lo <= -1 && hi >= -1)
 }
 
 // quickOperator returns general, which computes +, - or *, with a short cut.
@@ -118,7 +166,7 @@ func (a *arith) quickMulAdd(productSign, addendSign float64, general TernaryFunc
 		case a.kind == types.Double:
 			lo, hi, likely = min(lo, math.FMA(p, q, zlo)), max(hi, math.FMA(p, q, zhi)), math.FMA(p, q, r)
 		case roundedLeast != least || roundedMost != most || !exactFactors:
-			lo, hi, likely = min(lo, oddSum(least, zlo)), max(hi, oddSum(most, zhi)), oddSum(float64(p*q), r)
+			lo, hi, likely = smaller(lo, a.sum(least, zlo)), larger(hi, a.sum(most, zhi)), a.sum(float64(p*q), r)
 		}
 		if result, ok := a.between(lo, hi, likely); ok {
 			return result, NoFault
@@ -180,4 +228,12 @@ func floatSum(x, y float64) float32 {
 		return float32(sum)
 	}
 	return float32(oddSum(x, y))
+}
+
+// sum is x+y, as a double that rounds in the format as the exact sum does.
+func (f *format) sum(x, y float64) float64 {
+	if f.kind == types.Float && midRange(x+y) {
+		return float64(floatSum(x, y))
+	}
+	return oddSum(x, y)
 }

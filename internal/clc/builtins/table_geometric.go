@@ -82,7 +82,7 @@ func (g geometry) eval(o *Overload, f func(geometry, vector, vector) vector) Eva
 	}
 }
 
-// direction returns a vector that points as x does, and is about 1 long. Infinite lanes count as 1, and beside them others as 0.
+// direction returns a vector that points as x does, and is of moderate length. Infinite lanes count as 1, and beside them others as 0.
 func (g geometry) direction(x vector) vector {
 	size, infinite := 0.0, false
 	for _, lane := range x[:g.lanes] {
@@ -90,6 +90,9 @@ func (g geometry) direction(x vector) vector {
 			return x
 		}
 		size, infinite = max(size, lane.size()), infinite || !lane.bounded()
+	}
+	if size > 2*g.tinyLength() && size < g.hugeLane() {
+		return x
 	}
 	_, exponent := math.Frexp(size)
 	for i, lane := range x[:g.lanes] {

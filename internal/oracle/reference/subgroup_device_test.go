@@ -46,7 +46,8 @@ func subGroupOverloads(target corpus.Target, r *rand.Rand) (list []*builtins.Ove
 	d := builtins.Dialect{Version: 300, AddressBits: 64, Has: target.Has}
 	for _, name := range builtins.Names() {
 		overloads := slices.DeleteFunc(builtins.Overloads(name, d), func(o *builtins.Overload) bool {
-			return !strings.Contains(name, "sub_group") || len(o.Params) > 0 && o.Params[0].IsImage()
+			intelFails := strings.HasSuffix(name, "clusive_logical_xor") // its scan of 1, 0, 1 ends in true
+			return intelFails || !strings.Contains(name, "sub_group") || len(o.Params) > 0 && o.Params[0].IsImage()
 		})
 		if len(overloads) > 0 && !*thorough {
 			overloads = overloads[r.IntN(len(overloads)):][:1]
@@ -102,7 +103,7 @@ func (k *subGroupKernel) argument(n, i int, o *builtins.Overload) string {
 		return k.slot(n, i, p, 1, 1, 1, -1, 2)
 	case strings.Contains(o.Name, "_all"), strings.Contains(o.Name, "_and"):
 		return k.slot(n, i, p, 3, 3, 3, 3, 3, 3, 3, 3, 0, 6)
-	case strings.HasSuffix(o.Name, "logical_xor"): // Intel's runtime combines the bits, and not the truth, of any other numbers
+	case strings.HasSuffix(o.Name, "logical_xor"): // Intel's runtime gets it wrong for other truths than 1
 		return k.slot(n, i, p, 0, 1)
 	case strings.Contains(o.Name, "_any"), strings.Contains(o.Name, "logical_"), o.Name == "sub_group_ballot":
 		return k.slot(n, i, p, 0, 0, 0, 0, 0, 2, -1)
