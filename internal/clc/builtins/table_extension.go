@@ -73,7 +73,7 @@ func hintDefinitions() []definition {
 	}
 	return []definition{
 		clangDefinition("expect", "long(long,long)", Hint, first).expanded("return a;"),
-		clangDefinition("assume", "void(bool)", Hint, assumption),
+		clangDefinition("assume", "void(bool)", Hint, assumption).within(Narrow),
 		clangDefinition("inff huge_valf", "float()", Hint, constant(inf)),
 		clangDefinition("inf huge_val", "double()", Hint, constant(inf)),
 	}

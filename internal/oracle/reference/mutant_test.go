@@ -4,6 +4,7 @@ import (
 	"flag"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/clfuzz/clfuzz/corpus"
@@ -111,7 +112,8 @@ func definedMutants(t *testing.T, target corpus.Target) []*corpus.Case {
 		if r.IntN(40) == 0 {
 			population[i] = seeds[i]
 		}
-		if j.Verdict == corpus.OK && j.Warnings == nil && !seen[c.Source] {
+		doubtful := slices.ContainsFunc(j.Warnings, func(w string) bool { return !strings.Contains(w, "does not settle this value") })
+		if j.Verdict == corpus.OK && !doubtful && !seen[c.Source] {
 			seen[c.Source], defined = true, append(defined, c)
 		}
 	}
@@ -120,6 +122,9 @@ func definedMutants(t *testing.T, target corpus.Target) []*corpus.Case {
 }
 
 func TestMutantsAgreeWithADevice(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it builds many kernels")
+	}
 	device := devicetest.Open(t, *deviceName)
 	target := device.Info().Target
 	defined, ran := definedMutants(t, target), 0
