@@ -78,7 +78,7 @@ func (e *Exam) explainKernel(compilerBlamed bool) string {
 		return whose + ": it is invalid.\n" + j.Message
 	case j.Verdict == corpus.Undefined && inputs.IsGuessed(e.Case):
 		return whose + ": its behaviour is undefined.\n" + j.Message +
-			"\nThe launch and inputs were guessed, but the fault came back with every guess that reached it."
+			"\nSome inputs were guessed, but no guess that reached this code avoids the fault."
 	case j.Verdict == corpus.Undefined:
 		return whose + ": its behaviour is undefined.\n" + j.Message
 	case j.Verdict != corpus.OK:
