@@ -66,14 +66,12 @@ func (f *bugsFlags) run(cmd *cobra.Command) error {
 	return nil
 }
 
-var yesOrNo = map[bool]string{true: "yes", false: "no"}
-
 func printBugs(w io.Writer, bugs []listedBug) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "ID\tVENDOR\tDEVICE\tKIND\tSTATUS\tHITS\tREDUCED\tSEVERITY\tCURRENT\tTITLE")
 	for _, b := range bugs {
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%d\t%s\t%s\t%s\t%s\n", b.ID, line(b.Vendor), line(b.Family), b.Kind,
-			standing(b.Bug), b.Hits, yesOrNo[b.Reduced], b.Severity, yesOrNo[b.Current], line(b.Title))
+			standing(b.Bug), b.Hits, cli.YesOrNo(b.Reduced), b.Severity, cli.YesOrNo(b.Current), line(b.Title))
 	}
 	return table.Flush()
 }

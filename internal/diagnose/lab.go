@@ -82,6 +82,9 @@ func (t Trial) Finding() finding.Finding {
 		Reference: t.Judgement.Verdict, ReferenceMessage: t.Judgement.Message,
 		Voted: t.Result.Voted, Disputed: t.Result.Disputed, Rate: t.Rate,
 	}
+	if f.Kind() == corpus.WrongCode && len(f.Mismatches) == 0 {
+		f.Misprint = t.Result.Message
+	}
 	if !t.Failed() {
 		f.Evidence.Kind, f.Identity.Title = corpus.CompileError, t.Result.Message
 	}

@@ -24,6 +24,8 @@ type Finding struct {
 	// Case has the failing options and the right outputs. It is nil for an imported log.
 	Case       *corpus.Case      `json:"-"`
 	Mismatches []corpus.Mismatch `json:"mismatches,omitempty"`
+	// Misprint says what the kernel's printf left out, if its buffers are right.
+	Misprint string `json:"misprint,omitempty"`
 	// Reference is what the reference said of Case, or "" if it was not asked.
 	Reference        corpus.Verdict `json:"reference,omitempty"`
 	ReferenceMessage string         `json:"reference_message,omitempty"`

@@ -153,12 +153,12 @@ func PrintSummary(w io.Writer, s campaign.Summary, bugs []store.Bug, disputed in
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	if len(bugs) > 0 {
-		fmt.Fprintln(table, "\nID\tCOMPILER\tKIND\tHITS\tREDUCED\tSEVERITY\tTITLE")
+		fmt.Fprintln(table, "\nID\tCOMPILER\tKIND\tHITS\tREDUCED\tSEVERITY\tCURRENT\tTITLE")
 		bugs = slices.SortedFunc(slices.Values(bugs), store.WorstFirst)
 		example := bugs[max(0, slices.IndexFunc(bugs, func(b store.Bug) bool { return b.Reduced }))]
 		for _, bug := range bugs {
 			reduced := map[bool]string{true: "yes", false: "not yet"}[bug.Reduced]
-			fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%s\t%s\t%s\n", bug.ID, Cell(bug.Family), bug.Kind, bug.Hits, reduced, bug.Severity, Cell(bug.Title))
+			fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%s\t%s\t%s\t%s\n", bug.ID, Cell(bug.Family), bug.Kind, bug.Hits, reduced, bug.Severity, YesOrNo(bug.Current), Cell(bug.Title))
 		}
 		fmt.Fprintf(table, "\nclfuzz report %s%s\ta report, ready to file", example.ID, flag)
 	}
@@ -168,3 +168,6 @@ func PrintSummary(w io.Writer, s campaign.Summary, bugs []store.Bug, disputed in
 	fmt.Fprintf(table, "\nclfuzz bugs%s\tall stored bugs\nclfuzz serve%[1]s\tthe dashboard\n", flag)
 	_ = table.Flush()
 }
+
+// YesOrNo is a truth as a table shows it.
+func YesOrNo(truth bool) string { return map[bool]string{true: "yes", false: "no"}[truth] }

@@ -222,7 +222,7 @@ func (r *fileRun) reduce(ctx context.Context) error {
 			return err
 		}
 	}
-	page := report.Report{Finding: d.Finding, BugID: r.result.Bug}
+	page := report.Report{Finding: d.Finding, BugID: r.result.Bug, Kept: d.Filed.Reproducer}
 	if err := replaceFile(r.report, []byte(page.Markdown())); err != nil {
 		return err
 	}

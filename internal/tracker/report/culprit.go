@@ -71,7 +71,7 @@ var contents = map[string]string{
 }
 
 func (b *Report) attachments() []string {
-	if b.BugID == "" || len(b.Attachments) == 0 {
+	if !b.Kept || len(b.Attachments) == 0 {
 		return nil
 	}
 	var rows [][]string

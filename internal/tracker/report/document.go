@@ -10,7 +10,7 @@ import (
 
 // Of is the report of a stored bug: its example, with what has been learnt of the bug since.
 func Of(d *store.Detail) *Report {
-	r := &Report{Finding: d.Example, BugID: d.ID}
+	r := &Report{Finding: d.Example, BugID: d.ID, Kept: true}
 	r.Evidence.Kind, r.Disputed = d.Kind, d.Disputed
 	r.Device.Vendor, r.Device.Family = d.Vendor, d.Family
 	r.Identity.Signature, r.Identity.Advice = d.Signature, d.Advice

@@ -21,6 +21,8 @@ type Report struct {
 	finding.Finding
 	// BugID is empty if the finding is in no store.
 	BugID string
+	// Kept is set if the store has this very finding, with its attachments.
+	Kept bool
 }
 
 const (
@@ -184,6 +186,9 @@ func (b *Report) mismatches() []corpus.Mismatch {
 }
 
 func (b *Report) values() string {
+	if b.Misprint != "" {
+		return "The kernel's " + Escape(b.Misprint) + ". It printed:\n\n" + block("text", clip(b.Evidence.Outcome.Log, maxLogLines, maxLogWidth))
+	}
 	all := b.mismatches()
 	var rows [][]string
 	for _, m := range all[:min(len(all), maxRows)] {

@@ -89,3 +89,12 @@ func TestForeignTextStaysText(t *testing.T) {
 		}
 	}
 }
+
+func TestAMisprintShowsWhatWasExpectedAndPrinted(t *testing.T) {
+	b := Report{Finding: finding.Finding{
+		Misprint: `printf should have printed "-1"`, Evidence: triage.Evidence{Kind: corpus.WrongCode, Outcome: drivers.Outcome{Log: "255\n"}},
+	}}
+	if text := b.Markdown(); !strings.Contains(text, `should have printed "-1"`) || !strings.Contains(text, "```text\n255") {
+		t.Error(text)
+	}
+}

@@ -40,9 +40,13 @@ func hitID(f finding.Finding) string {
 }
 
 // sizeOf orders a bug's hits. A log comes after every case, since it cannot be run.
+// Of two cases of one size, the one whose culprit is known comes first.
 func sizeOf(f finding.Finding) int {
 	if f.Case == nil {
 		return maxBlob
+	}
+	if f.Culprit != (finding.Culprit{}) {
+		return len(f.Case.Body()) - 1
 	}
 	return len(f.Case.Body())
 }

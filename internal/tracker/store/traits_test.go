@@ -58,3 +58,14 @@ func TestALargeAttachmentDoesNotHoldBackItsReproducer(t *testing.T) {
 		equal(t, "the whole one prevails", bytes.Equal(must(s.Detail(ctx, id)).Example.Attachments[0].Data, noise), true)
 	}
 }
+
+func TestAStoredBugGainsItsCulpritFromTheSameKernel(t *testing.T) {
+	s, f := newStore(t), crash(device("clang-x", "23.1"), "boom", 1)
+	id := must(s.Record(ctx, f)).Bug
+	check(s.Attach(ctx, id, f))
+	f.Culprit.Pass = "GVN"
+	check(s.Attach(ctx, id, f))
+	f.Culprit.Pass = ""
+	check(s.Attach(ctx, id, f))
+	equal(t, "the pass", must(s.Bug(ctx, id)).Pass, "GVN")
+}
