@@ -28,6 +28,8 @@ func write(t *testing.T, path, text string) string {
 }
 
 func TestLoaderVariables(t *testing.T) {
+	t.Setenv("CLFUZZ_COMPILERS", "")
+	t.Setenv("CONDA_PREFIX", "")
 	first, second, vendors := devicetest.FakeICD(t), devicetest.FakeICD(t, "-O1"), t.TempDir()
 	t.Setenv("PATH", t.TempDir())
 	t.Setenv("OCL_ICD_VENDORS", vendors)

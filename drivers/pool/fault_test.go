@@ -125,6 +125,9 @@ func TestNothingIsLaunchedUnasked(t *testing.T) {
 }
 
 func TestSanitizedDrivers(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	t.Parallel()
 	for _, tt := range []struct{ flag, word, want, log string }{
 		{"-fsanitize=address", "FAKE_HEAP", "died build SIGABRT", "AddressSanitizer: heap-buffer-overflow"},

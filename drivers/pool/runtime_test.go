@@ -63,6 +63,9 @@ kernel void k(global int *o, constant int *in, int3 v, local int *l) {
 }`
 
 func TestRuntimes(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	for _, tt := range []struct {
 		id, family, vendor string
 		iterations         int
@@ -158,6 +161,9 @@ func TestHeadersAndMacrosReachARuntime(t *testing.T) {
 }
 
 func TestRealFailures(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	t.Run("a crash in the kernel's own code", func(t *testing.T) {
 		d := devicetest.Open(t, "pocl-3")
 		out := corpus.Arg{Kind: corpus.Buffer, Data: make([]byte, 8)}

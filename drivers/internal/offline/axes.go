@@ -69,7 +69,7 @@ func (p prober) addLibraryAxis(ctx context.Context) error {
 		if p.settles(axis) {
 			break
 		}
-		p.info.Axes = append(axes, axis)
+		p.info.Axes = slices.Concat(axes, []drivers.Axis{axis})
 		if o, err := p.build(ctx, &corpus.Case{Source: simpleKernel, Variant: linked.Name}); err != nil || o.Status == drivers.Built {
 			return err
 		}
