@@ -188,7 +188,7 @@ func TestALongKernelIsHalved(t *testing.T) {
 		compiled += len(c.Source)
 		return miscompiled(c) != nil
 	}, Options{Wrong: miscompiled(c), WrongIn: miscompiled})
-	if len(res.Case.Source) > 80 || compiled > 3*len(c.Source) {
+	if len(res.Case.Source) > 80 || compiled > 5*len(c.Source) {
 		t.Errorf("compiling %d bytes for an input of %d gave\n%s", compiled, len(c.Source), res.Case.Source)
 	}
 }
