@@ -16,7 +16,7 @@ const (
 type batcher struct {
 	*search
 	pass  *pass
-	blame *blame
+	risks *riskModel
 	// builds is how many more candidates may be built in order to fill the batch.
 	builds int
 }
@@ -28,12 +28,12 @@ type choice struct {
 	rank int // lower for more gain at a given risk
 }
 
-// propose returns the next trial, or nil if there is none for now.
-func (s *search) propose() *trial {
+// propose returns the next attempt, or nil if there is none for now.
+func (s *search) propose() *attempt {
 	for i, p := range s.passes {
-		// A bare pass leaves work behind, so it waits until those before it have failed.
-		early := p.bare && slices.ContainsFunc(s.flying, func(t *trial) bool { return slices.Contains(s.passes[:i], t.pass) })
-		if early || p.patience > 0 && s.misses[p] >= p.patience {
+		// A pass that keeps dead code waits until those before it have failed.
+		early := p.keepsDeadCode && slices.ContainsFunc(s.running, func(t *attempt) bool { return slices.Contains(s.passes[:i], t.pass) })
+		if early || p.maxMisses > 0 && s.misses[p] >= p.maxMisses {
 			continue
 		}
 		if t := s.proposeFrom(p); t != nil {
@@ -51,11 +51,11 @@ func (s *search) offered(p *pass) []edit {
 	return s.offers[p]
 }
 
-func (s *search) proposeFrom(p *pass) *trial {
-	if !slices.ContainsFunc(s.offered(p), func(e edit) bool { return s.open(p, e) }) {
+func (s *search) proposeFrom(p *pass) *attempt {
+	if !slices.ContainsFunc(s.offered(p), func(e edit) bool { return s.isOpen(p, e) }) {
 		return nil
 	}
-	b := &batcher{search: s, pass: p, blame: s.blameFor(p)}
+	b := &batcher{search: s, pass: p, risks: s.risksFor(p)}
 	for !s.stopped() {
 		batch := b.pick(b.choices())
 		if len(batch) == 0 {
@@ -75,27 +75,27 @@ const (
 	buildAtoms = 20_000
 )
 
-func (s *search) open(p *pass, e edit) bool {
+func (s *search) isOpen(p *pass, e edit) bool {
 	_, settled := s.settled[key{p, e.at, e.variant}]
 	return !settled
 }
 
-func (s *search) blameFor(p *pass) *blame {
-	var clauses []clause
+func (s *search) risksFor(p *pass) *riskModel {
+	var losses []loss
 	needed := 1.0 // how many places the failure is thought to need
-	for _, c := range s.clauses {
-		if c.manner&(p.manner|p.heeds) != 0 {
-			clauses = append(clauses, c)
+	for _, c := range s.losses {
+		if c.manner&(p.manner|p.learnsFrom) != 0 {
+			losses = append(losses, c)
 			if c.single {
 				needed += 0.25
 			}
 		}
 	}
 	if p.risk == 0 {
-		return newBlame(s.best.atoms, needed/float64(len(s.best.atoms)+1), clauses)
+		return newRiskModel(s.best.atoms, needed/float64(len(s.best.atoms)+1), losses)
 	}
 	edits := s.offers[p]
-	return newBlame(s.namesOf(p, edits), min(p.risk, 4*p.risk/float64(len(edits))), clauses)
+	return newRiskModel(s.namesOf(p, edits), min(p.risk, 4*p.risk/float64(len(edits))), losses)
 }
 
 // namesOf returns the atoms that stand for reshaping edits.
@@ -111,40 +111,40 @@ func (s *search) namesOf(p *pass, edits []edit) []atom {
 	return atoms
 }
 
-// choices lists the edits that are open and clear of the trials in flight, the best first.
+// choices lists the edits that are open and clear of the attempts in flight, the best first.
 func (b *batcher) choices() []choice {
 	busy := b.busy()
 	var choices []choice
 	for i, e := range b.offers[b.pass] {
-		if !b.open(b.pass, e) || busy(e) {
+		if !b.isOpen(b.pass, e) || busy(e) {
 			continue
 		}
 		c, gain := choice{edit: e}, e.size()
 		if b.pass.risk > 0 {
-			c.risk, gain = b.blame.riskOf(extent{i, i + 1}), 1
+			c.risk, gain = b.risks.riskOf(extent{i, i + 1}), 1
 		} else if reach, ok := b.reach[key{b.pass, e.at, e.variant}]; ok {
-			c.risk, gain = b.blame.risk(reach), len(reach)
+			c.risk, gain = b.risks.risk(reach), len(reach)
 		} else {
-			c.risk = b.blame.riskOf(e.gone) - b.blame.riskOf(e.kept)
+			c.risk = b.risks.riskOf(e.gone) - b.risks.riskOf(e.kept)
 		}
-		c.rank = int(math.Round(math.Log2(max(c.risk/float64(max(gain, 1))*float64(len(b.blame.chance)), 1e-9))))
+		c.rank = int(math.Round(math.Log2(max(c.risk/float64(max(gain, 1))*float64(len(b.risks.chance)), 1e-9))))
 		choices = append(choices, c)
 	}
 	slices.SortStableFunc(choices, func(x, y choice) int { return x.rank - y.rank })
 	return choices
 }
 
-// An edit may overlap the trials in flight by one part in overlapShare. Otherwise a
-// stream of small trials would keep the large edits around them from ever being tried.
+// An edit may overlap the attempts in flight by one part in overlapShare. Otherwise a
+// stream of small attempts would keep the large edits around them from ever being tried.
 const overlapShare = 4
 
-// busy returns a test for edits that overlap a trial in flight.
+// busy returns a test for edits that overlap an attempt in flight.
 func (b *batcher) busy() func(edit) bool {
-	if len(b.flying) == 0 {
+	if len(b.running) == 0 {
 		return func(edit) bool { return false }
 	}
 	touched, sent := map[atom]bool{}, map[key]bool{}
-	for _, t := range b.flying {
+	for _, t := range b.running {
 		for _, a := range t.touched {
 			touched[a] = true
 		}
@@ -205,8 +205,8 @@ func take(taken []bool, e edit) bool {
 // grow adds to t, which may be nil, as many of the edits as it can. Only building a
 // candidate shows whether the reference takes it and how much dead code goes with it.
 // If it returns nil, the first edit has been settled or its risk put right.
-func (b *batcher) grow(t *trial, edits []edit) *trial {
-	if t != nil && (b.builds <= 0 || b.blame.risk(t.blamed) >= 0.8*aimedRisk) || b.stopped() {
+func (b *batcher) grow(t *attempt, edits []edit) *attempt {
+	if t != nil && (b.builds <= 0 || b.risks.risk(t.removed) >= 0.8*aimedRisk) || b.stopped() {
 		return t
 	}
 	all := edits
@@ -216,7 +216,7 @@ func (b *batcher) grow(t *trial, edits []edit) *trial {
 	if len(all) == 1 {
 		return b.single(all[0])
 	}
-	if u := b.trial(all); u != nil && b.blame.risk(u.blamed) <= aimedRisk*riskSlack {
+	if u := b.attempt(all); u != nil && b.risks.risk(u.removed) <= aimedRisk*riskSlack {
 		return u
 	}
 	if len(edits) == 1 {
@@ -230,33 +230,33 @@ func (b *batcher) grow(t *trial, edits []edit) *trial {
 	return b.grow(t, edits[half:])
 }
 
-// single returns the trial of one edit, unless it is hopeless or riskier than was thought.
-func (b *batcher) single(e edit) *trial {
+// single returns the attempt at one edit, unless it is hopeless or riskier than was thought.
+func (b *batcher) single(e edit) *attempt {
 	k := key{b.pass, e.at, e.variant}
-	t := b.trial([]edit{e})
-	if t == nil || !b.thorough && b.blame.dooms(t.blamed) {
+	t := b.attempt([]edit{e})
+	if t == nil || !b.thorough && b.risks.surelyLoses(t.removed) {
 		b.settle(b.pass, e, false)
 		return nil
 	}
 	_, known := b.reach[k]
-	b.reach[k] = t.blamed
-	if !known && b.blame.risk(t.blamed) > aimedRisk*riskSlack {
+	b.reach[k] = t.removed
+	if !known && b.risks.risk(t.removed) > aimedRisk*riskSlack {
 		return nil
 	}
 	return t
 }
 
-// trial builds a candidate. It returns nil for one that is refused or no smaller.
-func (b *batcher) trial(edits []edit) *trial {
+// attempt builds a candidate. It returns nil for one that is refused or no smaller.
+func (b *batcher) attempt(edits []edit) *attempt {
 	b.builds--
 	next := b.build(b.pass, edits)
 	if next == nil || !next.cost.less(b.best.cost) {
 		return nil
 	}
-	t := &trial{pass: b.pass, edits: edits, base: b.best, next: next, touched: b.best.lost(next)}
-	t.blamed = t.touched
+	t := &attempt{pass: b.pass, edits: edits, base: b.best, next: next, touched: b.best.lost(next)}
+	t.removed = t.touched
 	if b.pass.risk > 0 {
-		t.blamed = b.namesOf(b.pass, edits)
+		t.removed = b.namesOf(b.pass, edits)
 	}
 	return t
 }

@@ -56,7 +56,7 @@ func Text(ctx context.Context, data []byte, p func(context.Context, []byte) (boo
 		}
 	}
 	r := t.start(&corpus.Case{Path: o.Path, Source: string(t.Data)}, string(t.Data), level)
-	r.raw, r.ceiling = true, 0
+	r.raw, r.maxTokens = true, 0
 	r.run()
 	t.Finished = r.result.Finished
 	return t.TextResult, r.err

@@ -22,8 +22,8 @@ type draft struct {
 	broken  map[atom]bool // nodes to do without; see mend
 	// lifted holds the part that each hoisted expression gave way to, before it was made to fit.
 	lifted map[atom]syntax.Expr
-	// fed holds the new parameters, by the text and value of what they stand for.
-	fed map[string]string
+	// newParams holds the new parameters, by the text and value of what they stand for.
+	newParams map[string]string
 	// passed holds the type that each of the kernels' parameters had when last checked.
 	passed map[atom]*types.Type
 	// dropped holds the kernels' parameters that are going, for their arguments to follow.
@@ -49,7 +49,7 @@ func (r *reduction) newDraft(base *version) *draft {
 
 func (d *draft) reset() {
 	d.actions, d.broken, d.dropped = map[atom]func(*syntax.Cursor){}, map[atom]bool{}, map[atom]bool{}
-	d.lifted, d.fed, d.moved = map[atom]syntax.Expr{}, map[string]string{}, false
+	d.lifted, d.newParams, d.moved = map[atom]syntax.Expr{}, map[string]string{}, false
 }
 
 // twin returns the draft's own copy of n.
@@ -176,7 +176,7 @@ func (d *draft) finish(repairs int, cleanups cleanupSet) *version {
 		}
 	}
 	d.c.Source = syntax.Print(d.file)
-	v.cost = cost{syntax.CountTokens(d.c.Source) + d.oddness(), d.detail()}
+	v.cost = cost{syntax.CountTokens(d.c.Source) + d.readingCost(), d.detail()}
 	v.atoms = make([]atom, len(d.nodes))
 	for i, n := range d.nodes {
 		v.atoms[i] = atomOf(n)

@@ -28,6 +28,9 @@ func hashcatKernel(t *testing.T, planted string) *corpus.Case {
 }
 
 func TestHashcatComesToThePlantedCall(t *testing.T) {
+	if testing.Short() {
+		t.Skip("takes seconds")
+	}
 	c := hashcatKernel(t, "ctx.h[0] = mad_sat(ctx.h[1], ctx.h[2], il_pos);")
 	res, err := Reduce(t.Context(), c, func(_ context.Context, c *corpus.Case, _ corpus.Judgement) (bool, error) {
 		return strings.Contains(c.Source, "mad_sat"), nil

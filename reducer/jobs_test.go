@@ -27,6 +27,9 @@ func simulated(t *testing.T, c *corpus.Case, fails func(*corpus.Case) bool, jobs
 
 // A failure that needs several places leaves independent work for a second job.
 func TestTwoJobsNeedFewerRounds(t *testing.T) {
+	if testing.Short() {
+		t.Skip("takes seconds")
+	}
 	calls := map[int]string{7: "mul_hi", 30: "rotate", 31: "hadd", 77: "sub_sat"}
 	c := chain(t, 100, func(i int) string { return cmp.Or(calls[i], "max") })
 	fails := matching(`mul_hi\([a-z]`, `rotate\([a-z]`, `hadd\([a-z]`, `sub_sat\([a-z]`)
@@ -42,6 +45,9 @@ func TestWrongMergersAreRetracted(t *testing.T) {
 	c := chain(t, 16, func(i int) string { return []string{"max", "mul_hi"}[i%2] })
 	fails := func(c *corpus.Case) bool { return strings.Count(c.Source, "mul_hi") >= 3 }
 	for jobs := 2; jobs <= 8; jobs *= 2 {
+		if jobs != 4 && testing.Short() {
+			continue
+		}
 		if res := reduceChecked(t, c, fails, Options{Jobs: jobs}); strings.Count(res.Case.Source, "mul_hi") != 3 {
 			t.Errorf("%d jobs came to\n%s", jobs, res.Case.Source)
 		}

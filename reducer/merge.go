@@ -5,42 +5,42 @@ import (
 	"slices"
 )
 
-// When two trials that flew together both keep the failure, their edits are taken to keep
-// it together too. The search goes on from the merger without testing it, and the next
-// success bears it out for free.
+// When two candidates that were tested at once both keep the failure, their edits are assumed
+// to keep it together too. The search goes on from the merger without testing it. The next
+// success includes it, and so confirms it.
 
-// A guess is what it takes to go back on a merger.
-type guess struct {
-	sure    *version // the last best that was tested
-	merged  []*trial
-	clauses int
-	settled map[key]settlement
-	doubts  int  // failures since
-	sent    bool // the merger itself is being tested
+// An untestedMerger holds what is needed to go back on it.
+type untestedMerger struct {
+	lastTested  *version
+	merged      []*attempt
+	losses      int
+	settled     map[key]settlement
+	missesSince int
+	beingTested bool
 }
 
-// maxDoubts is how many failures in a row get a merger tested.
-const maxDoubts = 4
+// maxMissesSince is how many misses in a row get a merger tested.
+const maxMissesSince = 4
 
 var mergePass = &pass{doing: "merging"}
 
-// next returns the next trial: of the merger if it is in doubt, or is all that is left.
-func (s *search) next() *trial {
-	g := s.guess
-	if g == nil || g.sent {
+// next returns the next attempt: of the merger if too many have missed since, or it is all that is left.
+func (s *search) next() *attempt {
+	g := s.untested
+	if g == nil || g.beingTested {
 		return s.propose()
 	}
-	if g.doubts < maxDoubts {
+	if g.missesSince < maxMissesSince {
 		if t := s.propose(); t != nil {
 			return t
 		}
 	}
-	g.sent = true
-	return &trial{pass: mergePass, base: g.sure, next: s.best}
+	g.beingTested = true
+	return &attempt{pass: mergePass, base: g.lastTested, next: s.best}
 }
 
 // merge takes in a success that was built on an earlier version than the best.
-func (s *search) merge(t *trial) {
+func (s *search) merge(t *attempt) {
 	made := map[key]bool{}
 	for _, e := range t.edits {
 		made[key{t.pass, e.at, e.variant}] = true
@@ -57,10 +57,10 @@ func (s *search) merge(t *trial) {
 		return
 	}
 	if merger != s.best {
-		if s.guess == nil {
-			s.guess = &guess{sure: s.best, clauses: len(s.clauses), settled: maps.Clone(s.settled)}
+		if s.untested == nil {
+			s.untested = &untestedMerger{lastTested: s.best, losses: len(s.losses), settled: maps.Clone(s.settled)}
 		}
-		s.guess.merged, s.guess.sent = append(s.guess.merged, t), false
+		s.untested.merged, s.untested.beingTested = append(s.untested.merged, t), false
 		s.best = merger
 		clear(s.offers)
 	}
@@ -68,26 +68,26 @@ func (s *search) merge(t *trial) {
 }
 
 // confirm takes in a merger that kept the failure. The search may have moved on from it.
-func (s *search) confirm(t *trial) {
-	switch g := s.guess; {
+func (s *search) confirm(t *attempt) {
+	switch g := s.untested; {
 	case t.next == s.best:
 		s.advance(t.next, t.pass)
-	case g != nil && t.next.cost.less(g.sure.cost):
-		g.sure = t.next
+	case g != nil && t.next.cost.less(g.lastTested.cost):
+		g.lastTested = t.next
 		s.publish(t.next, t.pass.doing)
 	}
 }
 
 // retract goes back on a merger that lost the failure, and on what was inferred from it.
-func (s *search) retract(t *trial) {
-	g := s.guess
-	if g == nil || t.base != g.sure && t.next != s.best {
+func (s *search) retract(t *attempt) {
+	g := s.untested
+	if g == nil || t.base != g.lastTested && t.next != s.best {
 		return
 	}
-	s.best, s.clauses, s.settled, s.guess = g.sure, s.clauses[:g.clauses], g.settled, nil
-	s.era++
+	s.best, s.losses, s.settled, s.untested = g.lastTested, s.losses[:g.losses], g.settled, nil
+	s.retractions++
 	clear(s.offers)
 	for _, merged := range g.merged {
-		s.clauses = append(s.clauses, clause{merged.blamed, merged.pass.manner, s.best.cost.size, false})
+		s.losses = append(s.losses, loss{merged.removed, merged.pass.manner, s.best.cost.size, false})
 	}
 }

@@ -75,14 +75,14 @@ func (r *reduction) tryNarrower(v, base *version, doing string) bool {
 	if v == nil {
 		return false
 	}
-	before := r.ceiling
+	before := r.maxTokens
 	if before > 0 && isLarge(base.c) {
-		r.ceiling += max(v.cost.size-base.cost.size, 0)
+		r.maxTokens += max(v.cost.size-base.cost.size, 0)
 	}
 	if r.try(v, doing) {
 		return true
 	}
-	r.ceiling = before
+	r.maxTokens = before
 	return false
 }
 

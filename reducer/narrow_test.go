@@ -47,6 +47,9 @@ func largeCase(t *testing.T, launch, body string) *corpus.Case {
 }
 
 func TestLargeDataComesToAFewElements(t *testing.T) {
+	if testing.Short() {
+		t.Skip("takes seconds")
+	}
 	const row, square = "global_size: 6400; local_size: 64", "dimensions: 2; global_size: 80 80; local_size: 8 8"
 	for _, test := range []struct {
 		name, launch, body, when string

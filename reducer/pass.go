@@ -38,11 +38,11 @@ type manner uint8
 
 const (
 	cutting manner = 1 << iota
-	cuttingBare
+	cuttingOnly
 	hoisting
 	exposing
-	feeding
-	fixing
+	makingArguments
+	makingConstants
 	rewriting
 )
 
@@ -50,15 +50,14 @@ const (
 type pass struct {
 	doing string // for the progress display
 	edits func(*reduction, *version) []edit
-	// manner is how the pass takes code away; heeds, whose failures predict its own.
-	manner, heeds manner
+	// manner is how the pass takes code away; learnsFrom has the manners whose misses predict its own.
+	manner, learnsFrom manner
 	// risk is set for a pass that reshapes code and takes none away. It is the chance,
 	// before anything is known, that one of its edits loses the failure.
-	risk float64
-	// bare leaves in the code that the edits make dead.
-	bare bool
-	// patience, if not 0, is how many failures in a row make the pass give up.
-	patience int
+	risk          float64
+	keepsDeadCode bool
+	// maxMisses, if not 0, is how many misses in a row make the pass give up.
+	maxMisses int
 }
 
 // A stage is one way to look at a case, with its passes, the most profitable first.

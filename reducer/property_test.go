@@ -131,6 +131,9 @@ func startTree(t *testing.T, c *corpus.Case) *reduction {
 }
 
 func TestEveryPassEndsByItself(t *testing.T) {
+	if testing.Short() {
+		t.Skip("takes seconds")
+	}
 	c := generate(t, *firstSeed, generator.Options{})
 	for i := range startTree(t, c).treePasses() {
 		r := startTree(t, c)
@@ -159,7 +162,7 @@ func changes(v *version) (list [][]byte) {
 func TestCleanupsKeepTheMeaning(t *testing.T) {
 	eachKernel(t, func(t *testing.T, seed uint64, random *rand.Rand) {
 		r := startTree(t, generate(t, seed, generator.Options{}))
-		for _, edits := range [][]edit{cutEdits(r, r.best), fixEdits(r, r.best), hoistEdits(r, r.best)} {
+		for _, edits := range [][]edit{cutEdits(r, r.best), constantEdits(r, r.best), hoistEdits(r, r.best)} {
 			edits = slices.DeleteFunc(edits, func(edit) bool { return random.IntN(12) != 0 })
 			untidy := r.buildTree(r.best, disjoint(edits, len(r.best.atoms)), noCleanups)
 			if untidy == nil {

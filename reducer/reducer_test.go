@@ -175,6 +175,9 @@ func TestWrongCodeComesToOneCallInFewTests(t *testing.T) {
 }
 
 func TestALongKernelIsHalved(t *testing.T) {
+	if testing.Short() {
+		t.Skip("takes seconds")
+	}
 	var body strings.Builder
 	for i := range 400 {
 		fmt.Fprintf(&body, "a = a * 31 + (b ^ %d); b += a >> 3;\n", i)

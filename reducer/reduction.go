@@ -19,9 +19,9 @@ type reduction struct {
 	// raw is set for text that need not be a kernel, which shrinks beyond what parses.
 	raw bool
 
-	best    *version
-	result  Result
-	ceiling int // no result may have more tokens; 0 if includes hide the input's size
+	best      *version
+	result    Result
+	maxTokens int // no result may have more tokens; 0 if includes hide the input's size
 	// unpublished is set during an attempt that may be given up.
 	unpublished bool
 	answers     map[digest]bool
@@ -52,7 +52,7 @@ func newReduction(ctx context.Context, c *corpus.Case, body string, p Predicate,
 	r.answers[r.digest(start)] = true
 	r.result = Result{Case: c, Judgement: r.best.judgement}
 	if !includeLine.MatchString(body) {
-		r.ceiling = syntax.CountTokens(body)
+		r.maxTokens = syntax.CountTokens(body)
 	}
 	return r
 }
@@ -144,7 +144,7 @@ func (r *reduction) accept(v *version, doing string) {
 
 // publish makes a version that has been tested the result.
 func (r *reduction) publish(v *version, doing string) {
-	if r.unpublished || !r.withinCeiling(v) {
+	if r.unpublished || !r.withinMaxTokens(v) {
 		r.report(false, doing)
 		return
 	}
@@ -156,9 +156,9 @@ func (r *reduction) publish(v *version, doing string) {
 	r.report(true, doing)
 }
 
-// withinCeiling is false for a version whose macros were expanded, and that has yet to make up for that.
-func (r *reduction) withinCeiling(v *version) bool {
-	return r.ceiling == 0 || syntax.CountTokens(v.c.Source) <= r.ceiling
+// withinMaxTokens is false for a version whose macros were expanded, and that has yet to make up for that.
+func (r *reduction) withinMaxTokens(v *version) bool {
+	return r.maxTokens == 0 || syntax.CountTokens(v.c.Source) <= r.maxTokens
 }
 
 func (r *reduction) report(improved bool, doing string) {

@@ -11,7 +11,7 @@ type search struct {
 	*reduction
 	stage
 
-	clauses []clause
+	losses []loss
 	// settled holds the edits not to be offered again for now.
 	settled map[key]settlement
 	// reach holds what an edit turned out to take away, dead code included.
@@ -20,11 +20,11 @@ type search struct {
 	names  map[key]atom  // the atoms that stand for reshaping edits
 	offers map[*pass][]edit
 
-	flying []*trial
-	landed chan *trial
-	// guess is set while the best version is a merger that has not been tested.
-	guess *guess
-	era   int // counts the guesses that turned out wrong
+	running  []*attempt
+	answered chan *attempt
+	// untested is set while the best version is a merger that has not been tested.
+	untested    *untestedMerger
+	retractions int
 }
 
 type key struct {
@@ -38,20 +38,20 @@ type settlement struct {
 	tested bool // and not just refused or inferred
 }
 
-// A trial is a batch of edits on its way through the predicate.
-type trial struct {
-	pass       *pass
-	edits      []edit
-	base, next *version
-	blamed     []atom // what a failure would be blamed on
-	touched    []atom // what other trials should keep off meanwhile
-	era        int
+// An attempt is a batch of edits on its way through the predicate.
+type attempt struct {
+	pass        *pass
+	edits       []edit
+	base, next  *version
+	removed     []atom // of which one is needed, if the failure is lost
+	touched     []atom // what other attempts should keep off meanwhile
+	retractions int
 	answer
 }
 
 func (r *reduction) newSearch(st stage) *search {
 	return &search{
-		reduction: r, stage: st, landed: make(chan *trial),
+		reduction: r, stage: st, answered: make(chan *attempt),
 		settled: map[key]settlement{}, reach: map[key][]atom{},
 		misses: map[*pass]int{}, names: map[key]atom{}, offers: map[*pass][]edit{},
 	}
@@ -59,29 +59,29 @@ func (r *reduction) newSearch(st stage) *search {
 
 func (s *search) run() {
 	for {
-		for len(s.flying) < s.Jobs && !s.over() {
+		for len(s.running) < s.Jobs && !s.over() {
 			t := s.next()
 			if t == nil {
 				break
 			}
 			s.start(t)
 		}
-		if len(s.flying) > 0 {
-			s.land(<-s.landed)
+		if len(s.running) > 0 {
+			s.receive(<-s.answered)
 		} else if s.over() || !s.forget() {
 			break
 		}
 	}
-	if s.guess != nil {
-		s.best = s.guess.sure
+	if s.untested != nil {
+		s.best = s.untested.lastTested
 	}
 }
 
 func (s *search) over() bool { return s.stopped() || s.done != nil && s.done() }
 
-// start hands a trial to the predicate, unless its answer is known already.
-func (s *search) start(t *trial) {
-	t.era = s.era
+// start hands an attempt to the predicate, unless its answer is known already.
+func (s *search) start(t *attempt) {
+	t.retractions = s.retractions
 	sum := s.digest(t.next.c)
 	fails, known := s.answers[sum]
 	switch {
@@ -89,20 +89,20 @@ func (s *search) start(t *trial) {
 		s.lose(t)
 	case known:
 		s.win(t)
-	case slices.ContainsFunc(s.flying, func(u *trial) bool { return s.digest(u.next.c) == sum }):
+	case slices.ContainsFunc(s.running, func(u *attempt) bool { return s.digest(u.next.c) == sum }):
 		s.postpone(t)
 	default:
 		s.result.Tests++
-		s.flying = append(s.flying, t)
+		s.running = append(s.running, t)
 		go func() {
 			t.answer = s.ask(t.next)
-			s.landed <- t
+			s.answered <- t
 		}()
 	}
 }
 
-func (s *search) land(t *trial) {
-	s.flying = slices.DeleteFunc(s.flying, func(u *trial) bool { return u == t })
+func (s *search) receive(t *attempt) {
+	s.running = slices.DeleteFunc(s.running, func(u *attempt) bool { return u == t })
 	switch {
 	case !s.record(t.next, t.answer):
 	case t.fails:
@@ -114,8 +114,8 @@ func (s *search) land(t *trial) {
 	}
 }
 
-// postpone sets aside a trial whose candidate is in flight already.
-func (s *search) postpone(t *trial) {
+// postpone sets aside an attempt whose candidate is in flight already.
+func (s *search) postpone(t *attempt) {
 	if t.pass == mergePass {
 		s.retract(t)
 	} else {
@@ -123,7 +123,7 @@ func (s *search) postpone(t *trial) {
 	}
 }
 
-func (s *search) win(t *trial) {
+func (s *search) win(t *attempt) {
 	s.misses[t.pass] = 0
 	switch {
 	case t.pass == mergePass:
@@ -137,23 +137,23 @@ func (s *search) win(t *trial) {
 
 // advance makes a version that has been tested the best.
 func (s *search) advance(v *version, p *pass) {
-	s.guess = nil
+	s.untested = nil
 	clear(s.offers)
 	s.accept(v, p.doing)
 }
 
-func (s *search) lose(t *trial) {
+func (s *search) lose(t *attempt) {
 	switch {
-	case t.era != s.era:
-		return // it was built on a wrong guess
+	case t.retractions != s.retractions:
+		return // it was built on a merger that has been retracted
 	case t.pass == mergePass:
 		s.retract(t)
 		return
-	case s.guess != nil:
-		s.guess.doubts++
+	case s.untested != nil:
+		s.untested.missesSince++
 	}
-	s.clauses = append(s.clauses, clause{t.blamed, t.pass.manner, t.base.cost.size, len(t.edits) == 1})
-	if len(t.edits) == 1 || len(t.blamed) == 0 {
+	s.losses = append(s.losses, loss{t.removed, t.pass.manner, t.base.cost.size, len(t.edits) == 1})
+	if len(t.edits) == 1 || len(t.removed) == 0 {
 		s.settle(t.pass, t.edits[0], true)
 	}
 }
@@ -174,12 +174,12 @@ func (s *search) forget() bool {
 		}
 		return then > size
 	}
-	before := len(s.clauses) + len(s.settled)
-	s.clauses = slices.DeleteFunc(s.clauses, func(c clause) bool { return stale(c.size, true) })
+	before := len(s.losses) + len(s.settled)
+	s.losses = slices.DeleteFunc(s.losses, func(c loss) bool { return stale(c.size, true) })
 	maps.DeleteFunc(s.settled, func(_ key, v settlement) bool { return stale(v.size, v.tested) })
 	clear(s.reach)
 	for p, n := range s.misses {
-		s.misses[p] = min(n, p.patience-1)
+		s.misses[p] = min(n, p.maxMisses-1)
 	}
-	return len(s.clauses)+len(s.settled) < before
+	return len(s.losses)+len(s.settled) < before
 }

@@ -15,8 +15,8 @@ var (
 	clausePass  = &pass{doing: "dropping statements", edits: clauseEdits, manner: cutting}
 	bracketPass = &pass{doing: "emptying brackets", edits: bracketEdits, manner: hoisting}
 	macroPass   = &pass{doing: "expanding macros", edits: macroEdits, manner: rewriting, risk: 0.2}
-	tokenPass   = &pass{doing: "dropping tokens", edits: runEdits(1), manner: fixing}
-	phrasePass  = &pass{doing: "dropping phrases", edits: runEdits(2, 3, 4), manner: feeding}
+	tokenPass   = &pass{doing: "dropping tokens", edits: runEdits(1), manner: makingConstants}
+	phrasePass  = &pass{doing: "dropping phrases", edits: runEdits(2, 3, 4), manner: makingArguments}
 	wordPass    = &pass{doing: "shortening words", edits: wordEdits, manner: rewriting, risk: 0.2}
 	bytePass    = &pass{doing: "dropping characters", edits: runEdits(1), manner: cutting}
 )
@@ -224,9 +224,9 @@ func bracketEdits(_ *reduction, v *version) []edit {
 		if inner.len() == 0 {
 			continue
 		}
-		bare := v.deletion(from, to+1, 1)
-		bare.kept = inner
-		edits = append(edits, edit{at: v.atoms[from], variant: 2, gone: inner}, bare)
+		keepsDeadCode := v.deletion(from, to+1, 1)
+		keepsDeadCode.kept = inner
+		edits = append(edits, edit{at: v.atoms[from], variant: 2, gone: inner}, keepsDeadCode)
 		if from > 0 && identifier.MatchString(word(v.pieces[from-1])) {
 			uncalled := v.deletion(from-1, to+1, 3)
 			uncalled.kept = inner

@@ -11,39 +11,39 @@ import (
 )
 
 var (
-	testPass    = &pass{doing: "dropping tests", edits: testEdits, manner: rewriting, risk: 0.5}
-	launchPass  = &pass{doing: "shrinking the launch", edits: launchEdits, manner: rewriting, risk: 0.5}
-	cleanupPass = &pass{doing: "dropping dead code", edits: cleanupEdits, manner: cutting}
-	cutPass     = &pass{doing: "dropping statements", edits: cutEdits, manner: cutting, heeds: hoisting | feeding}
-	barePass    = &pass{doing: "dropping uses", edits: cutEdits, manner: cuttingBare, bare: true, patience: 3}
-	hoistPass   = &pass{doing: "hoisting operands", edits: hoistEdits, manner: hoisting, heeds: cutting | feeding}
-	exposePass  = &pass{doing: "exposing values", edits: exposeEdits, manner: exposing, heeds: feeding, patience: 6}
-	feedPass    = &pass{doing: "passing values in", edits: feedEdits, manner: feeding}
-	fixPass     = &pass{doing: "making constants", edits: fixEdits, manner: fixing, heeds: feeding}
-	declPass    = &pass{doing: "dropping variables", edits: declarationEdits, manner: fixing, heeds: feeding | cutting | hoisting}
-	inlinePass  = &pass{doing: "inlining calls", edits: inlineEdits, manner: rewriting, risk: 0.1}
-	promotePass = &pass{doing: "launching a helper", edits: promoteEdits, manner: hoisting, heeds: cuttingBare, patience: 2}
-	forwardPass = &pass{doing: "inlining variables", edits: forwardEdits, manner: rewriting, risk: 0.12}
-	flattenPass = &pass{doing: "flattening aggregates", edits: flattenEdits, manner: rewriting, risk: 0.2}
-	trimPass    = &pass{doing: "dropping qualifiers", edits: trimEdits, manner: rewriting, risk: 0.1}
-	lanePass    = &pass{doing: "narrowing vectors", edits: laneEdits, manner: rewriting, risk: 0.5}
-	kindPass    = &pass{doing: "simplifying types", edits: kindEdits, manner: rewriting, risk: 0.5}
-	retypePass  = &pass{doing: "simplifying types", edits: retypeEdits, manner: rewriting, risk: 0.25}
-	literalPass = &pass{doing: "simplifying constants", edits: literalEdits, manner: rewriting, risk: 0.25, patience: 8}
-	optionPass  = &pass{doing: "dropping build options", edits: optionEdits, manner: rewriting, risk: 0.1}
-	aliasPass   = &pass{doing: "parting buffers", edits: aliasEdits, manner: rewriting, risk: 0.25}
-	inputPass   = &pass{doing: "clearing inputs", edits: inputEdits, manner: rewriting, risk: 0.25, patience: 3}
-	bufferPass  = &pass{doing: "trimming buffers", edits: bufferEdits, manner: rewriting, risk: 0.1, patience: 1}
+	testPass     = &pass{doing: "dropping tests", edits: testEdits, manner: rewriting, risk: 0.5}
+	launchPass   = &pass{doing: "shrinking the launch", edits: launchEdits, manner: rewriting, risk: 0.5}
+	cleanupPass  = &pass{doing: "dropping dead code", edits: cleanupEdits, manner: cutting}
+	cutPass      = &pass{doing: "dropping statements", edits: cutEdits, manner: cutting, learnsFrom: hoisting | makingArguments}
+	cutOnlyPass  = &pass{doing: "dropping uses", edits: cutEdits, manner: cuttingOnly, keepsDeadCode: true, maxMisses: 3}
+	hoistPass    = &pass{doing: "hoisting operands", edits: hoistEdits, manner: hoisting, learnsFrom: cutting | makingArguments}
+	exposePass   = &pass{doing: "exposing values", edits: exposeEdits, manner: exposing, learnsFrom: makingArguments, maxMisses: 6}
+	argumentPass = &pass{doing: "passing values in", edits: argumentEdits, manner: makingArguments}
+	constantPass = &pass{doing: "making constants", edits: constantEdits, manner: makingConstants, learnsFrom: makingArguments}
+	declPass     = &pass{doing: "dropping variables", edits: declarationEdits, manner: makingConstants, learnsFrom: makingArguments | cutting | hoisting}
+	inlinePass   = &pass{doing: "inlining calls", edits: inlineEdits, manner: rewriting, risk: 0.1}
+	promotePass  = &pass{doing: "launching a helper", edits: promoteEdits, manner: hoisting, learnsFrom: cuttingOnly, maxMisses: 2}
+	forwardPass  = &pass{doing: "inlining variables", edits: forwardEdits, manner: rewriting, risk: 0.12}
+	flattenPass  = &pass{doing: "flattening aggregates", edits: flattenEdits, manner: rewriting, risk: 0.2}
+	trimPass     = &pass{doing: "dropping qualifiers", edits: trimEdits, manner: rewriting, risk: 0.1}
+	lanePass     = &pass{doing: "narrowing vectors", edits: laneEdits, manner: rewriting, risk: 0.5}
+	kindPass     = &pass{doing: "simplifying types", edits: kindEdits, manner: rewriting, risk: 0.5}
+	retypePass   = &pass{doing: "simplifying types", edits: retypeEdits, manner: rewriting, risk: 0.25}
+	literalPass  = &pass{doing: "simplifying constants", edits: literalEdits, manner: rewriting, risk: 0.25, maxMisses: 8}
+	optionPass   = &pass{doing: "dropping build options", edits: optionEdits, manner: rewriting, risk: 0.1}
+	aliasPass    = &pass{doing: "parting buffers", edits: aliasEdits, manner: rewriting, risk: 0.25}
+	inputPass    = &pass{doing: "clearing inputs", edits: inputEdits, manner: rewriting, risk: 0.25, maxMisses: 3}
+	bufferPass   = &pass{doing: "trimming buffers", edits: bufferEdits, manner: rewriting, risk: 0.1, maxMisses: 1}
 )
 
 // treePasses orders the passes. A wrong answer often needs particular values, so there
 // the passes that keep values go first; a crash is as likely to be in code that is not used.
 func (r *reduction) treePasses() []*pass {
-	first := []*pass{testPass, launchPass, aliasPass, cleanupPass, cutPass, barePass, hoistPass, inlinePass, promotePass, feedPass}
+	first := []*pass{testPass, launchPass, aliasPass, cleanupPass, cutPass, cutOnlyPass, hoistPass, inlinePass, promotePass, argumentPass}
 	if r.Strictness == Defined {
-		first = []*pass{testPass, launchPass, aliasPass, cleanupPass, feedPass, cutPass, inlinePass, hoistPass, exposePass}
+		first = []*pass{testPass, launchPass, aliasPass, cleanupPass, argumentPass, cutPass, inlinePass, hoistPass, exposePass}
 	}
-	return append(first, forwardPass, fixPass, declPass, flattenPass, lanePass, trimPass,
+	return append(first, forwardPass, constantPass, declPass, flattenPass, lanePass, trimPass,
 		kindPass, retypePass, optionPass, literalPass, inputPass, bufferPass)
 }
 
@@ -61,13 +61,13 @@ func (r *reduction) reduceTree() bool {
 	if halved {
 		base, r.Wrong = r.best, r.wrongInBest()
 	}
-	if !r.open(base) && !halved {
+	if !r.firstCuts(base) && !halved {
 		return false
 	}
 	if large {
 		r.cutBuffers()
 	}
-	for again := true; again; again = r.define() {
+	for again := true; again; again = r.makeDefined() {
 		r.newSearch(r.treeStage(r.treePasses())).run()
 	}
 	r.cutBuffers()
@@ -95,7 +95,7 @@ func (r *reduction) takeDetours() {
 			r.cutBuffers()
 			r.newSearch(r.treeStage(r.treePasses())).run()
 		}
-		if r.unpublished = false; len(r.best.c.Marshal()) < len(before.c.Marshal()) && r.withinCeiling(r.best) {
+		if r.unpublished = false; len(r.best.c.Marshal()) < len(before.c.Marshal()) && r.withinMaxTokens(r.best) {
 			r.publish(r.best, "simplifying the launch and loops")
 		} else {
 			r.best = before
@@ -116,7 +116,7 @@ func (r *reduction) wrongInBest() *Element {
 
 func (r *reduction) treeStage(passes []*pass) stage {
 	return stage{passes: passes, build: func(p *pass, edits []edit) *version {
-		if p.bare {
+		if p.keepsDeadCode {
 			return r.buildTree(r.best, edits, noCleanups)
 		}
 		return r.buildTree(r.best, edits, newCleanups)
@@ -140,8 +140,8 @@ func (r *reduction) parse() *version {
 	return d.finish(0, noCleanups)
 }
 
-// open makes the first moves, each of which is likely to drop a great deal at once.
-func (r *reduction) open(base *version) bool {
+// firstCuts tries a few candidates, each of which is likely to drop a great deal at once.
+func (r *reduction) firstCuts(base *version) bool {
 	if typed := r.withoutTypeErrors(base); r.try(typed, "dropping errors") {
 		base = typed
 	}
@@ -163,8 +163,8 @@ func (r *reduction) withoutUnrun(v *version) *version {
 	return r.buildTree(v, edits, allCleanups)
 }
 
-// define tries to mend the undefined behaviour of the best version, and reports whether it did.
-func (r *reduction) define() bool {
+// makeDefined tries to mend the undefined behaviour of the best version, and reports whether it did.
+func (r *reduction) makeDefined() bool {
 	if r.Strictness != Valid || r.best.judgement.Verdict != corpus.Undefined || r.stopped() {
 		return false
 	}
@@ -217,16 +217,16 @@ func (r *reduction) buildTree(base *version, edits []edit, cleanups cleanupSet) 
 
 // How many tokens it is worth to be rid of what would puzzle a reader.
 const (
-	strayCost = 10 // a function that nothing calls, in the place of a kernel
-	splatCost = 6  // a scalar for a vector in braces, which reads as if braces were left out
+	uncalledCost = 10 // a function that nothing calls, in the place of a kernel
+	splatCost    = 6  // a scalar for a vector in braces, which reads as if braces were left out
 )
 
-func (t *tree) oddness() (tokens int) {
+func (t *tree) readingCost() (tokens int) {
 	for _, n := range t.nodes {
 		switch n := n.(type) {
 		case *syntax.Func:
 			if !t.launched(n) && len(t.uses[n.Decl.Symbol]) == 0 {
-				tokens += strayCost
+				tokens += uncalledCost
 			}
 		case *syntax.InitItem:
 			clears := isZero(n.Value) && len(t.parent(n).(*syntax.InitList).Items) == 1

@@ -20,8 +20,8 @@ func (t *tree) replaceable(x syntax.Expr) bool {
 	return t.isNumber(x) && (!is[*syntax.Literal](x) && t.size(x) > maxFolded || !t.isConstant(x))
 }
 
-// fixEdits put constants in the place of expressions: the value that the reference saw, if any.
-func fixEdits(_ *reduction, v *version) []edit {
+// constantEdits put constants in the place of expressions: the value that the reference saw, if any.
+func constantEdits(_ *reduction, v *version) []edit {
 	t := v.tree
 	var edits []edit
 	for x := range each[syntax.Expr](t.nodes) {
@@ -32,9 +32,9 @@ func fixEdits(_ *reduction, v *version) []edit {
 	return edits
 }
 
-// feedEdits put new parameters of the kernel in the place of expressions, and pass the
+// argumentEdits put new parameters of the kernel in the place of expressions, and pass the
 // value that the reference saw. Unlike a constant, that gives the optimiser nothing to fold.
-func feedEdits(_ *reduction, v *version) []edit {
+func argumentEdits(_ *reduction, v *version) []edit {
 	t := v.tree
 	var edits []edit
 	for fn := range t.kernels() {
@@ -44,7 +44,7 @@ func feedEdits(_ *reduction, v *version) []edit {
 		for x := range each[syntax.Expr](t.within(fn.Body)) {
 			sym := symbolUsed(x)
 			if t.replaceable(x) && canPass(typeOf(x)) && (sym == nil || sym.Kind != syntax.ParamSymbol) && t.isSteady(x) {
-				edits = append(edits, t.edit(x, 0, func(d *draft) { t.feed(d, fn, x) }))
+				edits = append(edits, t.edit(x, 0, func(d *draft) { t.makeArgument(d, fn, x) }))
 			}
 		}
 	}
@@ -57,20 +57,20 @@ func (t *tree) isSteady(x syntax.Expr) bool { return !isLoop(t.parent(x)) }
 // maxArgumentBytes keeps a kernel's arguments well within the 1024 bytes that every device takes.
 const maxArgumentBytes = 512
 
-func (t *tree) feed(d *draft, fn *syntax.Func, x syntax.Expr) {
+func (t *tree) makeArgument(d *draft, fn *syntax.Func, x syntax.Expr) {
 	typ, value := plain(typeOf(x)), t.valueOf(x)
 	if len(value) != typ.Lanes() {
 		value = one(typ)
 	}
 	arg := corpus.Arg{Kind: corpus.Value, Type: argType(typ), Data: encode(typ, value)}
 	same := fmt.Sprintf("%s %s %x %s", fn.Decl.Name, typ, arg.Data, syntax.Print(x))
-	if d.fed[same] == "" {
+	if d.newParams[same] == "" {
 		if argumentBytes(twin(d, fn))+typ.Size() > maxArgumentBytes {
 			return
 		}
-		d.fed[same] = d.addParam(fn, typ, arg)
+		d.newParams[same] = d.addParam(fn, typ, arg)
 	}
-	d.put(x, syntax.Ident(d.fed[same]))
+	d.put(x, syntax.Ident(d.newParams[same]))
 }
 
 func argumentBytes(fn *syntax.Func) int {

@@ -104,7 +104,12 @@ func TestCapture(t *testing.T) {
 		}
 	}
 	for _, scene := range []string{"arguments", "alias", "image", "includes", "separate", "cache", "threads", "gate"} {
-		t.Run(scene, func(t *testing.T) { wantReplay(t, "", scene) })
+		if !testing.Short() || scene == "threads" || scene == "gate" {
+			t.Run(scene, func(t *testing.T) { wantReplay(t, "", scene) })
+		}
+	}
+	if testing.Short() {
+		return
 	}
 	t.Run("with the layer alone", func(t *testing.T) { wantReplay(t, "unset LD_PRELOAD", "alias") })
 	t.Run("with a loader that knows no layers", func(t *testing.T) { wantReplay(t, "unset OPENCL_LAYERS", "alias") })
