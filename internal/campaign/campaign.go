@@ -123,6 +123,7 @@ func (c *Campaign) Run(ctx context.Context) (Summary, error) {
 	}
 	if err == nil {
 		err = c.runWorkers(ctx)
+		c.observe() // one that ends because its devices are sick may not have said so yet
 	}
 	if err == nil {
 		err = c.sync(keep, true)

@@ -203,10 +203,10 @@ func (e *Exam) conclude() {
 
 var failureOrder = corpus.CompilerFaults()
 
-// refusedByAll reports whether some device refused the program, and none took it.
+// refusedByAll reports whether some device refused the program or failed in a later stage, and none took it.
 func (e *Exam) refusedByAll() bool {
 	refused := func(r ExamTrial) bool {
-		return r.Outcome.Status == drivers.Refused && r.Result.Verdict == corpus.Unsupported
+		return (r.Outcome.Status == drivers.Refused || r.Outcome.Stage != drivers.StageCompiler) && r.Result.Verdict == corpus.Unsupported
 	}
 	return slices.ContainsFunc(e.Trials, refused) && !slices.ContainsFunc(e.Trials, func(r ExamTrial) bool { return r.Result.Verdict != corpus.Unsupported })
 }

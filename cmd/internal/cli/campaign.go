@@ -45,11 +45,21 @@ func RunCampaign(ctx context.Context, w io.Writer, conf campaign.Config) (campai
 	}
 	fmt.Fprintf(w, "Fuzzing %s with %s, from %s, into %s\n",
 		counted(len(conf.Lab.Devices), "device"), counted(conf.Lab.Jobs, "job"), source, Plain(conf.Store.Path()))
-	conf.Observe = plainProgress(w)
+	progress := plainProgress(w)
 	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		live := newLiveProgress(file, conf)
 		defer live.stop()
-		conf.Observe, w = live.observe, live.progress
+		progress, w = live.observe, live.progress
+	}
+	troubles := map[string]string{}
+	conf.Observe = func(s campaign.Status) {
+		for _, d := range s.Devices {
+			if d.Trouble != "" && d.Trouble != troubles[d.Info.ID] {
+				troubles[d.Info.ID] = d.Trouble
+				fmt.Fprintf(w, "%s is %s\n", Cell(d.Info.ID), Plain(d.Trouble))
+			}
+		}
+		progress(s)
 	}
 	conf.Announce = func(e campaign.Event) {
 		if e.New {
@@ -79,14 +89,7 @@ func headline(s campaign.Summary, bugs int) string {
 
 func plainProgress(w io.Writer) func(campaign.Status) {
 	due := firstLine
-	troubles := map[string]string{}
 	return func(s campaign.Status) {
-		for _, d := range s.Devices {
-			if d.Trouble != "" && d.Trouble != troubles[d.Info.ID] {
-				troubles[d.Info.ID] = d.Trouble
-				fmt.Fprintf(w, "%s is %s\n", Cell(d.Info.ID), Cell(d.Trouble))
-			}
-		}
 		if s.Elapsed >= due {
 			due += min(due, lastLine)
 			fmt.Fprintln(w, headline(s.Summary, len(s.NewBugs)))
