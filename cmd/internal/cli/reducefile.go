@@ -242,7 +242,7 @@ func (r *fileRun) diagnose(whole context.Context) (*diagnose.Diagnosis, error) {
 	if end, bounded := ctx.Deadline(); bounded {
 		options.ReduceFor = max(time.Duration(shrinkShare*float64(end.Sub(r.start)))-time.Since(r.start), 1)
 	}
-	progress := newShrinkProgress(r.out, r.result.BytesBefore)
+	progress := newShrinkProgress(r.out, r.shownSize(r.failure.Case, r.result.BytesBefore))
 	var written *corpus.Case
 	var unsaved error
 	options.Progress = func(best *corpus.Case, tests int) {
@@ -251,7 +251,7 @@ func (r *fileRun) diagnose(whole context.Context) (*diagnose.Diagnosis, error) {
 				cancel()
 			}
 		}
-		progress.update(r.shownSize(best), tests)
+		progress.update(r.shownSize(best, r.result.BytesAfter), tests)
 	}
 	var strays sync.WaitGroup
 	options.Stray = func(t diagnose.Trial) { strays.Go(func() { r.fileStray(whole, progress, t) }) }
@@ -263,18 +263,19 @@ func (r *fileRun) diagnose(whole context.Context) (*diagnose.Diagnosis, error) {
 			return err
 		}
 		r.result.Tests, r.result.Finished = d.Tests, d.Reduced
-		r.printReduced(d.Finding, progress.summary(r.shownSize(d.Case), d.Tests))
+		r.printReduced(d.Finding, progress.summary(r.shownSize(d.Case, r.result.BytesAfter), d.Tests))
 		return nil
 	}
 	return r.lab.Diagnose(ctx, r.failure, options)
 }
 
-// shownSize is the size of the result as the input's was counted: without a header, if that had none.
-func (r *fileRun) shownSize(best *corpus.Case) int {
-	if original := r.failure.Case; r.form == fileForm && len(original.Body()) == len(original.Source) {
-		return len(best.Body())
+// shownSize leaves headers out of a size, unless the input's holds much data: the one that clfuzz writes may be the longer.
+func (r *fileRun) shownSize(c *corpus.Case, whole int) int {
+	const smallHeader = 1 << 10
+	if r.form == fileForm && r.result.BytesBefore-len(r.failure.Case.Body()) < smallHeader {
+		return len(c.Body())
 	}
-	return r.result.BytesAfter
+	return whole
 }
 
 func (r *fileRun) printReduced(f finding.Finding, summary string) {

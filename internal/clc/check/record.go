@@ -2,6 +2,7 @@ package check
 
 import (
 	"math"
+	"slices"
 
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
 	"github.com/clfuzz/clfuzz/internal/clc/types"
@@ -209,13 +210,18 @@ func (c *checker) enumType(s *syntax.EnumSpec) *types.Type {
 		c.unmodelled(s, "attributes on an enum")
 	}
 	var next, least, most int64
+	pastLong := false
 	for _, item := range s.Items {
 		if item.Value != nil {
 			next = c.requireInteger(item.Value, "an enumerator's value")
 		}
 		item.Symbol = &syntax.Symbol{Name: item.Name, Kind: syntax.EnumSymbol, Type: c.enumeratorType(item, next), Decl: item, Value: next}
 		c.declare(item, item.Symbol)
-		least, most = min(least, next), max(most, next)
+		if item.Symbol.Type.Kind == types.ULong && next < 0 {
+			most, pastLong = math.MaxInt64, true
+		} else {
+			least, most = min(least, next), max(most, next)
+		}
 		next++
 	}
 	k := types.Int
@@ -225,7 +231,15 @@ func (c *checker) enumType(s *syntax.EnumSpec) *types.Type {
 	if least >= 0 {
 		k = k.Unsigned()
 	}
+	if pastLong && (least < 0 || slices.ContainsFunc(s.Items, func(item *syntax.Enumerator) bool { return item.Value == nil })) {
+		c.unmodelled(s, "the enumerators may not all fit in one type")
+	}
 	t.typ = types.Of(k)
+	for _, item := range s.Items {
+		if item.Symbol.Type.Kind != types.Int {
+			item.Symbol.Type = t.typ
+		}
+	}
 	return t.typ
 }
 
@@ -237,7 +251,10 @@ func (c *checker) enumeratorType(at *syntax.Enumerator, v int64) *types.Type {
 		c.extension(at, "the enumerator's value does not fit in an int")
 		return types.Of(types.UInt)
 	default:
-		c.unmodelled(at, "the enumerator's value does not fit in 32 bits")
+		c.extension(at, "the enumerator's value does not fit in 32 bits")
+		if at.Value != nil && !at.Value.Info().Used.Kind.IsSigned() {
+			return types.Of(types.ULong)
+		}
 		return types.Of(types.Long)
 	}
 }

@@ -165,6 +165,9 @@ func (s *search) describe(g *guess) string {
 	return strings.Join(words, " ")
 }
 
+// mostShown is the longest list of values that is spelt out. Only a struct's bytes make a longer one.
+const mostShown = 64
+
 func describeArg(index int, arg corpus.Arg) string {
 	switch arg.Kind {
 	case corpus.Local:
@@ -182,6 +185,9 @@ func describeArg(index int, arg corpus.Arg) string {
 	words := arg.Type.Format(arg.Data[:period])
 	if last := int64(len(words) - 1); last > 2 && slices.Equal(words, counting(0, last)) {
 		words = []string{"0.." + words[last]}
+	}
+	if len(words) > mostShown {
+		return fmt.Sprintf("(%d: %d bytes of structs that hold small numbers)", index, len(arg.Data))
 	}
 	text := fmt.Sprintf("--arg %d=%s", index, strings.Join(words, ","))
 	if period < len(arg.Data) {

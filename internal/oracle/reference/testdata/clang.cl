@@ -51,3 +51,5 @@ kernel void macros(global int *o) { o[0] = __SIZEOF_POINTER__; } /* OUT 8 */
 #endif
 kernel void assumed(global int *o) { __builtin_assume(o[0] == 0); o[0] = 1; } /* OUT 1 */
 kernel void misassumed(global int *o) { __builtin_assume(o[0] == 1); } /* UB arithmetic "the condition is false" */
+enum wide { SMALL = 1, LARGE = 0x736f6d6570736575UL, LARGEST = 0xbb67ae8584caa73bUL };
+kernel void wide_enum(global int *o) { o[0] = sizeof(SMALL) * 100 + sizeof(LARGE) * 10 + (LARGEST >> 61); } /* OUT 485 */
