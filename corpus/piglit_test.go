@@ -8,6 +8,9 @@ import (
 )
 
 func TestPiglitFilesSurviveARoundTrip(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it reads all of piglit")
+	}
 	for _, path := range testfiles.PiglitTests(t) {
 		c, err := Load(path)
 		if err != nil {

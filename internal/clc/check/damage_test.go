@@ -95,6 +95,9 @@ func intactKernels(t *testing.T) [][]string {
 }
 
 func TestDamagedKernels(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs clang on hundreds of kernels")
+	}
 	sets, c := intactKernels(t), config(t)
 	r := rand.New(rand.NewPCG(*damageSeed, 0))
 	texts := make([]string, *damageCount)

@@ -106,6 +106,9 @@ func TestFixtures(t *testing.T) {
 
 // TestFixturesAgainstClang makes sure that the fixtures do not just repeat our own beliefs.
 func TestFixturesAgainstClang(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs clang")
+	}
 	fixtures(t, func(t *testing.T, list []trial, options []string) {
 		var texts []string
 		for _, tr := range list {

@@ -77,6 +77,9 @@ var shapes = []struct {
 }
 
 func TestLimits(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it reads very large programs")
+	}
 	for _, s := range shapes {
 		if s.past == 0 {
 			continue
@@ -97,6 +100,9 @@ func checkAndPrint(t testing.TB, text string) {
 }
 
 func TestMemoryGrowsInProportion(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it reads large programs")
+	}
 	allocated := func(t *testing.T, text string) uint64 {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)

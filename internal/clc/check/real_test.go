@@ -52,6 +52,9 @@ func every(n int, list []string) (some []string) {
 }
 
 func TestRealKernels(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs clang on large kernels")
+	}
 	for _, s := range suites {
 		t.Run(s.name, func(t *testing.T) {
 			paths := s.paths(t)

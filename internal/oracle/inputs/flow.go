@@ -284,9 +284,10 @@ func (f *flow) derive(x syntax.Expr) (all sources) {
 	case *syntax.Cond:
 		return f.of(x.If).indirect().with(f.of(x.Then)).with(f.of(x.Else))
 	case *syntax.Unary:
-		if x.Op == types.Addr {
+		switch x.Op {
+		case types.Addr:
 			return f.address(x.X)
-		} else if x.Op == types.Deref {
+		case types.Deref:
 			return f.load(x)
 		}
 	}

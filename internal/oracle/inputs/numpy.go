@@ -34,7 +34,7 @@ func numpyArray(file []byte, param reference.Param) ([]byte, error) {
 	}
 	header, data := string(file[start:start+size]), file[start+size:]
 	t, shape := numpyType.FindStringSubmatch(header), numpyShape.FindStringSubmatch(header)
-	if t == nil || shape == nil || t[1] == ">" || !strings.Contains("biufc", t[2]) {
+	if t == nil || shape == nil || t[1] == ">" || !strings.ContainsAny(t[2], "biufc") {
 		return nil, errors.New("the NumPy array does not hold plain little-endian numbers; write its bytes with tofile()")
 	}
 	width, _ := strconv.Atoi(t[3])

@@ -21,6 +21,9 @@ func plan(t *testing.T, source string, flags Flags) (*Plan, error) {
 }
 
 func TestGuessesSuitRightKernelsAndExposeWrongOnes(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it searches for the inputs of many kernels")
+	}
 	kernels := []struct {
 		name, source string
 		want         corpus.Verdict
