@@ -77,8 +77,8 @@ const (
 type loadedFile struct {
 	ExaminedFile
 	plan *inputs.Plan
-	// joint is set once it has been tried together with the other launches of its program.
-	joint bool
+	// together has the files, itself among them, that are to be tried as one case.
+	together []*loadedFile
 }
 
 // ExamineFiles examines cases in order, until ctx ends.
@@ -119,29 +119,73 @@ func (s *Settings) loadWindow(ctx context.Context, paths []string, lab *diagnose
 	return window
 }
 
-// examine judges the first file of a window. Building is the main cost, so the captured launches
-// of one program are first tried as one case. They are tried apart only if that is not OK.
+// examine judges the first file of a window. Building is the main cost, so the captured launches of one
+// program are tried together, as one case. They are parted only as far as it takes to give each its own verdict.
 func (f *loadedFile) examine(ctx context.Context, lab *diagnose.Lab, window []*loadedFile) {
-	if fellows := slices.DeleteFunc(slices.Clone(window), func(g *loadedFile) bool { return !f.sharesProgram(g) }); len(fellows) > 1 {
-		joint := *f.plan.Case
-		joint.Tests = nil
-		for _, g := range fellows {
-			joint.Tests, g.joint = append(joint.Tests, g.plan.Case.Tests...), true
+	if f.together == nil {
+		keepTogether(slices.DeleteFunc(slices.Clone(window), func(g *loadedFile) bool { return g != f && !f.sharesProgram(g) }))
+	}
+	for len(f.together) > 1 {
+		files := f.together
+		exam, err := lab.Examine(ctx, f.withTestsOf(files...))
+		if err != nil {
+			break
 		}
-		if exam, err := lab.Examine(ctx, &joint); err == nil && exam.Verdict == corpus.OK {
-			for _, g := range fellows {
+		parts := [][]*loadedFile{files}
+		if exam.Judgement.Verdict != corpus.OK {
+			parts = f.partByJudgement(ctx, lab, files)
+		}
+		if len(parts) == 1 && !exam.Verdict.BlamesCompiler() {
+			for _, g := range files {
 				g.Exam = exam
 			}
 			return
 		}
+		if len(parts) == 1 {
+			parts = [][]*loadedFile{files[:len(files)/2], files[len(files)/2:]}
+		}
+		for _, part := range parts {
+			keepTogether(part)
+		}
 	}
+	keepTogether(f.together[1:])
 	if f.Exam, f.Err = lab.Examine(ctx, f.plan.Case); f.Err == nil {
 		f.Exam.Judgement.Warnings = append(f.Exam.Judgement.Warnings, f.plan.Warnings...)
 	}
 }
 
+func keepTogether(files []*loadedFile) {
+	for _, f := range files {
+		f.together = files
+	}
+}
+
+func (f *loadedFile) withTestsOf(files ...*loadedFile) *corpus.Case {
+	c := *f.plan.Case
+	c.Tests = nil
+	for _, g := range files {
+		c.Tests = append(c.Tests, g.plan.Case.Tests...)
+	}
+	return &c
+}
+
+// partByJudgement groups the files of which the reference says the same.
+func (f *loadedFile) partByJudgement(ctx context.Context, lab *diagnose.Lab, files []*loadedFile) (parts [][]*loadedFile) {
+	target := targetFor(ctx, f.plan.Case, lab)
+	var messages []string
+	for _, g := range files {
+		message := diagnose.Judge(ctx, f.withTestsOf(g), target).Message
+		if !slices.Contains(messages, message) {
+			messages, parts = append(messages, message), append(parts, nil)
+		}
+		i := slices.Index(messages, message)
+		parts[i] = append(parts[i], g)
+	}
+	return parts
+}
+
 func (f *loadedFile) sharesProgram(g *loadedFile) bool {
-	if g.Err != nil || g.joint {
+	if g.Err != nil || g.together != nil {
 		return false
 	}
 	a, b := f.plan.Case, g.plan.Case
