@@ -60,7 +60,7 @@ type Info struct {
 	Command   []string   `json:"command,omitempty"`
 	Axes      []Axis     `json:"axes,omitempty"`
 	Verifiers []Verifier `json:"verifiers,omitempty"`
-	// Runners run the output. The first that takes it does so; the next is only a control.
+	// Runners run the output. The first that can load it does so; the next is a control.
 	Runners []Runner `json:"runners,omitempty"`
 	// LLVMTools has the commands of opt, llc and llvm-reduce, by those names. It is nil unless the compiler is a clang.
 	LLVMTools map[string]string `json:"-"`

@@ -29,6 +29,10 @@ func (p *pipeline) Run(ctx context.Context, job drivers.Job) (drivers.Outcome, e
 	runners := p.runnersOf(job.Case)
 	job.Experiment = nil // it is on the compiler
 	o, err := runners[0].runFor(ctx, job, &program{output: built.Output})
+	if err == nil && len(runners) > 1 && o.Phase != drivers.PhaseRun && (o.Status == drivers.Refused || o.Status == drivers.Died) {
+		runners = runners[1:] // the next may be able to load it
+		o, err = runners[0].runFor(ctx, job, &program{output: built.Output})
+	}
 	if err == nil && job.WentWrong != nil && job.WentWrong(o) {
 		o.Controls, err = controls(ctx, job, runners, built.Output)
 	}

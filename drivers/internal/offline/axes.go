@@ -109,7 +109,11 @@ func clangAxes(family string, major int, processors func(target string) []string
 	if major >= 18 {
 		verified.Flags = append(verified.Flags, "-fverify-intermediate-code")
 	}
-	return append(axes, drivers.Axis{Name: "checks", Choices: []drivers.Choice{choice("unverified", 2, ""), verified}})
+	unverified := choice("unverified", 2, "")
+	if family == SPIRV {
+		unverified.Weight = 9 // spirv-val finds more there, and a refusal keeps the output from being run
+	}
+	return append(axes, drivers.Axis{Name: "checks", Choices: []drivers.Choice{unverified, verified}})
 }
 
 // gfxName splits the name of an AMD processor into its generation and its stepping.

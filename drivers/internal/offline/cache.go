@@ -14,7 +14,7 @@ import (
 )
 
 // factsVersion changes whenever probing the same compiler may give other facts, as when an axis is added.
-const factsVersion = 3
+const factsVersion = 4
 
 // facts are what probing tells of a compiler.
 type facts struct {
