@@ -2,6 +2,7 @@ package corpus
 
 import (
 	"fmt"
+	"sort"
 	"strings"
 )
 
@@ -29,7 +30,6 @@ func (p Printout) String() string {
 
 // Lacks says what is missing from a device's log, which may hold other text too, or is "".
 func (p Printout) Lacks(log string) string {
-	const shown = 60
 	var spare [256]int
 	for i := range len(log) {
 		spare[log[i]]++
@@ -39,18 +39,29 @@ func (p Printout) Lacks(log string) string {
 			continue
 		}
 		for line := range strings.Lines(piece.Text) {
-			found := true
+			rest, found := log, true
 			if !p.Mixed {
-				_, log, found = strings.Cut(log, line)
+				_, rest, found = strings.Cut(log, line)
 			}
 			for i := range len(line) {
 				spare[line[i]]--
 				found = found && spare[line[i]] >= 0
 			}
 			if !found {
-				return fmt.Sprintf("printf should have printed %.*q", shown, line)
+				return "printf should have printed " + excerpt(line, log)
 			}
+			log = rest
 		}
 	}
 	return ""
+}
+
+// excerpt quotes a line, or of a long one the part at which the log departs from it.
+func excerpt(line, log string) string {
+	const shown = 60
+	if len(line) <= shown {
+		return fmt.Sprintf("%q", line)
+	}
+	same := sort.Search(len(line), func(n int) bool { return !strings.Contains(log, line[:n+1]) })
+	return fmt.Sprintf("%.*q, as part of a longer line", shown/2, line[max(same-shown/6, 0):])
 }

@@ -67,7 +67,9 @@ func (run Run) WentWrong(o drivers.Outcome) bool {
 	case run.Judgement.Verdict != corpus.OK || o.Phase != drivers.PhaseRun:
 		return false
 	case o.Status == drivers.Ran:
-		return len(mismatches(run.Judgement.Outputs, o.Buffers)) > 0
+		return len(mismatches(run.Judgement.Outputs, o.Buffers)) > 0 || run.misprinted(o) != ""
+	case o.Status == drivers.TimedOut && run.Judgement.Spins:
+		return false
 	}
 	return o.Fault || (o.Status == drivers.Died || o.Status == drivers.TimedOut) && newTrace(o).stack().inKernel()
 }

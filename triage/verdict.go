@@ -152,7 +152,7 @@ func (j judge) survived() Result {
 // answered compares a run's buffers with the reference's.
 func (j judge) answered() Result {
 	wrong := mismatches(j.Judgement.Outputs, j.Outcome.Buffers)
-	message := j.misprinted()
+	message := j.misprinted(j.Outcome)
 	if len(wrong) > 0 {
 		message = wrong[0].String()
 	}
@@ -169,10 +169,10 @@ func (j judge) answered() Result {
 }
 
 // misprinted says what the kernel's printf left out. A log that is long may have lost its middle.
-func (j judge) misprinted() string {
+func (run Run) misprinted(o drivers.Outcome) string {
 	const longLog = 32 << 10
-	for _, p := range j.Judgement.Printed {
-		if lack := p.Lacks(j.Outcome.Log); lack != "" && len(j.Outcome.Log) < longLog {
+	for _, p := range run.Judgement.Printed {
+		if lack := p.Lacks(o.Log); lack != "" && len(o.Log) < longLog {
 			return lack
 		}
 	}

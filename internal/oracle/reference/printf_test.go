@@ -77,6 +77,10 @@ func TestWhatADeviceMayPrint(t *testing.T) {
 			t.Errorf("%s: %q for the right text, and %q for the wrong", c.body, p.Lacks(c.right), p.Lacks(c.wrong))
 		}
 	}
+	_, j := printing(t, 1, `printf("%80d is wide\n", 1);`)
+	if lack := j.Printed[0].Lacks(fmt.Sprintf("%80d is wild\n", 1)); !strings.Contains(lack, "1 is wide") {
+		t.Errorf("%s does not show the difference", lack)
+	}
 }
 
 func TestDevicesAreHeldToTheirText(t *testing.T) {
