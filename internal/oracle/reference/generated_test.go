@@ -2,6 +2,7 @@ package reference_test
 
 import (
 	"os"
+	"slices"
 	"testing"
 	"time"
 
@@ -30,14 +31,18 @@ func generated(t testing.TB, n int, target corpus.Target) []*corpus.Case {
 	return cases
 }
 
-// BenchmarkJudge judges generated cases, and compares the CPU time with that in which Oclgrind builds and runs them.
+// BenchmarkJudge judges the generated cases that Oclgrind survives, and compares the CPU time with that in which Oclgrind builds and runs them.
 func BenchmarkJudge(b *testing.B) {
 	device := devicetest.Open(b, "oclgrind")
 	target := device.Info().Target
-	cases := generated(b, 50, target)
 	var peer time.Duration
-	for _, c := range cases {
-		peer += deviceTime(b, device, drivers.Job{Case: c})
-	}
+	cases := slices.DeleteFunc(generated(b, 50, target), func(c *corpus.Case) bool {
+		out, err := device.Run(b.Context(), drivers.Job{Case: c})
+		if err != nil || out.Status != drivers.Ran {
+			return true
+		}
+		peer += out.CPU
+		return false
+	})
 	b.ReportMetric(peer.Seconds()/judgingTime(b, target, cases...).Seconds(), "x-oclgrind")
 }
