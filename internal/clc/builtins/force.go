@@ -2,6 +2,7 @@ package builtins
 
 import (
 	"math"
+	"strings"
 
 	"github.com/clfuzz/clfuzz/internal/clc/types"
 )
@@ -30,6 +31,10 @@ func (o *Overload) Force(args []types.Value) {
 		}
 	case o.Name == "mix":
 		changeFloats(k, func(v float64) float64 { return math.Abs(fraction(moderate(v))) }, args[2])
+	case strings.HasPrefix(o.Name, "bitfield_"):
+		offset, count, bits := &args[len(args)-2][0], &args[len(args)-1][0], uint64(k.Bits())
+		offset.Bits %= bits
+		count.Bits %= bits - offset.Bits + 1
 	case o.Domain == InRange:
 		w := widthOf(o.Result.LaneKind())
 		changeFloats(k, func(v float64) float64 {

@@ -71,9 +71,9 @@ func bitFieldDefinitions() []definition {
 	}
 	return []definition{
 		define("bit_reverse", "T(T)", total((*width).reverse).eval),
-		define("bitfield_extract_signed", "I(T,uint,uint)", extract(true).eval),
-		define("bitfield_extract_unsigned", "U(T,uint,uint)", extract(false).eval),
-		define("bitfield_insert", "T(T,T,uint,uint)", insertField),
+		define("bitfield_extract_signed", "I(T,uint,uint)", extract(true).eval).within(Narrow),
+		define("bitfield_extract_unsigned", "U(T,uint,uint)", extract(false).eval).within(Narrow),
+		define("bitfield_insert", "T(T,T,uint,uint)", insertField).within(Narrow),
 	}
 }
 

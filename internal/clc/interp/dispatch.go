@@ -141,7 +141,7 @@ func (m *machine) rethrow(panics []any) {
 // halt ends the attempt, so that the next can make use of what learn notes.
 func (x *execution) halt(learn func()) {
 	if x.halted.CompareAndSwap(false, true) {
-		learn()
+		x.learn = learn
 	}
 	panic(startAgain)
 }

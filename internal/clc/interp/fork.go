@@ -51,8 +51,8 @@ func (it *item) bothWays(first, second step) flow {
 	return it.rejoin(base, onward, second(it))
 }
 
-// rejoin ends a statement, before which there were base forks, and at whose end those
-// with the flow arriving wait. f is how the present way ended. It returns how the work-item goes on.
+// rejoin ends a statement that began with base forks. The later ones whose flow is arriving wait at
+// its end, and are merged with the present way, which ended with f. It returns how the work-item goes on.
 func (it *item) rejoin(base int, arriving, f flow) flow {
 	it.mergeForks(base)
 	i := slices.IndexFunc(it.forks[base:], func(k fork) bool { return k.flow == arriving })

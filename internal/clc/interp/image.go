@@ -188,8 +188,9 @@ func (a *imageAccess) blank() colour {
 // read returns one pixel, or beyond the image its border.
 func (a *imageAccess) read(it *item, o *object, at [3]int) colour {
 	m, result := o.image, a.blank()
-	p, inside := o.start(), false
-	if p.off, inside = m.find(at); !inside {
+	p := o.start()
+	off, inside := m.find(at)
+	if p.off = off; !inside {
 		if strings.ContainsAny(m.Order.channels, "aix") {
 			return colour{}
 		}
@@ -223,8 +224,9 @@ func (a *imageAccess) write(it *item, o *object) {
 			at[d] = int(int64(l.Bits))
 		}
 	}
-	m, p, inside := o.image, o.start(), false
-	if p.off, inside = m.find(at); !inside {
+	m, p := o.image, o.start()
+	off, inside := m.find(at)
+	if p.off = off; !inside {
 		a.failOutside(o, at, writing)
 	}
 	stored, s := a.encode(m, a.args.value(it, 2)), a.sites[m.Type.Kind]

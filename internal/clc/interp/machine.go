@@ -24,6 +24,8 @@ type execution struct {
 	// parallel is set while several machines run. One that fails sets halted.
 	parallel bool
 	halted   atomic.Bool
+	// learn, if not nil, changes the lessons once no machine reads them any more.
+	learn func()
 
 	steps, memory, covered atomic.Int64
 }

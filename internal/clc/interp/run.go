@@ -115,6 +115,9 @@ func (k *Kernel) runInOrder(ctx context.Context, l *Launch, o order, learnt *les
 		m := x.newMachine(k)
 		var out Outcome
 		if out.Buffers, out.Fault = m.run(); out.Fault == startAgain {
+			if x.learn != nil {
+				x.learn()
+			}
 			continue
 		}
 		switch {
