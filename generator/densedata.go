@@ -129,7 +129,11 @@ func (g *gen) addMemoryPlaces(d *denseCode) {
 			array := types.ArrayOf(t, 4)
 			a := g.declare(val{e: g.privateInitialiser(array), t: array}, true)
 			for range 2 {
-				at := g.fit(g.to(pick(g.choices, d.places).val, types.Of(types.UInt)), upTo(3))
+				from := pick(g.choices, d.places)
+				if from == d.cell { // an atomic function on the right may change it before or after it is read
+					from = d.places[0]
+				}
+				at := g.fit(g.to(from.val, types.Of(types.UInt)), upTo(3))
 				d.places = append(d.places, &variable{val: unknown(index(a.e, at.e), t), mutable: true})
 			}
 		default:

@@ -72,6 +72,15 @@ func TestFirstDraftsAreDefined(t *testing.T) {
 	}
 }
 
+func TestNoSubscriptReadsAnAtomicsCell(t *testing.T) {
+	target := corpus.DefaultTarget()
+	target.Denormals, target.ExactDivide, target.Versions = false, false, []int{120, 200, 300}
+	r := mustGenerate(t, 5018600, Options{Target: target})
+	if r.Attempts != 1 || !strings.Contains(r.Case.Source, "atomic_") {
+		t.Errorf("it took %d drafts:\n%s", r.Attempts, r.Case.Source)
+	}
+}
+
 func TestCasesAreDenseAndReachEveryFeature(t *testing.T) {
 	slow(t)
 	unseen := Features()

@@ -21,8 +21,8 @@ const (
 	fewFaults = 5
 )
 
-// choreShare is the part of a campaign's time so far that chores may have taken: 57% of
-// the first minute, 22% of half an hour, 9% of two hours, and 5% of a night.
+// choreShare is the part of a campaign's time so far that chores may have taken, beside the reductions of
+// new bugs: 57% of the first minute, 22% of half an hour, 9% of two hours, and 5% of a night.
 func choreShare(elapsed time.Duration) float64 {
 	x := max(elapsed.Seconds()/choreFading.Seconds(), 1e-9)
 	return lastChoreShare + (firstChoreShare-lastChoreShare)*-math.Expm1(-x)/x

@@ -15,12 +15,12 @@ import (
 
 func TestChoresGiveWayAsACampaignGoesOn(t *testing.T) {
 	for _, test := range []struct {
-		elapsed time.Duration
-		due     bool
-	}{{time.Minute, true}, {30 * time.Minute, true}, {2 * time.Hour, false}} {
+		elapsed, news time.Duration
+		due           bool
+	}{{time.Minute, 0, true}, {30 * time.Minute, 0, true}, {2 * time.Hour, 0, false}, {2 * time.Hour, 5 * time.Minute, true}} {
 		c, now := &Campaign{conf: Config{Lab: &diagnose.Lab{Jobs: 4}}}, time.Now()
 		c.tally.start = now.Add(-test.elapsed)
-		c.sched.choreTime, c.sched.fuzzTime = test.elapsed/10, test.elapsed/10*9
+		c.sched.choreTime, c.sched.fuzzTime, c.sched.newsTime = test.elapsed/10, test.elapsed/10*9, test.news
 		if c.choresDue(now) != test.due {
 			t.Errorf("after %v with a tenth for chores, more are due: %v", test.elapsed, !test.due)
 		}

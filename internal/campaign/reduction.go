@@ -46,6 +46,7 @@ func (c *Campaign) reduce(ctx context.Context, d *device, id string, t diagnose.
 	p.turn = max(2*p.turn, c.firstTurn)
 	limit, last := c.turnLimit(p, t)
 	var strays []diagnose.Trial
+	start := time.Now()
 	diagnosis, err := lab.Diagnose(limited, t, diagnose.Options{
 		Filer: c.filer, Stored: &stored, Hurried: true, ReduceFor: max(limit, 1), Resume: p.best,
 		Stray: func(s diagnose.Trial) { strays = append(strays, s) },
@@ -56,6 +57,9 @@ func (c *Campaign) reduce(ctx context.Context, d *device, id string, t diagnose.
 		return false, false, deviceError{err}
 	}
 	if filed = diagnosis.Filed != (diagnose.Filed{}); filed {
+		if diagnosis.Filed.New || !stored.Unsorted() {
+			c.sched.locked(func() { c.sched.newsTime += p.spent + time.Since(start) })
+		}
 		features := featuresOf(t.Case)
 		c.conf.Log.Info("reduced", "device", d.info.ID, "bug", diagnosis.Filed.Bug, "new", diagnosis.Filed.New, "title", diagnosis.Filed.Title,
 			"tests", diagnosis.Tests, "features", features, "relative", t.Case.Notes["choices"] != "", "pieces", t.Case.Notes["pieces"], "kernel", diagnosis.Case.Body())

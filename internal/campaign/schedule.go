@@ -40,6 +40,8 @@ const (
 type scheduler struct {
 	mu                  sync.Mutex
 	fuzzTime, choreTime time.Duration
+	// newsTime is the part of choreTime that went into new bugs.
+	newsTime time.Duration
 	// hangTime is what has been set aside for reducing hangs.
 	hangTime time.Duration
 	// pending counts the tasks under way and the hangs that wait: any may bring more work.
@@ -157,7 +159,8 @@ func (c *Campaign) choresDue(now time.Time) bool {
 		return true
 	}
 	oneLeftToFuzz := busy < max(c.conf.Lab.Jobs-1, 1)
-	return oneLeftToFuzz && choreTime.Seconds() <= choreShare(now.Sub(c.tally.start))*(fuzzTime+choreTime).Seconds()
+	total, known := (fuzzTime + choreTime).Seconds(), choreTime-c.sched.newsTime
+	return oneLeftToFuzz && choreTime.Seconds() <= firstChoreShare*total && known.Seconds() <= choreShare(now.Sub(c.tally.start))*total
 }
 
 func (s *scheduler) finish(t *task, err error) {
