@@ -18,7 +18,7 @@ import (
 )
 
 // Version changes whenever the same Evidence may get another signature.
-const Version = 2
+const Version = 3
 
 // Unsorted is the signature of wrong code whose cure is not yet known.
 const Unsorted = "wrong-code: unsorted"
@@ -52,7 +52,7 @@ type Evidence struct {
 	// Blamed, if set, is written like a cure and takes Cure's place in the name: the
 	// wrong value's data flow shows that the cure only works on something nearby.
 	Blamed string `json:"blamed,omitempty"`
-	// Setting says where the blamed construct goes wrong, as "in 16-bit vectors", if that tells one fault in it from another.
+	// Setting says where the blamed construct goes wrong, as "in 16 bits", if that tells one fault in it from another.
 	Setting string `json:"setting,omitempty"`
 	// Wrong is the reduced kernel's first wrong value. Only the title uses it.
 	Wrong *corpus.Mismatch `json:"wrong,omitempty"`

@@ -28,6 +28,7 @@ var (
 		"byvalue": "a struct passed by value", "packed": "a packed struct", "signs": "signed and unsigned comparisons of one value",
 		"pointer": "a pointer chosen at run time", "indexing": "a private array indexed at run time",
 		"accumulation": "a floating-point sum in a loop", "extreme": "the lesser or greater of two integers",
+		"constants": "floating-point arithmetic on constants", "roundtrip": "a float that is converted to an integer and back",
 		"magnitude": "an absolute value that is written with operators", "vector3": "a 3-lane vector in a struct or array",
 	}
 )

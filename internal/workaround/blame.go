@@ -25,6 +25,9 @@ func Blame(c *corpus.Case, cure string, wrong corpus.Mismatch) (blamed, setting 
 	flow := rewrite.FlowTo(k.file, t.AddressBits, c.Tests[wrong.Test].Kernel, wrong.Arg)
 	first, _, _ := strings.Cut(cure, keyJoint)
 	rule, what, _ := strings.Cut(first, " ")
+	if folded := flow.Folding(); folded != "" {
+		return "uses " + folded, ""
+	}
 	if rule == "uses" || slices.Contains(structural, rule) {
 		if better := flow.Blame(what, rule != "uses"); better != what {
 			rule, what, blamed = "uses", better, "uses "+better

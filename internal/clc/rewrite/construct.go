@@ -148,12 +148,31 @@ func negated(b *syntax.Binary) syntax.Expr {
 			!slices.ContainsFunc(value, func(l types.Lane) bool { return int64(l.Bits) != want })
 	}
 	switch {
-	case b.Op == types.Sub && equals(b.X, 0), b.Op == types.Mul && equals(b.X, -1):
+	case b.Op == types.Sub && isZero(b.X), b.Op == types.Mul && equals(b.X, -1):
 		return b.Y
 	case b.Op == types.Mul && equals(b.Y, -1):
 		return b.X
 	}
 	return nil
+}
+
+// isZero reports whether e is made of nothing but zeros, sums and conversions.
+func isZero(e syntax.Expr) bool {
+	zero := true
+	syntax.Inspect(e, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Call:
+			zero = zero && n.Symbol == nil && builtins.ClassOf(n.Name) == builtins.Convert
+		case *syntax.Binary:
+			zero = zero && n.Op == types.Add
+		case syntax.Expr:
+			value, constant := check.Const(n)
+			zero = zero && constant && !slices.ContainsFunc(value, func(l types.Lane) bool { return l.Bits != 0 })
+			return false
+		}
+		return zero
+	})
+	return zero && isNumber(e.Info().Type) && e.Info().Type.LaneKind().IsInteger()
 }
 
 // isNumber reports whether a helper can take and return a value of type t, which may be nil.

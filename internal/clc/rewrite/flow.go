@@ -17,6 +17,7 @@ type Flow struct {
 	addressBits int
 	nodes       map[syntax.Node]bool
 	writes      []write
+	arguments   []*syntax.Symbol // the kernel's
 	// aliases leads from a variable to the one that stands for all that may be reached through it.
 	aliases map[*syntax.Symbol]*syntax.Symbol
 	wanted  map[*syntax.Symbol]bool
@@ -44,6 +45,9 @@ func FlowTo(file *syntax.File, addressBits int, kernel string, arg int) *Flow {
 		}
 		if fn, ok := n.(*syntax.Func); ok && fn.Decl.Name == kernel {
 			output = paramSymbol(fn, arg)
+			for _, param := range fn.Decl.Derived[0].Params {
+				fl.arguments = append(fl.arguments, param.Decl.Symbol)
+			}
 		}
 	})
 	fl.want(output)

@@ -10,9 +10,9 @@ import (
 
 // The settings in which an optimiser has other code for one operation. They go into signatures, so none may be reworded.
 const (
-	ByteVectors  = "in 8-bit vectors"
-	ShortVectors = "in 16-bit vectors"
-	ControlFlow  = "among branches and loops"
+	ByteVectors = "in 8-bit vectors"
+	Shorts      = "in 16 bits"
+	ControlFlow = "among branches and loops"
 )
 
 // native are the integer constructs that an optimiser knows as its own operations, and rewrites in many places.
@@ -25,22 +25,30 @@ func (fl *Flow) Setting(what string) string {
 	if !slices.Contains(native, firstWord(what)) || strings.Contains(what, "float") {
 		return ""
 	}
-	controls, laneBits := 0, []int{}
+	var bytes, shorts bool
+	controls := 0
 	for n := range fl.nodes {
 		if loopBody(n) != nil || is[*syntax.If](n) || is[*syntax.Switch](n) {
 			controls++
 		}
-		if e, ok := n.(syntax.Expr); ok && e.Info().Type != nil && e.Info().Type.Kind == types.Vector && !isFixed(e, fl.addressBits) {
-			laneBits = append(laneBits, int(e.Info().Type.LaneKind().Bits()))
+		if e, ok := n.(syntax.Expr); ok && !isFixed(e, fl.addressBits) {
+			bytes = bytes || hasLanesOf(e, 8) && e.Info().Type.Kind == types.Vector
+			shorts = shorts || hasLanesOf(e, 16)
 		}
 	}
 	switch {
+	case bytes:
+		return ByteVectors
+	case shorts:
+		return Shorts
 	case controls > 2: // a reduced kernel often keeps one or two only to delay the folding of a value
 		return ControlFlow
-	case slices.Contains(laneBits, 8):
-		return ByteVectors
-	case slices.Contains(laneBits, 16):
-		return ShortVectors
 	}
 	return ""
+}
+
+// hasLanesOf reports whether e is an integer of so many bits, or a vector of them.
+func hasLanesOf(e syntax.Expr, bits int) bool {
+	t := e.Info().Type
+	return isNumber(t) && t.LaneKind().IsInteger() && t.LaneKind().Bits() == bits
 }

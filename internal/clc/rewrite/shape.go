@@ -26,11 +26,12 @@ const (
 var shapes = []shape{
 	{"byvalue", "initialiser copy struct union" + plumbing, (*Flow).passesRecord},
 	{"packed", "initialiser copy struct" + plumbing, (*Flow).usesPackedMember},
-	{"signs", "vload vstore division loop divergence conversion bitwise sum" + choosing + plumbing, (*Flow).comparesBothWays},
+	{"signs", "vload vstore division shift loop divergence conversion bitwise sum" + choosing + plumbing, (*Flow).comparesBothWays},
 	{"accumulation", "vload vstore multiplication loop comparison conversion sum" + plumbing, (*Flow).accumulates},
 	{"vector3", "table initialiser copy struct" + plumbing, (*Flow).readsPaddedVector},
 	{"magnitude", "shift bitwise negation conversion sum" + choosing + plumbing, (*Flow).takesMagnitude},
 	{"extreme", "select initialiser loop conversion sum" + choosing + plumbing, (*Flow).takesExtreme},
+	{"negation integer", "shift loop convert as conversion sum" + choosing + plumbing, (*Flow).negatesShort},
 	{"convert_sat integer to integer", "convert negation" + plumbing, (*Flow).onlySaturates},
 	{"pointer", "initialiser" + choosing + plumbing, (*Flow).choosesPointer},
 	{"indexing", plumbing, (*Flow).indexesPrivateArray},
@@ -228,4 +229,14 @@ func (fl *Flow) indexesPrivateArray(n syntax.Node, _ []syntax.Node) bool {
 	}
 	t := index.X.Info().Type
 	return t.Kind == types.Array && index.Info().Type.Space == types.Private
+}
+
+// negatesShort reports whether n negates a 16-bit integer, or its result is cut to one.
+func (fl *Flow) negatesShort(n syntax.Node, path []syntax.Node) bool {
+	what, operands := operation(n, fl.addressBits)
+	if what != "negation integer" || !fl.nodes[n] || isFixed(n, fl.addressBits) {
+		return false
+	}
+	outer, ok := path[len(path)-1].(syntax.Expr)
+	return hasLanesOf(operands[0], 16) || ok && hasLanesOf(outer, 16)
 }
