@@ -58,7 +58,7 @@ func (c call) describe(device uint64) map[string]string {
 func (c call) target(device uint64) corpus.Target {
 	t := corpus.DefaultTarget()
 	features := slices.DeleteFunc(slices.Clone(t.Extensions), func(name string) bool { return strings.HasPrefix(name, "cl_") })
-	t.Extensions = append(features, strings.Fields(c.text(layer.DeviceInfo, device, deviceExtensions))...)
+	t.Extensions = slices.Concat(features, strings.Fields(c.text(layer.DeviceInfo, device, deviceExtensions)))
 	return t
 }
 

@@ -145,8 +145,11 @@ func openLibrary(socket string) (*os.File, error) {
 }
 
 func wait(program *exec.Cmd, signals <-chan os.Signal) {
-	ended := make(chan error)
-	go func() { ended <- program.Wait() }()
+	ended := make(chan struct{})
+	go func() {
+		_ = program.Wait() // its ProcessState says how it ended
+		close(ended)
+	}()
 	for {
 		select {
 		case signal := <-signals:

@@ -104,7 +104,7 @@ func (m *image) tables(imports, exports []C.struct_layer_symbol, relocation uint
 	entry(elf.DT_SYMENT, elf.Sym64Size)
 	entry(elf.DT_STRTAB, m.add(names))
 	entry(elf.DT_STRSZ, len(names))
-	entry(elf.DT_RELA, m.add(encode(relocations)))
+	entry(elf.DT_RELA, m.add(encode(relocations))) //nolint:misspell // ELF's own name
 	entry(elf.DT_RELASZ, binary.Size(relocations))
 	entry(elf.DT_RELAENT, binary.Size(elf.Rela64{}))
 	entry(elf.DT_FLAGS_1, int(elf.DF_1_NODELETE)) // a driver may yet call back after the loader is closed
