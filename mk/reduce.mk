@@ -1,5 +1,5 @@
 # bench-reduce runs reduce and then Debian's cvise on each case of a directory, and
-# bench-reduce-jobs runs reduce with two jobs and with one. docs/reducing.md has the method.
+# bench-reduce-jobs runs reduce with two jobs and with one. docs/benchmarks.md has the method.
 #
 #   CASES  a directory with cases.tsv and its kernels
 #   CAP    stop C-Vise at this many times our CPU time; 0 lets it finish

@@ -1,5 +1,5 @@
 // Command reduce measures bin/reduce beside C-Vise, or beside itself with more jobs.
-// It serves make bench-reduce; docs/reducing.md has the method.
+// It serves make bench-reduce; docs/benchmarks.md has the method.
 package main
 
 import (
