@@ -55,6 +55,7 @@ var variants = []substitution{
 	replace(`\bG_[SU](ADD|SUB)SAT\b`, "G_*SAT"),
 	replace(`\bG_(SHL|[AL]SHR)\b`, "G_SHL/SHR"),
 	replace(`\bG_(AND|X?OR)\b`, "G_AND/OR/XOR"),
+	replace(`\bG_[SU]ITOFP\b`, "G_*ITOFP"),
 	replace(`\bG_FSH[LR]\b`, "G_FSH*"),
 	replace(`\bG_VECREDUCE_\w+`, "G_VECREDUCE_*"),
 	replace(`\bAtomic(Load[A-Z]|Swap|CmpSwap)\w*`, "an atomic update"),
