@@ -104,7 +104,7 @@ func (g *gen) drawOperation(d *denseCode) operation {
 	}
 	var rules []rule[primitive]
 	for _, p := range primitives {
-		if g.on(p.feature) && p.widths&t.LaneKind().Bits() != 0 && !(p.unsignedOnly && t.LaneKind().IsSigned()) {
+		if g.on(p.feature) && p.widths&t.LaneKind().Bits() != 0 && (!p.unsignedOnly || !t.LaneKind().IsSigned()) {
 			rules = append(rules, rule[primitive]{p.weight, p.feature, p})
 		}
 	}

@@ -1,5 +1,5 @@
 # bench-fuzz runs CLsmith and then clfuzz on the same devices and cores, and
-# compares them. docs/generator.md has the method.
+# compares them. docs/benchmarks.md has the method.
 #
 #   CLSMITH  the user's own checkout of CLSmith, with its programs built
 #   FOR      how long each tool runs

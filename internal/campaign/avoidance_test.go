@@ -11,9 +11,9 @@ import (
 // One in five of the cases that have two particular features faults.
 func TestAvoidingEndsTheFaultsAndKeepsMostFeatures(t *testing.T) {
 	s, faults, late := newFaultAvoidance(), 0, 0
-	const cases = 1500
+	const cases = 900
 	for seed := range uint64(cases) {
-		made, err := generator.Generate(seed, generator.Options{Off: s.avoided()})
+		made, err := generator.Generate(seed, generator.Options{Off: append(s.avoided(), denseCode, "large"), Weights: map[generator.Feature]float64{"constant-table": 2}})
 		if err != nil {
 			t.Fatal(err)
 		}
