@@ -48,7 +48,8 @@ func Identity(c *corpus.Case, t corpus.Target, found *Workaround) Cure {
 func isTelling(cure Cure, constructs []string) bool {
 	first, _, _ := strings.Cut(cure.Key, keyJoint)
 	if what, expands := strings.CutPrefix(first, "expand "); expands {
-		return slices.Contains(constructs, what) && what != "as" && what != "convert integer to integer"
+		return slices.Contains(constructs, what) && what != "as" && what != "convert integer to integer" ||
+			what == rewrite.IntegerSaturation && rewrite.OnlyConvert(constructs)
 	}
 	return !cure.CureAll
 }

@@ -154,6 +154,13 @@ func TestWithNoCureTheKeyIsTheRarestConstruct(t *testing.T) {
 	}
 }
 
+func TestASaturationThatCannotSaturateHasACureOfItsOwn(t *testing.T) {
+	c := kernel(t, "o[0] = convert_int_sat(-1);")
+	if cure := workaround.Identity(c, target, find(t, c, failsOn(" convert_int_sat("), 0)); cure != (workaround.Cure{Key: "expand convert_sat integer to integer"}) {
+		t.Errorf("got %+v", cure)
+	}
+}
+
 func TestAnIncidentalCureDoesNotNameTheBug(t *testing.T) {
 	for body, word := range map[string]string{
 		"o[0] = min(o[1], popcount(1));":      " popcount(",

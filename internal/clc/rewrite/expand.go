@@ -45,6 +45,24 @@ type expansion struct {
 	body func(w *writer) string
 }
 
+// IntegerSaturation is the construct of convert_type_sat between integers.
+const IntegerSaturation = "convert_sat integer to integer"
+
+// expansionKey counts a saturating conversion as one even if it cannot saturate, since a compiler may not see that.
+func expansionKey(o *builtins.Overload) string {
+	if what := builtinConstruct(o); what != "convert integer to integer" || !strings.Contains(o.Name, "_sat") {
+		return what
+	}
+	return IntegerSaturation
+}
+
+// OnlyConvert reports whether constructs are no more than plain conversions of integers, and their signs.
+func OnlyConvert(constructs []string) bool {
+	return !slices.ContainsFunc(constructs, func(what string) bool {
+		return !slices.Contains([]string{"convert integer to integer", "conversion integer to integer", "negation integer", "variable"}, what)
+	})
+}
+
 // expandCall replaces a built-in by a helper, in the first way that serves.
 // All ways share a key, because they avoid the same piece of the compiler.
 func (f *finder) expandCall(n syntax.Node) {
@@ -53,13 +71,13 @@ func (f *finder) expandCall(n syntax.Node) {
 		return
 	}
 	o := overloadOf(call, f.dialect.AddressBits)
-	if o == nil || len(o.Params) == 0 || !f.wants(builtinConstruct(o)) || o.Result.LaneKind() == types.Half ||
+	if o == nil || len(o.Params) == 0 || !f.wants(expansionKey(o)) || o.Result.LaneKind() == types.Half ||
 		slices.ContainsFunc(o.Params, func(p *types.Type) bool { return p.LaneKind() == types.Half }) {
 		return
 	}
 	for _, way := range []func(*builtins.Overload) *expansion{f.inPlainOperations, byClass, f.inDouble, laneByLane} {
 		if e := way(o); e != nil {
-			f.replace(call, builtinConstruct(o), "compute "+o.Name+" "+e.how, func(w *writer) string {
+			f.replace(call, expansionKey(o), "compute "+o.Name+" "+e.how, func(w *writer) string {
 				name := "plain_" + strings.TrimPrefix(o.Name, "__builtin_")
 				return w.call(w.define(helper{name: name, result: o.Result, params: o.Params, body: e.body(w)}), call.Args...)
 			})

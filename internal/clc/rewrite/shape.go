@@ -32,7 +32,7 @@ var shapes = []shape{
 	{"magnitude", "shift bitwise negation conversion sum" + choosing + plumbing, (*Flow).takesMagnitude},
 	{"extreme", "select initialiser loop conversion sum" + choosing + plumbing, (*Flow).takesExtreme},
 	{"negation integer", "shift loop convert as conversion sum" + choosing + plumbing, (*Flow).negatesShort},
-	{"convert_sat integer to integer", "convert negation" + plumbing, (*Flow).onlySaturates},
+	{IntegerSaturation, "convert negation" + plumbing, (*Flow).onlySaturates},
 	{"pointer", "initialiser" + choosing + plumbing, (*Flow).choosesPointer},
 	{"indexing", plumbing, (*Flow).indexesPrivateArray},
 }
@@ -202,9 +202,7 @@ func (fl *Flow) readsPaddedVector(n syntax.Node, _ []syntax.Node) bool {
 func (fl *Flow) onlySaturates(n syntax.Node, _ []syntax.Node) bool {
 	call, ok := n.(*syntax.Call)
 	return ok && fl.nodes[n] && strings.Contains(call.Name, "_sat") &&
-		!slices.ContainsFunc(fl.Constructs(), func(what string) bool {
-			return what != "convert integer to integer" && what != "conversion integer to integer" && what != "variable"
-		})
+		OnlyConvert(fl.Constructs())
 }
 
 // choosesPointer reports whether n picks a pointer at run time: on a branch, with ?:, or from an array.
