@@ -131,10 +131,10 @@ linters:
             - github.com/clfuzz/clfuzz/corpus
             - github.com/clfuzz/clfuzz/internal/oracle
             - github.com/clfuzz/clfuzz/internal/workaround
-            - github.com/clfuzz/clfuzz/internal/feeds
+            - github.com/clfuzz/clfuzz/internal/clc/feeds
             - github.com/clfuzz/clfuzz/generator
         feeds:
-          files: ["${base-path}/internal/feeds/**", "!$test"]
+          files: ["${base-path}/internal/clc/feeds/**", "!$test"]
           list-mode: lax
           deny: *project
           allow:
@@ -234,7 +234,7 @@ linters:
             - "!${base-path}/internal/oracle/**"
             - "!${base-path}/internal/workaround/**"
             - "!${base-path}/generator/**"
-            - "!${base-path}/internal/feeds/**"
+            - "!${base-path}/internal/clc/feeds/**"
             - "!${base-path}/reducer/**"
             - "!${base-path}/triage/**"
             - "!${base-path}/internal/cause/**"

@@ -15,8 +15,8 @@ import (
 	"fmt"
 
 	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/clc/feeds"
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
-	"github.com/clfuzz/clfuzz/internal/feeds"
 	"github.com/clfuzz/clfuzz/internal/oracle/reference"
 )
 

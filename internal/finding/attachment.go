@@ -25,6 +25,6 @@ func (f *Finding) Attach(name string, data []byte) {
 	if len(data) == 0 || len(data) > maxAttachment {
 		return
 	}
-	others := slices.DeleteFunc(slices.Clone(f.Attachments), func(a Attachment) bool { return a.Name == name })
-	f.Attachments = append(others, Attachment{name, data})
+	f.Attachments = slices.DeleteFunc(slices.Clone(f.Attachments), func(a Attachment) bool { return a.Name == name })
+	f.Attachments = append(f.Attachments, Attachment{name, data})
 }

@@ -1,6 +1,6 @@
 package census
 
-import "github.com/clfuzz/clfuzz/internal/feeds"
+import "github.com/clfuzz/clfuzz/internal/clc/feeds"
 
 // Feeds counts the different pairs and triples of operations that feed one another.
 type Feeds struct {

@@ -105,7 +105,7 @@ func (t *Test) Calibrate(ctx context.Context, files []File) error {
 func (t *Test) checkFirstLine() error {
 	text, err := os.Open(t.path)
 	if err != nil {
-		return nil //nolint:nilerr // a program may be executed and not read
+		return nil // a program may be executed and not read
 	}
 	defer text.Close()
 	line, _ := bufio.NewReader(io.LimitReader(text, 4096)).ReadString('\n')

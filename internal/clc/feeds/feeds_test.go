@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/clfuzz/clfuzz/corpus"
-	"github.com/clfuzz/clfuzz/internal/feeds"
+	"github.com/clfuzz/clfuzz/internal/clc/feeds"
 	"github.com/clfuzz/clfuzz/internal/oracle/reference"
 )
 
