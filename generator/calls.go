@@ -167,6 +167,7 @@ func (g *gen) evaluator(o *builtins.Overload) func(args ...types.Value) types.Va
 // Only one name in six has v's lanes.
 func (g *gen) convertOnward(v val, values []types.Value) val {
 	for range g.below(30) {
+		g.noteType(v.t)
 		f := oneOf(g.choices, fConvert, fConvertSat)
 		o := g.overload(builtins.Convert, f, func(o *builtins.Overload) bool { return o.Params[0] == v.t && !g.banned.has(f) })
 		if o == nil {

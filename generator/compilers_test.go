@@ -95,6 +95,9 @@ func TestTheRarerFeaturesRunOnRealRuntimes(t *testing.T) {
 			device := devicetest.Open(t, id)
 			for _, f := range features {
 				r := firstWith(t, f, device.Info().Target)
+				if id == "oclgrind" { // which lacks many of the operations that its optimiser makes
+					r.Case.Options = corpus.WithOption(r.Case.Options, corpus.OptDisable)
+				}
 				outcome, err := device.Run(t.Context(), drivers.Job{Case: r.Case})
 				if err != nil || outcome.Status != drivers.Ran {
 					t.Fatalf("%s: %v: %s %s\n%s", f, err, outcome.Status, outcome.Log, r.Case.Source)

@@ -86,7 +86,7 @@ func TestCasesAreDenseAndReachEveryFeature(t *testing.T) {
 	unseen := Features()
 	var tokens []int
 	for seed := range uint64(1500) {
-		r := mustGenerate(t, seed, Options{Weights: map[Feature]float64{"barrier-chain": 5, "sub-group": 2, "sub-group-shuffle": 5}})
+		r := mustGenerate(t, seed, Options{Weights: map[Feature]float64{"barrier-chain": 5, "printf": 5, "sub-group": 2, "sub-group-shuffle": 5}})
 		unseen = slices.DeleteFunc(unseen, func(f Feature) bool { return slices.Contains(r.Features, f) })
 		tokens = append(tokens, r.Tokens)
 		if len(r.Case.Tests[0].Want) == 0 {

@@ -41,8 +41,12 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	scripts, _ := filepath.Glob("testdata/script/*.txtar")
+	if testing.Short() { // those in which most goes on at once
+		scripts = []string{"testdata/script/fuzz.txtar", "testdata/script/reduce-script.txtar", "testdata/script/store.txtar"}
+	}
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata/script",
+		Files: scripts,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", env.WorkDir)
 			env.Setenv("XDG_CACHE_HOME", cache)
@@ -97,5 +101,12 @@ func statusCommand(ts *testscript.TestScript, negated bool, args []string) {
 	}
 	if strconv.Itoa(status) != args[0] {
 		ts.Fatalf("exit status %d, want %s", status, args[0])
+	}
+}
+
+func slow(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("slow")
 	}
 }

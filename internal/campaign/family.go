@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -165,23 +164,11 @@ func (f *family) shownCures(d *device) []string {
 	cures := slices.Clone(f.suppressedCures)
 	often := func(hits int) bool { return hits >= oftenHits && int64(hits)*oftenEvery >= d.runs.Load() }
 	for _, b := range f.bugs {
-		if cure := wayAround(b); cure != "" && often(f.hits[hitKey{b.ID, d.info.ID}]) && !slices.Contains(cures, cure) {
+		if cure := b.Cure; sortsHits(b) && often(f.hits[hitKey{b.ID, d.info.ID}]) && !slices.Contains(cures, cure) {
 			cures = append(cures, cure)
 		}
 	}
 	return cures
-}
-
-// wayAround is the cure that steps around a bug, or "". Making casts of plain conversions says
-// too little to sort a hit by, but keeps a fault in them from showing in every twentieth kernel.
-func wayAround(b store.Bug) string {
-	switch {
-	case sortsHits(b):
-		return b.Cure
-	case strings.Contains(b.Signature, "conver"):
-		return "expand convert integer to integer"
-	}
-	return ""
 }
 
 func (f *family) reward() {

@@ -2,7 +2,6 @@ package campaign
 
 import (
 	"context"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -11,7 +10,6 @@ import (
 	"github.com/clfuzz/clfuzz/generator"
 	"github.com/clfuzz/clfuzz/internal/campaign/health"
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
-	"github.com/clfuzz/clfuzz/internal/workaround"
 )
 
 // A builder is a pipeline whose runner takes the output of no variant that is drawn. It crashes in the variant "bad".
@@ -79,13 +77,5 @@ func TestAVariantThatKeepsFailingIsDrawnSeldom(t *testing.T) {
 	}
 	if drawn["bad"] < 10 || drawn["bad"] > 100 {
 		t.Errorf("drawn: %v", drawn)
-	}
-}
-
-func TestAFaultInPlainConversionsIsSteppedAround(t *testing.T) {
-	bug := store.Bug{Signature: "wrong-code: convert_type_sat (integer to integer)", Cure: "uses negation integer", CureAll: true}
-	c := &corpus.Case{Source: "kernel void k(global int *o) { o[0] = convert_int_sat(o[1]) + convert_long(o[2]); }\n"}
-	if cured, _ := workaround.Apply(c, corpus.DefaultTarget(), wayAround(bug)); regexp.MustCompile(`\bconvert_`).MatchString(cured.Source) {
-		t.Error(cured.Source)
 	}
 }

@@ -17,7 +17,7 @@ const (
 
 // native are the integer constructs that an optimiser knows as its own operations, and rewrites in many places.
 var native = strings.Fields(`division rotation multiplication shift comparison conditional logical negation
-	convert as conversion bitwise sum select abs min max clamp extreme magnitude`)
+	as bitwise sum select abs min max clamp extreme magnitude`)
 
 // Setting says where the flow has a construct that is an optimiser's own operation. It is
 // "" for any other construct, and where there is nothing to tell from the plainest use.

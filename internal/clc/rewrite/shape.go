@@ -49,8 +49,8 @@ func (fl *Flow) Blame(what string, sure bool) string {
 	if s := fl.shapeOver(name); s != "" || sure {
 		return cmp.Or(s, what)
 	}
-	// A load or store is in the flow of whatever it carries.
-	if slices.Contains(inFlow, what) && name != "vload" && name != "vstore" {
+	// A load or store is in the flow of whatever it carries. A conversion need not be written out.
+	if slices.Contains(inFlow, what) && name != "vload" && name != "vstore" || name == "conversion" {
 		return what
 	}
 	for _, other := range inFlow {
