@@ -30,6 +30,7 @@ func (g *gen) counter(b bounds) val {
 	if b.hi >= whole(k).hi {
 		k = types.Int
 	}
+	g.noteType(types.Of(k))
 	return val{syntax.Ident(g.name("i")), types.Of(k), b}
 }
 

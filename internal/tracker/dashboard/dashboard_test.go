@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -53,6 +54,7 @@ func hit(d drivers.Info, kind corpus.Verdict, text string) finding.Finding {
 func filledStore(t *testing.T, plain int) (*store.Store, string) {
 	ctx, st := t.Context(), emptyStore(t)
 	c := must(st.Begin(ctx, store.Plan{Host: hostile, Generator: hostile}))
+	t.Cleanup(func() { runtime.KeepAlive(c) }) // a campaign that is collected looks interrupted
 	pocl := drivers.Info{ID: "pocl-3.1", Vendor: "PoCL", Family: "pocl-cpu", Build: "a", Version: "3.1"}
 	for i := range plain {
 		must(c.Record(ctx, hit(pocl, corpus.Crash, fmt.Sprint("plain ", i))))
