@@ -146,7 +146,7 @@ func (d *Diagnosis) bisectPasses(ctx context.Context) {
 	}
 	d.Culprit.Pass, d.Culprit.Limit = all[first-1], first
 	d.Culprit.Proof = fmt.Sprintf("It passes with LLVM's option %s, and fails with %d, which adds that pass. "+
-		"Either the pass is wrong, or it makes code that a later stage gets wrong.", passLimit(first-1), first)
+		"That does not prove the pass wrong: it may make valid code that a later stage gets wrong.", passLimit(first-1), first)
 }
 
 func (d *Diagnosis) trySwitches(ctx context.Context) {

@@ -42,6 +42,9 @@ func (a *atomicCall) reach(it *item, p pointer) {
 	it.mustHaveNoFork(a.node)
 	it.usedAtomics = true
 	o := p.obj
+	if o.space == types.Private {
+		fail(Aliasing, a.node, "an atomic operation on private memory is undefined")
+	}
 	if o.shared && !it.oneGroupSees(o) {
 		if it.groupsInteract = true; it.parallel {
 			it.halt(func() { it.serial = true })

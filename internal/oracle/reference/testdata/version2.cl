@@ -22,5 +22,6 @@ GROUPS(4, 1, 1) void fetch(global atomic_int *o) { atomic_fetch_add(o, 2); } /* 
 GROUPS(4, 1, 1) void narrow_scope(global atomic_int *o) {
   atomic_fetch_add_explicit(o, 2, memory_order_relaxed, memory_scope_work_group); /* UB not-modelled "scope" */
 }
+kernel void private_atomic(global int *o) { atomic_int x; atomic_store(&x, 1); } /* UB aliasing "private memory" */
 kernel void strong(global atomic_int *o) { int e = 1; atomic_compare_exchange_strong(o, &e, 5); atomic_compare_exchange_strong(o, &e, 6); } /* OUT 6 */
 kernel void weak(global atomic_int *o) { int e = 0; atomic_compare_exchange_weak(o, &e, 5); } /* UB ambiguous "order" */
