@@ -23,10 +23,9 @@ test:
 	$(GO) test -timeout 20m ./...
 
 # test-race runs every package's quicker tests under the race detector.
-# SQLite is C that was translated to Go. Watching it would make the store's tests ten times slower.
 test-race:
 	@scripts/setup build fuzz test
-	$(GO) test -race -gcflags='modernc.org/...=-race=false' -vet=off -short -timeout 20m ./...
+	$(GO) test -race -vet=off -short -timeout 20m ./...
 
 lint:
 	@GO=$(GO) scripts/golangci-lint $(GOLANGCI_VERSION) run
