@@ -131,7 +131,6 @@ linters:
             - github.com/clfuzz/clfuzz/corpus
             - github.com/clfuzz/clfuzz/internal/oracle
             - github.com/clfuzz/clfuzz/internal/workaround
-            - github.com/clfuzz/clfuzz/internal/clc/feeds
             - github.com/clfuzz/clfuzz/generator
         feeds:
           files: ["${base-path}/internal/clc/feeds/**", "!$test"]
