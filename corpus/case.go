@@ -18,7 +18,7 @@ type Case struct {
 	Source string
 	// Options are the build options, one word each.
 	Options []string
-	// Variant names the choices with which an offline compiler is to build it, as
+	// Variant names the choices with which a compiler is to build it, as
 	// "gfx942 O3". A device passes over the names that are not its own.
 	Variant string
 	// Tests is empty for a file with no header.

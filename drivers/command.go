@@ -77,10 +77,7 @@ func (i Info) varied(variant string) []string {
 	if n < 0 {
 		return i.Command
 	}
-	var flags []string
-	for _, choice := range i.Chosen(variant) {
-		flags = append(flags, choice.Flags...)
-	}
+	flags, _ := i.Settings(variant)
 	return slices.Concat(i.Command[:n], flags, i.Command[n+1:])
 }
 

@@ -21,6 +21,8 @@ type Experiment struct {
 	Collect string
 	// Binary makes a runtime's own binary of the program the outcome's Output.
 	Binary bool
+	// Reload, if set, has a runtime load that binary again with these options, and run it in place of what it built.
+	Reload []string
 }
 
 var bisectLine = regexp.MustCompile(`(?m)^BISECT: (NOT )?running pass \(\d+\) (.+?) on .*\n?`)

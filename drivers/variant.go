@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// An Axis is one way in which a compiler's command can vary, such as the processor
+// An Axis is one way in which a compiler's command or settings can vary, such as the processor
 // that it compiles for. The first choice is the default.
 //
 // A variant takes one choice from each axis. It is written as the names of those
@@ -22,8 +22,11 @@ const ProcessorAxis = "processor"
 
 // A Choice is one value of an Axis.
 type Choice struct {
-	Name  string   `json:"name"`
+	Name string `json:"name"`
+	// Flags go into an offline compiler's command, or a runtime's build options.
 	Flags []string `json:"flags,omitempty"`
+	// Env is added to a runtime's environment, as K=V.
+	Env []string `json:"env,omitempty"`
 	// Weight is how often it is drawn, against the other choices of its axis.
 	Weight int `json:"weight"`
 	// OptIn names a part of the compiler that is off unless it is asked for.
@@ -46,6 +49,14 @@ func (i Info) Chosen(variant string) []Choice {
 		}
 	}
 	return chosen
+}
+
+// Settings returns the flags and the environment that a variant's choices add.
+func (i Info) Settings(variant string) (flags, env []string) {
+	for _, choice := range i.Chosen(variant) {
+		flags, env = append(flags, choice.Flags...), append(env, choice.Env...)
+	}
+	return flags, env
 }
 
 // Offers reports whether the device has every choice of a variant, and they go together.

@@ -127,8 +127,11 @@ func TestPiecesOfAKernelTurnUpInDenseCode(t *testing.T) {
 func TestTheSweepTriesEachFunctionAtItsSpecialValues(t *testing.T) {
 	var members []*Result
 	calls := map[string]*corpus.Case{}
-	for n := range SweepLength() {
+	for n := range SweepLength(false) {
 		r, err := Sweep(n, Options{})
+		if usesHalf(sweepList()[n][0]) {
+			continue
+		}
 		if err != nil || r.Attempts > 1 {
 			t.Fatalf("case %d: %v", n, err)
 		}
@@ -157,6 +160,38 @@ func TestTheSweepTriesEachFunctionAtItsSpecialValues(t *testing.T) {
 			if !pairs[x+y] {
 				t.Errorf("atan2 never gets %x and %x", x, y)
 			}
+		}
+	}
+}
+
+func TestTheSweepGoesOnToHalvesAndVectors(t *testing.T) {
+	without := corpus.DefaultTarget()
+	without.Extensions = slices.DeleteFunc(slices.Clone(without.Extensions), func(e string) bool { return e == "cl_khr_fp16" })
+	with := without
+	with.Extensions = append(slices.Clone(with.Extensions), "cl_khr_fp16")
+	var types []string
+	for n, overloads := range sweepList() {
+		if overloads[0].Name != "sign" {
+			continue
+		}
+		r, err := Sweep(n, Options{Target: with})
+		if err != nil {
+			t.Fatal(err)
+		}
+		throughFile(t, r.Case)
+		in := r.Case.Tests[0].Args[0]
+		types = append(types, in.Type.String())
+		negativeZero := append(make([]byte, in.Type.Scalar.Size()-1), 0x80)
+		if !slices.ContainsFunc(slices.Collect(slices.Chunk(in.Data, len(negativeZero))), func(lane []byte) bool { return bytes.Equal(lane, negativeZero) }) {
+			t.Errorf("sign never gets a %s with -0", in.Type)
+		}
+		if _, err := Sweep(n, Options{Target: without}); (err != nil) != usesHalf(overloads[0]) {
+			t.Errorf("without half arithmetic, %s gives %v", in.Type, err)
+		}
+	}
+	for _, want := range []string{"float", "half", "half4", "float3", "double16"} {
+		if !slices.Contains(types, want) {
+			t.Errorf("sign is swept on %v, but not on %s", types, want)
 		}
 	}
 }

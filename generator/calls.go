@@ -105,7 +105,7 @@ func (g *gen) probe(o *builtins.Overload) bool {
 	params := o.Params[:len(o.Params)-when(o.Out != nil, 1, 0)]
 	rows := min(g.rows(max(o.Result.Lanes(), params[0].Lanes())), g.grid.items, 16)
 	if g.sweep > 0 {
-		rows = g.sweepRows(len(params))
+		rows = g.sweepRows(o, len(params))
 	}
 	constant := !slices.ContainsFunc(params, isHalf) && g.maybe(fConstArgs, 35)
 	columns, results := g.probeValues(o, params, when(constant, 1, rows))
@@ -195,7 +195,7 @@ func (g *gen) probeValues(o *builtins.Overload, params []*types.Type, rows int) 
 			args[i] = g.probeValue(t, failures > rows)
 		}
 		if n := len(results) + failures; g.sweep > 0 && n < rows {
-			args = g.sweepArguments(params, n)
+			args = g.sweepArguments(params, lanesOf(o), n)
 		}
 		o.Force(args)
 		result := eval(args...)

@@ -85,7 +85,7 @@ func TestAPackRunsOnADevice(t *testing.T) {
 
 // Each runtime is given the features that it claims. A failure here may be the compiler's, so the seeds are fixed.
 func TestTheRarerFeaturesRunOnRealRuntimes(t *testing.T) {
-	slow(t)
+	devicetest.Slow(t)
 	for id, features := range map[string][]Feature{
 		"oclgrind":  {"image", "struct-argument", "local-argument", "macro"},
 		"pocl-7":    {"sub-group", "atomic-order"},

@@ -26,6 +26,8 @@ type denseCode struct {
 	// constantShare is the percentage of operands that are constants.
 	constantShare int
 	statements    menu[stmtRule]
+	// sequential is set if it is made of sequences, in which each step takes the value that it replaces.
+	sequential bool
 
 	// latest was written last. owed, if set, is the next operand, since its value is about to be lost.
 	latest, owed *variable
@@ -66,6 +68,10 @@ func (g *gen) denseKernel() {
 	constants := g.denseConstants()
 	g.drawOpacity()
 	places := g.densePlaces(g.between(3, 8), constants)
+	if g.uses(fSequences) {
+		g.denseSequences(places, constants)
+		return
+	}
 	if g.uses(fBursts) {
 		g.denseBursts(places, constants)
 		return
@@ -95,10 +101,7 @@ func (g *gen) denseStretch(places []*variable, constants []uint64) {
 // end in an output. Edge values then reach every operation, and no result is lost on the way.
 func (g *gen) denseBursts(inputs []*variable, constants []uint64) {
 	d := g.beginDense(inputs, constants, oneOf(g.choices, 5, 8, 12, 16, 24))
-	for _, v := range inputs {
-		v.mutable = false
-		d.sources = append(d.sources, v.val)
-	}
+	d.makeSources(inputs)
 	longest := oneOf(g.choices, 3, 3, 4, 6)
 	for g.size < g.room {
 		g.emit(g.scope(func() {
@@ -141,17 +144,26 @@ func (g *gen) beginDense(places []*variable, constants []uint64, operations int)
 	return d
 }
 
+func (d *denseCode) makeSources(inputs []*variable) {
+	for _, v := range inputs {
+		v.mutable = false
+		d.sources = append(d.sources, v.val)
+	}
+}
+
 func (d *denseCode) hasFloats() bool {
 	return slices.ContainsFunc(d.places, func(v *variable) bool { return v.kind().IsFloat() })
 }
 
 // denseKind is mostly as wide as base, with either sign.
 func (g *gen) denseKind(base types.Kind) types.Kind {
-	if g.uses(fOneWidth) || g.percent(55) {
+	if g.uses(fOneWidth) || g.percent(when(g.hasSequences(), 80, 55)) {
 		return when(g.percent(50), base, twin(base))
 	}
 	return pick(g.choices, g.palette.integers)
 }
+
+func (g *gen) hasSequences() bool { return g.on(fSequences) && !g.on(fLarge) }
 
 // dense returns the code that supplies expressions, or nil.
 func (g *gen) dense() *denseCode {
@@ -210,7 +222,7 @@ func (d *denseCode) step(g *gen) {
 	if !g.writable(to) { // the rest of the group is reading it
 		to = d.places[0]
 	}
-	if to.unread && !g.fn.branched || g.percent(when(g.fn.trips > 1, 45, 15)) {
+	if d.sequential || to.unread && !g.fn.branched || g.percent(when(g.fn.trips > 1, 45, 15)) {
 		d.owed = to
 	}
 	var v val
@@ -246,7 +258,7 @@ func (d *denseCode) anyOperand(g *gen, t *types.Type) val {
 		return g.constant(when(d.lanes == 1 && isPacked(t), types.Of(types.UInt), t))
 	case d.latest != nil && d.latest.unread && g.percent(45):
 		v = d.latest
-	case len(d.sources) > 0 && g.percent(60):
+	case len(d.sources) > 0 && g.percent(when(d.sequential, 90, 60)):
 		d.varies = true
 		return pick(g.choices, d.sources)
 	case g.fn.trips > 1 && g.percent(12):

@@ -34,6 +34,8 @@ func (g *gen) constantBits(width int) uint64 {
 	switch {
 	case d == nil:
 		return g.edgeBits(width)
+	case d.sequential:
+		return g.sequenceBits(width)
 	case g.percent(50):
 		return pick(g.choices, d.constants)
 	default:
@@ -43,8 +45,8 @@ func (g *gen) constantBits(width int) uint64 {
 
 // densePlaces declares n variables at the top of the kernel. The first is an integer that differs between work-items.
 func (g *gen) densePlaces(n int, constants []uint64) []*variable {
-	base := when(g.percent(70), oneOf(g.choices, types.UInt, types.UInt, types.Int), g.integerKind())
-	lanes := when(g.percent(40), g.laneCount(), 1)
+	base := when(g.percent(when(g.hasSequences(), 60, 70)), oneOf(g.choices, types.UInt, types.UInt, types.Int), g.integerKind())
+	lanes := when(g.percent(when(g.hasSequences(), 15, 40)), g.laneCount(), 1)
 	odd, floats := oneOf(g.choices, 0, 0, 40), when(len(g.palette.floats) > 0, oneOf(g.choices, 0, 25, 50), 0)
 	if g.on(fOneWidth) {
 		odd = 0

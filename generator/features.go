@@ -211,6 +211,10 @@ var (
 	fStructArg = define("struct-argument", aggregates, 20, fStruct)
 	fLocalArg  = define("local-argument", basics, 35)
 	fMacro     = define("macro", control, 20)
+
+	fSequences = define("dense-sequences", basics, 22)
+	// A varied kernel that is three times as long.
+	fLong = define("long", basics, 4)
 )
 
 // A featureSet has one bit for each feature.

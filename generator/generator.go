@@ -21,7 +21,7 @@ import (
 )
 
 // Version changes whenever the case that a seed gives does.
-const Version = 2
+const Version = 3
 
 // Options steer the generator. The zero value gives valid cases for corpus.DefaultTarget.
 type Options struct {
@@ -39,6 +39,7 @@ type Options struct {
 	Pieces []Piece
 	// Worth, if set, chooses among a few drafts of a dense case, by their feeds:
 	// the first that is worth 1 is taken, or else the one that is worth the most.
+	// A draft of sequences is taken unless its worth is negative.
 	Worth func([]Feed) float64
 }
 
@@ -120,6 +121,9 @@ func best(o Options, rival func(n int) (r *recipe, attempt int)) (*Result, error
 		d, worth := r.write(attempt, t), 1.0
 		if o.Worth != nil {
 			worth = o.Worth(d.Feeds)
+		}
+		if worth >= 0 && r.swarm.has(fSequences) {
+			worth = 1 // they have few feeds, and what is new in them is their constants
 		}
 		if n == 0 || worth > most {
 			chosen, written, most = *r, d, worth

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/dev/devicetest"
 	"github.com/clfuzz/clfuzz/internal/oracle/reference"
 )
 
@@ -23,13 +24,6 @@ func mustGenerate(t testing.TB, seed uint64, o Options) *Result {
 		t.Fatal(err)
 	}
 	return r
-}
-
-func slow(t *testing.T) {
-	t.Helper()
-	if testing.Short() {
-		t.Skip("it takes more than a second")
-	}
 }
 
 func verdictOn(c *corpus.Case) *reference.Ruling {
@@ -73,16 +67,18 @@ func TestFirstDraftsAreDefined(t *testing.T) {
 }
 
 func TestNoSubscriptReadsAnAtomicsCell(t *testing.T) {
-	target := corpus.DefaultTarget()
-	target.Denormals, target.ExactDivide, target.Versions = false, false, []int{120, 200, 300}
-	r := mustGenerate(t, 5018600, Options{Target: target})
+	r, err := Again(map[string]string{"generator": "2", "seed": "5018600",
+		"recipe": "swarm=408:4a02084a08104867:410032dd827fd801 banned=70:100001001000400:400000000200 shape=0 std=120 group=64 bits=64 denormals=false invalid=false"})
+	if err != nil {
+		t.Fatal(err)
+	}
 	if r.Attempts != 1 || !strings.Contains(r.Case.Source, "atomic_") {
 		t.Errorf("it took %d drafts:\n%s", r.Attempts, r.Case.Source)
 	}
 }
 
 func TestCasesAreDenseAndReachEveryFeature(t *testing.T) {
-	slow(t)
+	devicetest.Slow(t)
 	unseen := Features()
 	var tokens []int
 	for seed := range uint64(1500) {
@@ -113,7 +109,7 @@ var spellings = map[Feature]string{
 }
 
 func TestAFeatureThatIsOffIsAbsent(t *testing.T) {
-	slow(t)
+	devicetest.Slow(t)
 	weights := favouring(3)
 	for _, f := range Features() {
 		spelling, spelt := spellings[f]
@@ -135,7 +131,7 @@ func TestAFeatureThatIsOffIsAbsent(t *testing.T) {
 }
 
 func TestAFeatureThatIsSpeltIsReported(t *testing.T) {
-	slow(t)
+	devicetest.Slow(t)
 	for f, spelling := range spellings {
 		pattern := regexp.MustCompile(spelling)
 		for seed := range uint64(40) {
@@ -174,7 +170,7 @@ func TestAFileMakesItsCaseAgain(t *testing.T) {
 
 // Stored cases name a seed and a Version, which must mean the same on every machine and in every build.
 func TestSeedsKeepTheirMeaning(t *testing.T) {
-	digests := map[int]string{2: "f2db8e06b114a3b1"}
+	digests := map[int]string{3: "9fb267f680a528d7"}
 	h := sha256.New()
 	for seed := range uint64(100) {
 		h.Write([]byte(mustGenerate(t, seed, Options{}).Case.Hash()))
@@ -184,8 +180,8 @@ func TestSeedsKeepTheirMeaning(t *testing.T) {
 	}
 }
 
-func TestCasesOfGenerator1AreMadeAgain(t *testing.T) {
-	paths, _ := filepath.Glob("testdata/version1/*.cl")
+func TestCasesOfEarlierGeneratorsAreMadeAgain(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/version*/*.cl")
 	if len(paths) == 0 {
 		t.Fatal("there are no cases")
 	}

@@ -20,7 +20,7 @@ var halfOverloads = sync.OnceValue(func() (names [][]*builtins.Overload) {
 	for _, name := range builtins.Names() {
 		overloads := slices.DeleteFunc(builtins.Overloads(name, d), func(o *builtins.Overload) bool {
 			pure := slices.Contains([]builtins.Class{builtins.Math, builtins.Common, builtins.Geometric, builtins.Convert}, o.Class)
-			return !pure || o.Clang || o.Result.Lanes() > 4 || o.Result.LaneKind() != types.Half && o.Params[0].LaneKind() != types.Half
+			return !pure || o.Clang || o.Result.Lanes() > 4 || !usesHalf(o)
 		})
 		if len(overloads) > 0 {
 			names = append(names, overloads)
@@ -33,16 +33,20 @@ func (g *gen) halfProbe() bool {
 	if !g.fn.entry || g.fn.trips > 1 {
 		return false
 	}
-	allows := func(t *types.Type) bool {
-		return g.allows(when(t.LaneKind() == types.Half, types.Vec(types.Int, t.Lanes()), t))
-	}
-	o := g.pickOverload(halfOverloads(), allows, func(o *builtins.Overload) bool { return !g.banned.has(featureOf(o)) })
+	o := g.pickOverload(halfOverloads(), g.allowsWithHalf, func(o *builtins.Overload) bool { return !g.banned.has(featureOf(o)) })
 	if o == nil || !g.probe(o) {
 		return false
 	}
 	g.used.add(featureOf(o))
 	return true
 }
+
+// allowsWithHalf is allows for a kernel that has half arithmetic.
+func (g *gen) allowsWithHalf(t *types.Type) bool {
+	return g.allows(when(isHalf(t), types.Vec(types.Int, t.Lanes()), t))
+}
+
+func usesHalf(o *builtins.Overload) bool { return isHalf(o.Result) || isHalf(o.Params[0]) }
 
 func isHalf(t *types.Type) bool { return t.LaneKind() == types.Half }
 

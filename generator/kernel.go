@@ -113,7 +113,10 @@ func (g *gen) variedKernel() {
 		v := g.input(g.anyType(), nil)
 		v.mutable, v.unread = true, true
 	}
-	for g.size < g.room {
+	if g.uses(fLong) {
+		g.room *= 3
+	}
+	for g.size < g.room && (!g.on(fLong) || len(g.args) < manyArguments) {
 		g.statement()
 	}
 	if g.invalid {

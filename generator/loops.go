@@ -64,13 +64,20 @@ func (g *gen) loop() bool { return g.anyLoop(false, g.body) }
 // anyLoop emits a loop of any form around what fill emits.
 func (g *gen) anyLoop(together bool, fill func()) bool {
 	n := oneOf(g.choices, 2, 3, 3, 4, 4, 5, 7, 7, 8, when(together, 2, 15), when(together, 3, 31))
+	// A sequence's loop is mostly one that a compiler can unroll or delete.
+	countable := g.dense() != nil && g.dense().sequential && g.percent(75)
+	if countable {
+		n = g.between(1, 6)
+	}
 	if g.fn.nesting >= maxNesting || !g.canLoop(n+1) {
 		return false
 	}
 	i := g.counter(upTo(n + 1))
 	// The limit may change as the loop runs, but never beyond n.
 	limit := num(n)
-	if g.dense() != nil && g.percent(g.opaque.constants/2) {
+	if countable {
+		limit = g.hidden(g.integer(types.Int, uint64(n)), g.opaque.constants).e
+	} else if g.dense() != nil && g.percent(g.opaque.constants/2) {
 		limit = g.hidden(g.integer(types.Int, uint64(n)), 100).e
 	} else if g.percent(65) {
 		least := float64(when(together || g.percent(30), 1, 0))

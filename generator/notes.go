@@ -85,7 +85,7 @@ func (r *recipe) consistent() bool {
 	swarm.addNeeds()
 	banned.addDependents()
 	return swarm == r.swarm && banned == r.banned && !swarm.meets(banned) &&
-		r.sweep >= 0 && (r.sweep == 0 || r.sweep <= SweepLength()) && !slices.ContainsFunc(r.pieces, func(p Piece) bool { return p.check() != nil }) &&
+		r.sweep >= 0 && (r.sweep == 0 || r.sweep <= SweepLength(true)) && !slices.ContainsFunc(r.pieces, func(p Piece) bool { return p.check() != nil }) &&
 		r.maxGroup >= 1 && r.maxGroup <= widestGroup && slices.Contains([]int{110, 120, 200, 300}, r.version)
 }
 

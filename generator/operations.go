@@ -98,12 +98,12 @@ func (g *gen) drawOperation(d *denseCode) operation {
 		t = packed
 	}
 	families := slices.DeleteFunc(slices.Clone(idiomFamilies), func(f idiomFamily) bool { return !g.on(f.feature) })
-	if len(families) > 0 && g.percent(12) {
+	if len(families) > 0 && g.percent(when(d.sequential, 5, 12)) {
 		f := pick(g.choices, families)
 		return g.patternOperation(d, pick(g.choices, f.idioms), f.feature, types.Vec(t.LaneKind().Unsigned(), t.Lanes()), 30)
 	}
 	var rules []rule[primitive]
-	for _, p := range primitives {
+	for _, p := range when(d.sequential && g.percent(85), links, primitives) {
 		if g.on(p.feature) && p.widths&t.LaneKind().Bits() != 0 && (!p.unsignedOnly || !t.LaneKind().IsSigned()) {
 			rules = append(rules, rule[primitive]{p.weight, p.feature, p})
 		}
@@ -125,6 +125,9 @@ func (g *gen) patternOperation(d *denseCode, id idiom, f feature, t *types.Type,
 	return operation{t, func(g *gen) val {
 		g.used.add(f)
 		in := instance{gen: g, t: t, other: other, bound: map[string]val{}, slip: when(g.percent(slips), g.between(1, 8), 0)}
+		if d.sequential {
+			in.lookup("x") // which takes the value so far, wherever it stands in the pattern
+		}
 		v := in.build(id.pattern())
 		switch {
 		case t.Lanes() != d.lanes:

@@ -18,7 +18,7 @@ import (
 )
 
 // Version changes whenever the same Evidence may get another signature.
-const Version = 3
+const Version = 4
 
 // Unsorted is the signature of wrong code whose cure is not yet known.
 const Unsorted = "wrong-code: unsorted"

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/dev/devicetest"
 	"github.com/clfuzz/clfuzz/internal/dev/testfiles"
 )
 
@@ -18,7 +19,7 @@ var runtimeIDs = map[string]string{
 
 // TestKnownFailures checks each kernel in testdata/cases on each installed compiler that fails it.
 func TestKnownFailures(t *testing.T) {
-	slow(t)
+	devicetest.Slow(t)
 	for _, known := range testfiles.Failures(t) {
 		file, compiler, verdict, valid := known.File, known.Compiler, corpus.Verdict(known.Verdict), known.Valid
 		t.Run(file+" on "+strings.Fields(compiler)[0], func(t *testing.T) {

@@ -210,7 +210,7 @@ func (u userOfRelease) describeInterface() map[string]bool {
 }
 
 func TestReleasedFlagsKeysAndRoutesStay(t *testing.T) {
-	slow(t)
+	devicetest.Slow(t)
 	devicetest.Open(t, "oclgrind")
 	promised, err := os.ReadFile(released + "interface.txt")
 	if err != nil {
@@ -250,7 +250,7 @@ func (u userOfRelease) bugsFrom(command string) (bugs []knownBug) {
 
 // The release made its store by importing these same kernels and logs.
 func TestABugThatTheReleaseKnewIsNotNew(t *testing.T) {
-	slow(t)
+	devicetest.Slow(t)
 	logs, err := filepath.Glob("../../testdata/cases/logs/*")
 	if err != nil {
 		t.Fatal(err)

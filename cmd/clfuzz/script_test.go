@@ -103,10 +103,3 @@ func statusCommand(ts *testscript.TestScript, negated bool, args []string) {
 		ts.Fatalf("exit status %d, want %s", status, args[0])
 	}
 }
-
-func slow(t *testing.T) {
-	t.Helper()
-	if testing.Short() {
-		t.Skip("slow")
-	}
-}

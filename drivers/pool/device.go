@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -50,11 +51,12 @@ func (d *device) run(ctx context.Context, job drivers.Job, p *program) (drivers.
 	if job.Experiment != nil {
 		e = *job.Experiment
 	}
-	w, err := d.worker(ctx, job.Fresh, e)
+	flags, env := d.info.Settings(job.Case.Variant)
+	w, err := d.worker(ctx, job.Fresh, env, e)
 	if err != nil {
 		return drivers.Outcome{}, fmt.Errorf("%s: %w", d.info.ID, err)
 	}
-	a := attempt{device: d, worker: w, job: job, experiment: e, program: p}
+	a := attempt{device: d, worker: w, job: job, flags: flags, experiment: e, program: p}
 	err = a.run(ctx)
 	if a.reusable && !spoilsWorker(e) {
 		d.rest(w)
@@ -73,23 +75,25 @@ func (d *device) run(ctx context.Context, job drivers.Job, p *program) (drivers.
 // spoilsWorker reports whether what an experiment does lasts as long as the process.
 func spoilsWorker(e drivers.Experiment) bool { return len(e.Env) > 0 || len(e.LLVM) > 0 }
 
-// worker takes a warm worker, or starts one.
-func (d *device) worker(ctx context.Context, fresh bool, e drivers.Experiment) (w *worker, err error) {
+// worker takes a warm worker that has a variant's environment, or starts one.
+func (d *device) worker(ctx context.Context, fresh bool, env []string, e drivers.Experiment) (w *worker, err error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	if !spoilsWorker(e) {
-		if w, err = d.pool.idle.take(d, fresh); err != nil {
+		if w, err = d.pool.idle.take(d, env, fresh); err != nil {
 			return nil, err
 		}
 	}
 	if w == nil {
 		var r reply
+		e.Env = slices.Concat(env, e.Env)
 		if w, r, err = d.pool.startWorker(ctx, d.library, e); err != nil {
 			return nil, err
 		}
-		w.device = d
-		if d.index >= len(r.Devices) || r.Devices[d.index].Name != d.info.Name {
+		w.device, w.env = d, env
+		// PoCL puts the instruction set in a device's name.
+		if d.index >= len(r.Devices) || len(env) == 0 && r.Devices[d.index].Name != d.info.Name {
 			w.close()
 			return nil, errors.New("the runtime no longer has this device")
 		}
@@ -123,6 +127,7 @@ type attempt struct {
 	device     *device
 	worker     *worker
 	job        drivers.Job
+	flags      []string // the variant's
 	experiment drivers.Experiment
 	program    *program
 	watch      *proc.Watch
@@ -143,7 +148,7 @@ func (a *attempt) run(ctx context.Context) error {
 	a.watch = w.process.Watch(proc.Limits{Time: d.pace.Limit(a.job.Timeout), Memory: d.pool.memory})
 	launch := !a.job.BuildOnly && len(a.job.Case.Tests) > 0
 	a.outcome = drivers.Outcome{Status: drivers.Built, Phase: drivers.PhaseBuild}
-	build := request{Op: opBuild, Source: staged.Source, Options: append(staged.Options, e.Flags...), LLVM: e.LLVM, Binary: e.Binary, Keep: launch}
+	build := request{Op: opBuild, Source: staged.Source, Options: slices.Concat(staged.Options, a.flags, e.Flags), LLVM: e.LLVM, Binary: e.Binary, Reload: e.Reload, Keep: launch}
 	if a.program != nil {
 		build = request{Op: opBuild, Output: a.program.output, Options: a.program.options, Keep: launch}
 	}

@@ -8,16 +8,21 @@ import (
 
 // idleWorkers holds the warm workers of all devices, within a bound on their memory.
 type idleWorkers struct {
-	perDevice int
-	memory    int64
+	// perKind bounds those of one device and environment.
+	perKind int
+	memory  int64
 
 	mu      sync.Mutex
 	workers []*worker // least recently used first
 	closed  bool
 }
 
+func (w *worker) serves(d *device, env []string) bool {
+	return w.device == d && slices.Equal(w.env, env)
+}
+
 // take returns nil if the device has no suitable worker.
-func (l *idleWorkers) take(d *device, fresh bool) (*worker, error) {
+func (l *idleWorkers) take(d *device, env []string, fresh bool) (*worker, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.closed {
@@ -25,7 +30,7 @@ func (l *idleWorkers) take(d *device, fresh bool) (*worker, error) {
 	}
 	for i := len(l.workers) - 1; i >= 0; i-- {
 		w := l.workers[i]
-		if w.device != d || fresh && w.jobs > 0 {
+		if !w.serves(d, env) || fresh && w.jobs > 0 {
 			continue
 		}
 		l.workers = slices.Delete(l.workers, i, i+1)
@@ -51,10 +56,11 @@ func (l *idleWorkers) add(w *worker) (evicted []*worker) {
 	}
 	kept, memory, same := []*worker{w}, w.memory, 1
 	for _, old := range slices.Backward(l.workers) {
-		if old.device == w.device {
+		alike := old.serves(w.device, w.env)
+		if alike {
 			same++
 		}
-		if memory+old.memory > l.memory || old.device == w.device && same > l.perDevice {
+		if memory+old.memory > l.memory || alike && same > l.perKind {
 			evicted = append(evicted, old)
 			continue
 		}

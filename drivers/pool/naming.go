@@ -32,6 +32,8 @@ var (
 	twoNumbers = regexp.MustCompile(`(\d+\.\d+)`)
 )
 
+const nvidia = "nvidia"
+
 var products = []product{
 	{name: "pocl", vendor: "PoCL", library: "libpocl", platform: "Portable Computing Language", version: twoNumbers,
 		id: "{version}-{gpu}", family: "{kind}", remedy: "see what POCL_DEBUG=1 clinfo prints"},
@@ -40,7 +42,7 @@ var products = []product{
 	{name: "clover", vendor: "Mesa", library: "libMesaOpenCL", platform: "Clover", version: anyVersion,
 		id: "{version}-{driver}", family: "{driver}", env: []string{"LP_CL", "CLOVER_"}, remedy: "install Mesa's pipe drivers and libclc (Debian: mesa-opencl-icd)"},
 	{name: "oclgrind", vendor: "Oclgrind", library: "liboclgrind", platform: "Oclgrind", version: twoNumbers, id: "{version}"},
-	{name: "nvidia", vendor: "NVIDIA", library: "libnvidia-opencl", platform: "NVIDIA", version: anyVersion,
+	{name: nvidia, vendor: "NVIDIA", library: "libnvidia-opencl", platform: "NVIDIA", version: anyVersion,
 		id: "{device}", remedy: "check that the card is visible: /dev/nvidia*, CUDA_VISIBLE_DEVICES, a container's --gpus"},
 	{name: "amd", vendor: "AMD", library: "libamdocl", platform: "Advanced Micro Devices", version: anyVersion,
 		id: "{device}", remedy: "check access to /dev/kfd and /dev/dri, and ROCR_VISIBLE_DEVICES"},
@@ -99,6 +101,7 @@ func describe(d opencl.Description, l *library) drivers.Info {
 		info.Env = append(info.Env, "LD_PRELOAD="+l.preload)
 	}
 	info.Env = append(info.Env, l.source.Env...)
+	info.Axes = openAxes(runtimeAxes(info), l.source.Env)
 	return info
 }
 

@@ -85,7 +85,7 @@ func Open(ctx context.Context, opts Options) (*Pool, error) {
 	share := max(total/2/int64(jobs), 1<<30)
 	p := &Pool{
 		opts: opts, supervisor: supervisor,
-		idle:   idleWorkers{perDevice: jobs + 1, memory: total / 3},
+		idle:   idleWorkers{perKind: jobs + 1, memory: total / 3},
 		memory: cmp.Or(opts.Memory, min(share, 4<<30)), commandMemory: cmp.Or(opts.Memory, share),
 	}
 	// On a full disk every compiler would seem to be broken.

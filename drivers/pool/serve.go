@@ -58,6 +58,7 @@ type request struct {
 	Options []string
 	LLVM    []string // options
 	Binary  bool     // reply with the program's
+	Reload  []string // options with which to load that binary in the program's place
 	Keep    bool
 	Tests   []corpus.Test
 }
@@ -138,6 +139,9 @@ func (s *server) do(q request, r *reply) (err error) {
 			r.Log, err = s.session.Load(q.Output, q.Options)
 		} else {
 			r.Log, err = s.session.Build(q.Source, q.Options)
+		}
+		if err == nil && len(q.Reload) > 0 {
+			r.Log, err = s.session.Load(s.session.Binary(), q.Reload)
 		}
 		r.Log = proc.Clip(r.Log)
 		if err == nil && q.Binary {

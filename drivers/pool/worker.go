@@ -33,8 +33,9 @@ type worker struct {
 	requests *gob.Encoder
 	replies  *gob.Decoder
 
-	device *device // whose worker it is
-	opened bool    // it has a context on that device
+	device *device  // whose worker it is
+	env    []string // that a variant has added
+	opened bool     // it has a context on that device
 	jobs   int
 	cpu    time.Duration // at its last reply
 	memory int64         // resident, after its last job

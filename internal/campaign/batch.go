@@ -1,7 +1,6 @@
 package campaign
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -22,8 +21,6 @@ const (
 	unoptimisedEvery = 8
 	// On a GPU such a build costs several times as much, and the optimisers have most of the bugs.
 	unoptimisedEveryOnGPU = 30
-	// denseOnGPU weights dense code there, since a GPU's compiler has a second optimiser for it to reach.
-	denseOnGPU = 1.3
 	// One batch in bareEvery does not step around known bugs, to see that they are still there.
 	bareEvery = 16
 	// In a fixed campaign, one block of cases in looseEvery cannot be packed.
@@ -51,6 +48,8 @@ type batch struct {
 	// careful is set while a GPU has few faults in hand.
 	careful bool
 	cost    time.Duration
+	// lost counts the members of packs that were given up.
+	lost int
 }
 
 // nextBatch is called with the scheduler's lock held.
@@ -106,7 +105,7 @@ func (b *batch) run(ctx context.Context) error {
 	members := b.generate(fixed)
 	err := b.pass(ctx, members)
 	if err == nil {
-		b.packer.measure(b.size, len(members), b.cost)
+		b.packer.measure(b.size, len(members)-b.lost, b.cost)
 	}
 	if err == nil && fixed && d.info.TakesOptions() {
 		b.unoptimised = true
@@ -153,23 +152,6 @@ func (b *batch) generate(fixed bool) []member {
 		}
 	}
 	return members
-}
-
-// steer leads the generator toward what the device has not been given, and away from what is known.
-func (b *batch) steer(o *generator.Options) {
-	d := b.device
-	o.Off, o.Weights, o.Worth = d.avoidance.avoided(), d.family.steering.weights(), d.coverage.worth
-	if d.info.GPU {
-		o.Weights[denseCode] = denseOnGPU * cmp.Or(o.Weights[denseCode], 1)
-	}
-	if b.careful {
-		o.Off = append(o.Off, faultProne...)
-	}
-	if d.sweep.finished() {
-		for _, f := range libraryFeatures {
-			o.Weights[f] = sweptWeight * cmp.Or(o.Weights[f], 1)
-		}
-	}
 }
 
 // pass runs all the members under one set of options.
@@ -313,6 +295,12 @@ func (b *batch) runPack(ctx context.Context, members []member) (failed bool, err
 		}
 		t.Result.Verdict = corpus.WrongCode
 	case corpus.Crash, corpus.RejectsValid, corpus.InvalidOutput:
+		if bugID, known := b.device.family.sampled(t.Result.Signature, b.device); known && b.isDearToTakeApart(t) {
+			b.campaign.countHit(b.device, bugID)
+			b.campaign.countRun(b.device, t.Result.Verdict)
+			b.lost += len(members)
+			return true, nil
+		}
 		apart := b.runHalves
 		if t.Outcome.Fault {
 			b.device.noteFault(t.Case, nil)
@@ -333,6 +321,11 @@ func (b *batch) runPack(ctx context.Context, members []member) (failed bool, err
 		b.campaign.countRun(b.device, verdict)
 	}
 	return true, err
+}
+
+// isDearToTakeApart reports whether each part that fails like a pack would cost a runtime its worker. A fixed campaign judges every case all the same.
+func (b *batch) isDearToTakeApart(t diagnose.Trial) bool {
+	return b.campaign.conf.Cases == 0 && b.device.info.Kind == drivers.Runtime && t.Outcome.Status == drivers.Died && len(b.numbers) > 0
 }
 
 // split counts the members that a pack's run got right, and returns the others.

@@ -75,7 +75,7 @@ type member struct {
 const (
 	originSlots   = 16
 	relativeSlots = 2 // relatives of a kept case
-	nearBugSlots  = 2 // with pieces of reproducers
+	nearBugSlots  = 1 // with pieces of reproducers
 	pieceSlots    = 2 // with pieces of real kernels
 )
 

@@ -19,8 +19,6 @@ const (
 	rereadEvery = 5 * time.Minute
 	// maxPieces bounds those that come from reproducers; the oldest give way.
 	maxPieces = 512
-	// A piece is retired at its second failure. By then it mostly brings its own bug back.
-	maxStrikes = 2
 )
 
 // A collection is a family's corpus while a campaign runs: what new cases are made from.
@@ -30,8 +28,8 @@ type collection struct {
 	recipes []map[string]string
 	// pieces come from real kernels, and nearBugs from reproducers.
 	pieces, nearBugs []generator.Piece
-	// strikes counts the failed cases that had each piece.
-	strikes map[generator.Piece]int
+	// retired holds the pieces of cases that have failed. Such a piece mostly brings its own bug back.
+	retired map[generator.Piece]bool
 	// novel is the case with the most untried pairs since one was last kept.
 	novel   map[string]string
 	untried int
@@ -80,7 +78,7 @@ func (k *collection) strike(pieces []generator.Piece) {
 	defer k.mu.Unlock()
 	for _, p := range pieces {
 		if slices.Contains(k.nearBugs, p) || slices.Contains(k.pieces, p) {
-			k.strikes[p]++
+			k.retired[p] = true
 		}
 	}
 	k.retire()
@@ -88,7 +86,7 @@ func (k *collection) strike(pieces []generator.Piece) {
 
 // retire is called with the lock held. Batches may still be reading the old lists.
 func (k *collection) retire() {
-	out := func(p generator.Piece) bool { return k.strikes[p] >= maxStrikes }
+	out := func(p generator.Piece) bool { return k.retired[p] }
 	k.nearBugs, k.pieces = slices.DeleteFunc(slices.Clone(k.nearBugs), out), slices.DeleteFunc(slices.Clone(k.pieces), out)
 }
 

@@ -65,7 +65,7 @@ func TestTonightBeginsWithLastNightsCorpus(t *testing.T) {
 	}
 }
 
-func TestAPieceThatKeepsFailingIsRetired(t *testing.T) {
+func TestAPieceThatHasFailedIsRetired(t *testing.T) {
 	f := newFamily("cc")
 	f.devices = []*device{{info: lenient{}.Info(), coverage: newCoverage()}}
 	reproducer := &corpus.Case{Source: "kernel void k(global int *o, int a) { o[0] = min(a, 1) == 1; o[1] = ~a >> 3; }"}
@@ -74,9 +74,7 @@ func TestAPieceThatKeepsFailingIsRetired(t *testing.T) {
 	if len(pieces) != 2 {
 		t.Fatalf("the pieces are %q", pieces)
 	}
-	for range maxStrikes {
-		f.corpus.strike(pieces[:1])
-	}
+	f.corpus.strike(pieces[:1])
 	f.study(reproducer, corpus.WrongCode)
 	if left := f.corpus.somePieces(true); slices.Contains(left, pieces[0]) || !slices.Contains(left, pieces[1]) {
 		t.Errorf("%q are left of %q", left, pieces)
@@ -90,7 +88,7 @@ func TestABuildIsSweptOnce(t *testing.T) {
 	oclgrind := devicetest.Open(t, "oclgrind")
 	conf := configure(t, oclgrind)
 	cursor := (&device{info: oclgrind.Info()}).sweepCursor()
-	if err := conf.Store.SetCursor(t.Context(), cursor, int64(generator.SweepLength()-3)); err != nil {
+	if err := conf.Store.SetCursor(t.Context(), cursor, int64(generator.SweepLength(true)-3)); err != nil {
 		t.Fatal(err)
 	}
 	for _, want := range []int{3, 0} {

@@ -54,7 +54,7 @@ type device struct {
 
 func newDevice(watched *health.Device, f *family) *device {
 	d := &device{watched: watched, info: watched.Info(), family: f, avoidance: newFaultAvoidance(), coverage: newCoverage()}
-	d.faultsBefore = watched.State().Faults
+	d.faultsBefore, d.sweep.length = watched.State().Faults, generator.SweepLength(!d.info.GPU)
 	f.devices = append(f.devices, d)
 	return d
 }

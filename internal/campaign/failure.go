@@ -116,10 +116,13 @@ func (c *Campaign) confirmHangs(ctx context.Context) error {
 	}
 }
 
-// confirm repeats a failure afresh, and stores it if it comes back.
+// confirm repeats a failure, and stores it if it comes back.
 func (c *Campaign) confirm(ctx context.Context, s failure) (corpus.Verdict, error) {
-	d := s.device
-	t, err := c.lab.Confirm(ctx, s.trial)
+	d, confirm := s.device, c.lab.Confirm
+	if s.trial.Result.Verdict == corpus.WrongCode && s.cure == "" && !c.conf.NoReduce {
+		confirm = c.lab.ConfirmWarm // it will count as no bug until it has been reduced
+	}
+	t, err := confirm(ctx, s.trial)
 	if err != nil {
 		return "", deviceError{err}
 	}

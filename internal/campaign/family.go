@@ -66,7 +66,7 @@ type hitKey struct{ bug, device string }
 
 func newFamily(name string) *family {
 	f := &family{name: name, hits: map[hitKey]int{}, confirmed: map[string]diagnose.Trial{}, sorting: map[string]bool{}}
-	f.corpus.studied, f.corpus.strikes = map[string]bool{}, map[generator.Piece]int{}
+	f.corpus.studied, f.corpus.retired = map[string]bool{}, map[generator.Piece]bool{}
 	return f
 }
 

@@ -83,9 +83,9 @@ func (p *packer) measure(size, cases int, cost time.Duration) {
 		p.single += cost
 	}
 	for i, s := range packSizes {
-		if s == size && cases > 0 {
+		if s == size && (cases > 0 || size > 1) {
 			p.seconds[i] = p.seconds[i]*costMemory + max(cost, time.Microsecond).Seconds()
-			p.cases[i] = p.cases[i]*costMemory + float64(cases)
+			p.cases[i] = p.cases[i]*costMemory + max(float64(cases), 0.1) // not 0, which stands for untried
 		}
 	}
 }

@@ -56,13 +56,16 @@ func (c *Campaign) reduce(ctx context.Context, d *device, id string, t diagnose.
 	} else if err != nil {
 		return false, false, deviceError{err}
 	}
+	if !diagnosis.Failed() && stored.Unsorted() {
+		return true, false, c.record.Dismiss(context.WithoutCancel(ctx), stored.ID)
+	}
 	if filed = diagnosis.Filed != (diagnose.Filed{}); filed {
 		if diagnosis.Filed.New || !stored.Unsorted() {
 			c.sched.locked(func() { c.sched.newsTime += p.spent + time.Since(start) })
 		}
 		features := featuresOf(t.Case)
 		c.conf.Log.Info("reduced", "device", d.info.ID, "bug", diagnosis.Filed.Bug, "new", diagnosis.Filed.New, "title", diagnosis.Filed.Title,
-			"tests", diagnosis.Tests, "features", features, "relative", t.Case.Notes["choices"] != "", "pieces", t.Case.Notes["pieces"], "kernel", diagnosis.Case.Body())
+			"tests", diagnosis.Tests, "variant", t.Case.Variant, "features", features, "relative", t.Case.Notes["choices"] != "", "pieces", t.Case.Notes["pieces"], "kernel", diagnosis.Case.Body())
 		if t.Result.Verdict == corpus.WrongCode {
 			d.family.learnPattern(sharedFeeds(t.Case, diagnosis.Case, d.info.Target))
 		}

@@ -15,15 +15,14 @@ const (
 	sweepPack = 16
 	// sweepShare is the most of a device's time that the sweep takes while it lasts.
 	sweepShare = 0.2
-	// sweptWeight is left to the features that call the library, once a build has been swept.
-	sweptWeight = 0.25
 )
-
-var libraryFeatures = []generator.Feature{"builtin-math", "builtin-common", "builtin-geometric"}
 
 // A sweep is one build's way through the special cases of its library. The store
 // remembers how far it has come, so that each build is swept once.
 type sweep struct {
+	// length leaves out the vectors for a GPU, which takes a vector apart into scalars.
+	length int
+
 	mu sync.Mutex
 	// done counts the cases that have been run, and saved is what the store knows of that.
 	done, saved int
@@ -60,16 +59,16 @@ func (d *device) syncSweep(ctx context.Context, st *store.Store) error {
 func (s *sweep) begin() (first int, due bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if due = !s.running && s.done < generator.SweepLength() && s.took.Seconds() < sweepShare*s.total.Seconds(); due {
+	if due = !s.running && s.done < s.length && s.took.Seconds() < sweepShare*s.total.Seconds(); due {
 		s.running = true
 	}
 	return s.done, due
 }
 
-func (s *sweep) finished() bool {
+func (s *sweep) pastScalars() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.done >= generator.SweepLength()
+	return s.done >= generator.SweepLength(false)
 }
 
 func (s *sweep) spend(took time.Duration) {
@@ -81,7 +80,7 @@ func (s *sweep) spend(took time.Duration) {
 // runSweep runs one pack of the sweep.
 func (b *batch) runSweep(ctx context.Context, first int) error {
 	s, start := &b.device.sweep, time.Now()
-	end := min(first+sweepPack, generator.SweepLength())
+	end := min(first+sweepPack, s.length)
 	var members []member
 	for n := first; n < end; n++ {
 		if r, err := generator.Sweep(n, generator.Options{Target: b.device.info.Target}); err == nil {

@@ -29,6 +29,8 @@ var (
 		"pointer": "a pointer chosen at run time", "indexing": "a private array indexed at run time",
 		"accumulation": "a floating-point sum in a loop", "extreme": "the lesser or greater of two integers",
 		"constants": "floating-point arithmetic on constants", "roundtrip": "a float that is converted to an integer and back",
+		"tested": "a value that a branch has found equal to a constant", "testedlanes": "the lanes of a value that a branch has found equal to a constant",
+		"floatbits": "an integer that has the bits of 1.0f",
 		"magnitude": "an absolute value that is written with operators", "vector3": "a 3-lane vector in a struct or array",
 	}
 )

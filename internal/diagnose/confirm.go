@@ -60,6 +60,20 @@ func (l *Lab) Confirm(ctx context.Context, t Trial) (Trial, error) {
 	return t, nil
 }
 
+// ConfirmWarm is Confirm without a new process, if the failure comes back at once. That is
+// enough for one that is to be diagnosed, which confirms its result. Its Rate is left at zero.
+func (l *Lab) ConfirmWarm(ctx context.Context, t Trial) (Trial, error) {
+	again, err := l.rerun(ctx, t, t.Judgement, drivers.Job{Case: t.Case})
+	if err != nil {
+		return t, err
+	}
+	if !sameFailure(t, again) {
+		return l.Confirm(ctx, t)
+	}
+	again.warm = true
+	return l.ruleOutFalseAlarm(ctx, again)
+}
+
 // freshJob is the job that decides whether c fails as t did.
 func (l *Lab) freshJob(t Trial, c *corpus.Case) drivers.Job {
 	job := drivers.Job{Case: c, Fresh: true}

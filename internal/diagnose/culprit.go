@@ -35,7 +35,8 @@ type stageSwitch struct {
 
 // stageSwitches are tried in order.
 var stageSwitches = []stageSwitch{
-	{nvidia, "ptxas", "turns off the optimiser of ptxas alone", drivers.Experiment{Flags: []string{"-cl-nv-opt-level=0"}}},
+	// Given with the source, this option would turn off most of NVVM's optimiser too.
+	{nvidia, "ptxas", "turns off the optimiser of ptxas alone when it is given with the program's PTX", drivers.Experiment{Reload: []string{"-cl-nv-opt-level=0"}}},
 	{nvidia, "NVVM", "turns off NVVM's optimiser; turning off that of ptxas is not enough. Either the PTX is wrong, or ptxas misreads it at every level",
 		drivers.Experiment{Flags: []string{corpus.OptDisable}}},
 	{"intel-cpu", "the work-item vectoriser", "turns that off", drivers.Experiment{Env: []string{"CL_CONFIG_USE_VECTORIZER=false"}}},
@@ -155,7 +156,7 @@ func (d *Diagnosis) trySwitches(ctx context.Context) {
 			continue
 		}
 		if _, result := d.experiment(ctx, drivers.Job{}, s.Experiment); result == finding.Passes {
-			d.Culprit = finding.Culprit{Stage: s.stage, Proof: fmt.Sprintf("It passes with %s, which %s.", slices.Concat(s.Flags, s.Env)[0], s.meaning)}
+			d.Culprit = finding.Culprit{Stage: s.stage, Proof: fmt.Sprintf("It passes with %s, which %s.", slices.Concat(s.Flags, s.Env, s.Reload)[0], s.meaning)}
 			return
 		}
 	}

@@ -69,6 +69,9 @@ type Diagnosis struct {
 	cure workaround.Cure
 }
 
+// Failed is false if no fresh process showed the failure.
+func (d *Diagnosis) Failed() bool { return d.trial.Failed() }
+
 // Diagnose is the way from a confirmed failure to the store: it reduces
 // the case, runs the analyses, and files the finding if the reduction finished. When ctx
 // ends, it does that with what it has.

@@ -21,6 +21,9 @@ const (
 
 // identify finds the reduced case's workaround, and names the bug by what that blames.
 func (d *Diagnosis) identify(ctx context.Context) error {
+	if d.Workaround.Searched {
+		return nil
+	}
 	t, target := d.trial, d.Device.Target
 	// Lines are counted as the report shows them, without the header.
 	t.Case = t.Case.Clone()

@@ -64,6 +64,8 @@ type Trial struct {
 	voters []drivers.Device
 	// byLevels is set if the verdict rests on the device's own answer without optimisation.
 	byLevels bool
+	// warm is set if no fresh process has confirmed it yet.
+	warm bool
 }
 
 // Failed reports whether the trial shows a fault of the compiler's.

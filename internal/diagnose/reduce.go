@@ -28,6 +28,8 @@ type reduction struct {
 	tests    atomic.Int64
 	// fresh gives every test a process of its own.
 	fresh bool
+	// isKnown, if set, tells whether the result is only one more hit of a bug, and so needs no fresh process.
+	isKnown func(context.Context, Trial) bool
 
 	mu sync.Mutex
 	// failed has the trials of the candidates that failed since the last new best.
@@ -38,7 +40,7 @@ type reduction struct {
 }
 
 // reduce begins the finding, with the smallest case that it can reach in its time.
-func (d *Diagnosis) reduce(ctx context.Context) (err error) {
+func (d *Diagnosis) reduce(ctx context.Context) error {
 	o, t := d.options, d.original
 	if o.ReduceFor > 0 {
 		var cancel context.CancelFunc
@@ -51,13 +53,35 @@ func (d *Diagnosis) reduce(ctx context.Context) (err error) {
 			r.trail = append(r.trail, from)
 		}
 	}
-	var finished bool
-	if d.trial, finished, err = r.run(ctx); err != nil {
+	if o.Hurried && o.Filer != nil && t.Result.Verdict == corpus.WrongCode {
+		r.isKnown = d.isKnown
+	}
+	best, finished, err := r.run(ctx)
+	if err != nil {
 		return err
 	}
-	d.Finding = d.trial.Finding()
+	if named := d.Workaround.Searched && d.trial.Case.Hash() == best.Case.Hash() && best.Failed(); !named {
+		d.trial, d.Finding = best, best.Finding()
+	}
+	d.trial.Rate, d.Rate = best.Rate, best.Rate
 	d.Origin, d.Reduced, d.Tests = t.Case.Hash(), finished, int(r.tests.Load())
 	return nil
+}
+
+// isKnown names a reduced failure, and reports whether its bug has as good a reproducer already.
+func (d *Diagnosis) isKnown(ctx context.Context, t Trial) bool {
+	// The reducer takes some steps without a test, so the outcome may be an earlier case's.
+	again, err := d.lab.rerun(ctx, t, t.Judgement, drivers.Job{Case: t.Case, Timeout: quickLimit(t)})
+	if err != nil || !sameFailure(t, again) {
+		return false
+	}
+	again.Rate = d.original.Rate
+	d.trial, d.Finding = again, again.Finding()
+	if d.Reduced = true; d.identify(ctx) != nil {
+		return false
+	}
+	wanted, err := d.options.Filer.wantsReproducer(ctx, d.Finding)
+	return err == nil && !wanted
 }
 
 // run returns the best trial so far when ctx ends.
@@ -72,13 +96,16 @@ func (r *reduction) run(ctx context.Context) (best Trial, finished bool, err err
 	if best = r.trail[len(r.trail)-1]; !result.Finished {
 		return best, false, nil
 	}
+	if r.isKnown != nil && r.isKnown(ctx, best) {
+		return best, true, nil
+	}
 	confirmed, err := r.confirm(ctx)
 	switch {
 	case ctx.Err() != nil:
 		return best, false, nil //nolint:nilerr // the best so far is the result
 	case err != nil:
 		return best, false, err
-	case confirmed.Case.Hash() != result.Case.Hash() && !r.fresh && confirmed.Result.Verdict != corpus.Hang:
+	case confirmed.Failed() && confirmed.Case.Hash() != result.Case.Hash() && !r.fresh && confirmed.Result.Verdict != corpus.Hang:
 		// The failure came to depend on a warm worker: go on without one, from where it did not.
 		r.fresh, r.trail = true, []Trial{r.original, confirmed}
 		return r.run(ctx)
@@ -213,6 +240,9 @@ func (r *reduction) confirm(ctx context.Context) (Trial, error) {
 	}
 	if good == 0 {
 		best.Case = r.trail[0].Case
+	}
+	if best.warm {
+		return r.lab.Confirm(ctx, best)
 	}
 	return best, nil
 }

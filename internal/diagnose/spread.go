@@ -20,6 +20,10 @@ const (
 // measureRate finds how steadily the reproducer fails.
 func (d *Diagnosis) measureRate(ctx context.Context) error {
 	t := d.trial
+	// On a GPU a new process costs as much as a whole reduction.
+	if d.options.Hurried && (d.Device.GPU || d.SpecialCase) && d.Repeats == d.Attempts {
+		return nil
+	}
 	for d.Attempts < rateAttempts && t.Outcome.Elapsed < slowRun && !t.Outcome.Fault {
 		again, err := d.lab.rerun(ctx, t, t.Judgement, d.lab.freshJob(t, t.Case))
 		if err != nil {

@@ -50,7 +50,12 @@ func withVariant(c *corpus.Case, variant string) *corpus.Case {
 	return &varied
 }
 
+// commandFor is all that a variant decides of how the case is built.
 func (d *Diagnosis) commandFor(variant string) []string {
+	if d.Device.Kind == drivers.Runtime {
+		flags, env := d.Device.Settings(variant)
+		return append(flags, env...)
+	}
 	return d.Device.CompileLine("", "", d.Case.Options, variant)
 }
 

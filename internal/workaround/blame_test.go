@@ -71,6 +71,15 @@ func TestTheWrongValuesFlowNamesTheCause(t *testing.T) {
 		{"expand fmin float", k + "{ o[0] = fmin(1.0f, 2.0f); }", 0, "fmin (float)"},
 		{"expand convert_rounded float to integer", k + "{ o[0] = (float)convert_uint_rtp(f[0]); }", 0, "a float that is converted to an integer and back"},
 		{"expand convert_sat float to integer", k + "{ f[0] = (float)convert_uint_sat(f[1]); }", 1, "convert_type_sat (float to integer)"},
+		{"uses comparison integer", k + "{ if (a == convert_int(23u)) o[0] = a ^ -1; }", 0, "a value that a branch has found equal to a constant"},
+		{"uses clz integer", k + "{ if ((int)get_local_id(0) == 1) o[0] = as_int(clz(as_short2((int)get_local_id(0)))); }", 0,
+			"the lanes of a value that a branch has found equal to a constant"},
+		{"uses shift integer", k + "{ if (a == 1) o[a] = b << 9; }", 0, "shifting (integer)"},
+		{"uses shift integer", k + "{ if (a == 1) a = b << 9; o[0] = a; }", 0, "shifting (integer)"},
+		{"uses barrier on a branch", k + "{ if (a == 1) { barrier(0); o[0] = ~a; } }", 0, "around a barrier on a branch"},
+		{"uses loop", k + "{ int x = 0x3f800000; for (int i = 0; i < a; i++) x = -1; o[0] = x; }", 0, "an integer that has the bits of 1.0f"},
+		{"uses conditional integer", k + "{ o[0] = a ? -1 : 1065353216u; }", 0, "an integer that has the bits of 1.0f"},
+		{"uses negation integer", k + "{ o[0] = max(max(-a, b), o[1]); }", 0, "negation (integer) under min or max"},
 		{"uses barrier in a loop", k + "{ while (a--) barrier(0); o[0] = b * 3; }", 0, "around a barrier in a loop"},
 	} {
 		c := &corpus.Case{Source: tc.source, Tests: []corpus.Test{{Kernel: "k"}}}

@@ -31,6 +31,7 @@ type card struct {
 	upsets   int // faults of any job, one that was only a bystander too
 	launched int // launches that have begun
 	landed   int // and ended
+	lastRan  int // the latest of them that ran to its end
 }
 
 func newCard(info drivers.Info, opts Options) *card {
@@ -73,7 +74,7 @@ type visit struct {
 	upsets int   // the card's, as the job began
 	runway int64 // how much of it the job holds; 0 until it launches
 	// The card's counts as the job launched.
-	upsetsAtLaunch, landedAtLaunch int
+	upsetsAtLaunch, landedAtLaunch, launchedAtLaunch int
 }
 
 func (c *card) enter(ctx context.Context) (*visit, error) {
@@ -97,7 +98,7 @@ func (v *visit) launch(ctx context.Context, alone bool) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.launched++
-	v.runway, v.upsetsAtLaunch, v.landedAtLaunch = runway, c.upsets, c.landed
+	v.runway, v.upsetsAtLaunch, v.landedAtLaunch, v.launchedAtLaunch = runway, c.upsets, c.landed, c.launched
 	return nil
 }
 
@@ -113,9 +114,11 @@ func (v *visit) leave(o drivers.Outcome, fresh bool) (doubtful bool) {
 	switch o.Status {
 	case drivers.Built:
 	case drivers.Ran:
-		doubtful = fresh && c.upsets != v.upsetsAtLaunch
+		doubtful, c.lastRan = fresh && c.upsets != v.upsetsAtLaunch, max(c.lastRan, v.launchedAtLaunch)
 	default:
-		doubtful = c.upsets != v.upsets || o.Fault && c.launched-v.landedAtLaunch > 1
+		// Nothing held up a kernel if all that the card had in flight, and then some more, could come and go meanwhile.
+		overtaken := o.Status == drivers.TimedOut && c.lastRan > v.launchedAtLaunch+int(c.workers)
+		doubtful = c.upsets != v.upsets || o.Fault && c.launched-v.landedAtLaunch > 1 && !overtaken
 	}
 	if o.Fault {
 		c.upsets++

@@ -262,3 +262,31 @@ func TestAFaultDoesNotStallTheCard(t *testing.T) {
 		}
 	})
 }
+
+func TestAHangThatOthersOvertookIsNotRunAgainAlone(t *testing.T) {
+	for others, want := range map[int]int32{20: 1, 1: 2} {
+		synctest.Test(t, func(t *testing.T) {
+			var spins atomic.Int32
+			gpu := &scriptedGPU{launch: func(source string) (drivers.Outcome, error) {
+				if source != "spinner" {
+					return ran, nil
+				}
+				spins.Add(1)
+				time.Sleep(time.Minute)
+				return drivers.Outcome{Status: drivers.TimedOut, Fault: true}, nil
+			}}
+			d := open(t, health.Options{Dir: t.TempDir(), Workers: 3}).Watch(gpu)
+			var spinner sync.WaitGroup
+			spinner.Go(func() { _, _ = d.Run(t.Context(), job("spinner")) })
+			synctest.Wait()
+			for range others {
+				if _, err := d.Run(t.Context(), job("harmless")); err != nil {
+					t.Error(err)
+				}
+			}
+			if spinner.Wait(); spins.Load() != want {
+				t.Errorf("beside %d others it was launched %d times, want %d", others, spins.Load(), want)
+			}
+		})
+	}
+}

@@ -1,7 +1,9 @@
 package rewrite
 
 import (
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
@@ -11,22 +13,60 @@ import (
 // Folding returns the construct at fault if the flow is one that an optimiser folds as a whole, or "".
 // Rewriting any part of it stops the folding, so no cure can point to it.
 func (fl *Flow) Folding() string {
-	var readsInput, roundTrip bool
+	var readsInput, roundTrip, propagated, floatBits, lanes bool
 	for n := range fl.nodes {
 		what, operands := operation(n, fl.addressBits)
 		if strings.HasSuffix(what, "integer to float") {
 			inner, _ := operation(operands[0], fl.addressBits)
 			roundTrip = roundTrip || strings.HasSuffix(inner, "float to integer")
 		}
-		readsInput = readsInput || fl.isInput(n)
+		readsInput, propagated, floatBits = readsInput || fl.isInput(n), propagated || fl.usesWhatItTests(n), floatBits || spellsFloatOne(n)
+		lanes = lanes || what == "as" && n.(syntax.Expr).Info().Type.Kind == types.Vector
 	}
 	switch constructs := fl.Constructs(); {
+	case contains(fl.file, func(n syntax.Node) bool { return firstWord(constructOf(n, fl.addressBits)) == "barrier" }):
+	case floatBits:
+		return "floatbits"
+	case propagated && lanes:
+		return "testedlanes"
+	case propagated:
+		return "tested"
 	case roundTrip && precedence(firstWord(constructs[0])) >= precedence("convert_rounded"):
 		return "roundtrip"
 	case !readsInput && fl.hasOperation("sum float") && !slices.Contains(constructs, "loop"):
 		return "constants"
 	}
 	return ""
+}
+
+// usesWhatItTests reports whether n is a branch that finds an integer equal to a constant, and then computes with that integer.
+func (fl *Flow) usesWhatItTests(n syntax.Node) bool {
+	branch, ok := n.(*syntax.If)
+	if !ok {
+		return false
+	}
+	test, ok := branch.Cond.(*syntax.Binary)
+	if !ok || test.Op != types.Eq || !test.X.Info().Type.Kind.IsInteger() || !isFixed(test.Y, fl.addressBits) {
+		return false
+	}
+	return contains(branch.Then, func(n syntax.Node) bool {
+		e, ok := n.(syntax.Expr)
+		return ok && fl.nodes[n] && spelling(e) == spelling(test.X) && !fl.isStored(e)
+	})
+}
+
+// spellsFloatOne reports whether n is the integer that has the bits of 1.0f. A reduction keeps that number only if it matters.
+func spellsFloatOne(n syntax.Node) bool {
+	literal, ok := n.(*syntax.Literal)
+	if !ok {
+		return false
+	}
+	value, err := strconv.ParseUint(strings.TrimRight(literal.Text, "uUlL"), 0, 64)
+	return err == nil && value == uint64(math.Float32bits(1))
+}
+
+func (fl *Flow) isStored(e syntax.Expr) bool {
+	return slices.ContainsFunc(fl.writes, func(w write) bool { a, ok := w.value.(*syntax.Assign); return ok && a.Op == types.NoOp && a.X == e })
 }
 
 func (fl *Flow) hasOperation(what string) bool {
@@ -51,6 +91,5 @@ func (fl *Flow) isInput(n syntax.Node) bool {
 
 // readsArgument reports whether e is a number that is given to a kernel, or is read through a pointer that is.
 func (fl *Flow) readsArgument(e syntax.Expr) bool {
-	stored := slices.ContainsFunc(fl.writes, func(w write) bool { a, ok := w.value.(*syntax.Assign); return ok && a.Op == types.NoOp && a.X == e })
-	return !stored && isNumber(e.Info().Type) && slices.Contains(fl.arguments, baseOf(e))
+	return !fl.isStored(e) && isNumber(e.Info().Type) && slices.Contains(fl.arguments, baseOf(e))
 }

@@ -10,9 +10,10 @@ import (
 
 // The settings in which an optimiser has other code for one operation. They go into signatures, so none may be reworded.
 const (
-	ByteVectors = "in 8-bit vectors"
-	Shorts      = "in 16 bits"
-	ControlFlow = "among branches and loops"
+	ByteVectors  = "in 8-bit vectors"
+	Shorts       = "in 16 bits"
+	ControlFlow  = "among branches and loops"
+	UnderExtreme = "under min or max"
 )
 
 // native are the integer constructs that an optimiser knows as its own operations, and rewrites in many places.
@@ -25,12 +26,13 @@ func (fl *Flow) Setting(what string) string {
 	if !slices.Contains(native, firstWord(what)) || strings.Contains(what, "float") {
 		return ""
 	}
-	var bytes, shorts bool
+	var bytes, shorts, extreme bool
 	controls := 0
 	for n := range fl.nodes {
 		if loopBody(n) != nil || is[*syntax.If](n) || is[*syntax.Switch](n) {
 			controls++
 		}
+		extreme = extreme || fl.takesExtreme(n, nil)
 		if e, ok := n.(syntax.Expr); ok && !isFixed(e, fl.addressBits) {
 			bytes = bytes || hasLanesOf(e, 8) && e.Info().Type.Kind == types.Vector
 			shorts = shorts || hasLanesOf(e, 16)
@@ -41,6 +43,8 @@ func (fl *Flow) Setting(what string) string {
 		return ByteVectors
 	case shorts:
 		return Shorts
+	case extreme && firstWord(what) == "negation":
+		return UnderExtreme
 	case controls > 2: // a reduced kernel often keeps one or two only to delay the folding of a value
 		return ControlFlow
 	}

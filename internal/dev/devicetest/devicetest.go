@@ -24,6 +24,14 @@ func Open(t testing.TB, id string) drivers.Device {
 	return p.Devices()[0]
 }
 
+// Slow skips a test that takes more than a second, if only the quick ones are asked for.
+func Slow(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it takes more than a second")
+	}
+}
+
 // Pool opens a pool for as long as the test lasts.
 func Pool(t testing.TB, opts pool.Options) *pool.Pool {
 	t.Helper()

@@ -19,7 +19,7 @@ import (
 )
 
 // Cite returns, as sentences, the rules for the built-in or conversion that a cure blames, and what they
-// require of this kernel. It returns nil if the cure blames anything else. special is set if a built-in meets a special case.
+// require of this kernel. It returns nil if the cure blames anything else. special is set if a built-in meets a special case, and no loop has a part in it.
 func Cite(ctx context.Context, c *corpus.Case, t corpus.Target, cure string, wrong corpus.Mismatch) (rules []string, special bool) {
 	r := reference.Judge(ctx, c, t, reference.Options{IgnoreWant: true, Trace: true})
 	if r.Verdict != corpus.OK || wrong.Test >= len(c.Tests) {
@@ -33,7 +33,7 @@ func Cite(ctx context.Context, c *corpus.Case, t corpus.Target, cure string, wro
 		}
 		if rules := u.rules(); rules != nil && r.Trace.Count(e) > 0 {
 			outcome := fmt.Sprintf("In this kernel %s must be %s, and is %s.", wrong.Place(), wrong.Want, wrong.Got)
-			return append(rules, strings.TrimSpace(u.required()+" "+outcome)), u.isSpecialCase()
+			return append(rules, strings.TrimSpace(u.required()+" "+outcome)), u.isSpecialCase() && !slices.Contains(flow.Constructs(), "loop")
 		}
 	}
 	return nil, false

@@ -57,6 +57,7 @@ func TestSpecialCases(t *testing.T) {
 	}{
 		{"expand abs integer", "o[0] = (int)abs(a);", true},
 		{"expand abs integer", "o[0] = (int)abs(a + 1);", false},
+		{"expand abs integer", "for (int i = 0; i < 2; i++) o[0] ^= (int)abs(a);", false},
 		{"uses sign float", "o[0] = sign(-0.0f);", true},
 		{"uses tanpi float", "o[0] = tanpi(1.0f);", true},
 		{"uses sin float", "o[0] = sin(1.0f);", false},

@@ -46,7 +46,7 @@ func (b *Report) hostProgram(inline bool) string {
 		Room:       2*len(body) + 1,
 		Platform:   cString(b.Device.Platform),
 		Device:     cString(b.Device.Name),
-		Options:    cString(corpus.JoinOptions(corpus.WithDefaultStd(b.Case.Options))),
+		Options:    cString(b.buildOptions()),
 		MustReject: b.Kind() == corpus.AcceptsInvalid,
 	}
 	if r, ok := b.runner(); ok {

@@ -45,6 +45,15 @@ func (b *Report) CommandLine() string {
 	return strings.Join(steps, " &&\n")
 }
 
+// buildOptions has a variant's flags too, if they are a runtime's.
+func (b *Report) buildOptions() string {
+	options := corpus.WithDefaultStd(b.Case.Options)
+	if flags, _ := b.Device.Settings(b.Case.Variant); b.Device.Kind == drivers.Runtime {
+		options = append(options, flags...)
+	}
+	return corpus.JoinOptions(options)
+}
+
 // pipelineRows name the stages after the compiler that the bug needs.
 func (b *Report) pipelineRows() (rows [][]string) {
 	if b.Case != nil && len(b.Device.Axes) > 0 {

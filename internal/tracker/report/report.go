@@ -260,7 +260,7 @@ func (b *Report) backtrace() string {
 func (b *Report) environment() string {
 	d, options := b.Device, ""
 	if b.Case != nil && d.TakesOptions() {
-		options = corpus.JoinOptions(corpus.WithDefaultStd(b.Case.Options))
+		options = b.buildOptions()
 	}
 	rows := [][]string{
 		{"vendor", d.Vendor}, {"platform", d.Platform}, {"device", cmp.Or(d.Name, d.ID)}, {"driver version", d.Version}, {"label", d.Label},
@@ -384,7 +384,8 @@ func (b *Report) instructions() []string {
 	case b.HostProgram() == "":
 		return nil
 	}
-	run := block("sh", buildHost+" && "+withEnv(b.Device.Env, "./repro"))
+	_, env := b.Device.Settings(b.Case.Variant)
+	run := block("sh", buildHost+" && "+withEnv(slices.Concat(b.Device.Env, env), "./repro"))
 	if len(b.Case.Body()) > maxInline {
 		return []string{"Save the kernel as " + code(fileName) + " and this program as `repro.c`, and run:", run, block("c", b.hostProgram(false))}
 	}

@@ -98,3 +98,17 @@ func TestAMisprintShowsWhatWasExpectedAndPrinted(t *testing.T) {
 		t.Error(text)
 	}
 }
+
+func TestARuntimesVariantIsInTheSteps(t *testing.T) {
+	var b Report
+	b.Case = &corpus.Case{Source: "kernel void k(global int *o) { o[0] = 1; }\n", Variant: "old symbols"}
+	b.Device = drivers.Info{ID: "rt", Kind: drivers.Runtime, Axes: []drivers.Axis{
+		{Choices: []drivers.Choice{{Name: "new"}, {Name: "old", Env: []string{"ISA=old"}}}},
+		{Choices: []drivers.Choice{{Name: "plain"}, {Name: "symbols", Flags: []string{"-g"}}}},
+	}}
+	for _, want := range []string{"ISA=old ./repro", `"-cl-std=CL1.2 -g"`} {
+		if text := b.Markdown(); !strings.Contains(text, want) {
+			t.Errorf("no %s in\n%s", want, text)
+		}
+	}
+}

@@ -99,7 +99,6 @@ func (b *bench) campaign(ctx context.Context, s *side) error {
 	if err != nil {
 		return err
 	}
-	// This build reads both stores, and in doing so merges the release's bugs by its own rules.
 	if s.bugs, err = ask[[]bug](ctx, b.clfuzz, db, "bugs"); err != nil {
 		return err
 	}
