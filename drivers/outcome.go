@@ -55,6 +55,8 @@ type Outcome struct {
 	Controls []Control     `json:"controls,omitempty"`
 	Elapsed  time.Duration `json:"elapsed"`
 	CPU      time.Duration `json:"cpu"`
+	// Cold is set if the job was the first of a runtime's process, and so paid for loading its compiler.
+	Cold bool `json:"-"`
 }
 
 // A Frame is one native stack frame.

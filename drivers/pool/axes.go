@@ -40,9 +40,17 @@ func nvidiaAxes() []drivers.Axis {
 	}
 }
 
+const nativeISA = "native-isa"
+
+// nativeOnly keeps a setting from being combined with others, since each combination needs workers of its own.
+func nativeOnly(c drivers.Choice) drivers.Choice {
+	c.Only = []string{nativeISA}
+	return c
+}
+
 // olderISAs keeps the choices that this processor can run, and that are not what it would get anyway.
 func olderISAs(sse, avx, avx2 drivers.Choice) drivers.Axis {
-	axis := drivers.Axis{Name: "instruction set", Choices: []drivers.Choice{{Name: "native-isa", Weight: 4}}}
+	axis := drivers.Axis{Name: "instruction set", Choices: []drivers.Choice{{Name: nativeISA, Weight: 6}}}
 	for i, hasNewer := range []bool{cpu.X86.HasAVX, cpu.X86.HasAVX2, cpu.X86.HasAVX512} {
 		if hasNewer {
 			axis.Choices = append(axis.Choices, []drivers.Choice{sse, avx, avx2}[i])
@@ -59,7 +67,9 @@ func intelAxes() []drivers.Axis {
 	const isa, width = "CL_CONFIG_CPU_TARGET_ARCH=", "CL_CONFIG_CPU_VECTORIZER_MODE="
 	return []drivers.Axis{
 		olderISAs(setting("sse4", 2, isa+"corei7"), setting("avx", 1, isa+"corei7-avx"), setting("avx2", 2, isa+"core-avx2")),
-		{Name: "vectoriser's width", Choices: []drivers.Choice{{Name: "any-width", Weight: 3}, setting("width-4", 1, width+"4"), setting("width-16", 1, width+"16")}},
+		{Name: "vectoriser's width", Choices: []drivers.Choice{
+			{Name: "any-width", Weight: 3}, nativeOnly(setting("width-4", 1, width+"4")), nativeOnly(setting("width-16", 1, width+"16")),
+		}},
 		debugging(),
 	}
 }
@@ -69,7 +79,7 @@ func poclAxes(version string) []drivers.Axis {
 	axes := []drivers.Axis{olderISAs(setting("sse2", 2, isa+"sse2"), setting("avx", 1, isa+"avx"), setting("avx2", 2, isa+"avx2"))}
 	if !drivers.Older(version, "4") {
 		axes = append(axes, debugging(), drivers.Axis{Name: "work-item loops", Choices: []drivers.Choice{
-			{Name: "loopvec", Weight: 4}, setting("cbs", 2, method+"cbs"), setting("any-local-size", 1, "POCL_WORK_GROUP_SPECIALIZATION=0"),
+			{Name: "loopvec", Weight: 4}, nativeOnly(setting("cbs", 3, method+"cbs")), nativeOnly(setting("any-local-size", 1, "POCL_WORK_GROUP_SPECIALIZATION=0")),
 		}})
 	}
 	return axes
@@ -82,7 +92,15 @@ func openAxes(axes []drivers.Axis, own []string) []drivers.Axis {
 		key, _, _ := strings.Cut(keyAndValue, "=")
 		return slices.ContainsFunc(environment, func(s string) bool { return strings.HasPrefix(s, key+"=") })
 	}
-	return slices.DeleteFunc(axes, func(a drivers.Axis) bool {
+	axes = slices.DeleteFunc(axes, func(a drivers.Axis) bool {
 		return len(a.Choices) < 2 || slices.ContainsFunc(a.Choices, func(c drivers.Choice) bool { return slices.ContainsFunc(c.Env, isSet) })
 	})
+	if !(drivers.Info{Axes: axes}).Offers(nativeISA) { // then there is nothing to keep the other settings from
+		for _, axis := range axes {
+			for i := range axis.Choices {
+				axis.Choices[i].Only = nil
+			}
+		}
+	}
+	return axes
 }

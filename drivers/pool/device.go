@@ -169,7 +169,7 @@ func (a *attempt) run(ctx context.Context) error {
 		o.Output, _ = os.ReadFile(filepath.Join(w.dir, e.Collect))
 	}
 	o.Log = staged.Clean(proc.JoinLogs(a.buildLog, printed, o.Log))
-	o.Elapsed, o.CPU = time.Since(began), w.cpu-cpu
+	o.Elapsed, o.CPU, o.Cold = time.Since(began), w.cpu-cpu, w.jobs == 0
 	d.pool.supervisor.ExcuseFullDisk(o)
 	d.pace.Observe(o.Status, a.watch.Own(*o))
 	// UBSan reports each place only once in a process.

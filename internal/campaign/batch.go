@@ -104,7 +104,7 @@ func (b *batch) run(ctx context.Context) error {
 	b.variant = c.variantFor(b.device, b.numbers[0])
 	members := b.generate(fixed)
 	err := b.pass(ctx, members)
-	if err == nil {
+	if err == nil && b.cost > 0 {
 		b.packer.measure(b.size, len(members)-b.lost, b.cost)
 	}
 	if err == nil && fixed && d.info.TakesOptions() {
@@ -195,11 +195,23 @@ func (b *batch) try(ctx context.Context, original *corpus.Case, j corpus.Judgeme
 	case err != nil:
 		return t, deviceError{err}
 	}
-	b.cost += t.Outcome.CPU
+	b.charge(t.Outcome)
 	b.campaign.conf.Log.Info("build", "device", info.ID, "batch", len(b.numbers), "bytes", len(c.Source),
 		"options", corpus.JoinOptions(c.Options), "variant", c.Variant, "status", t.Outcome.Status, "verdict", t.Result.Verdict, "cpu", t.Outcome.CPU, "signature", t.Result.Signature,
 		"message", t.Result.Message)
 	return t, nil
+}
+
+// charge adds a build to the batch's cost. Starting a process is charged to the build that killed the last one.
+func (b *batch) charge(o drivers.Outcome) {
+	if o.Cold {
+		b.device.startUp.Store(int64(o.CPU))
+	} else {
+		b.cost += o.CPU
+	}
+	if o.Status == drivers.Died {
+		b.cost += time.Duration(b.device.startUp.Load())
+	}
 }
 
 func (b *batch) runOne(ctx context.Context, m member) (failed bool, err error) {
@@ -214,7 +226,7 @@ func (b *batch) runOne(ctx context.Context, m member) (failed bool, err error) {
 	if t.Outcome.Fault {
 		b.device.noteFault(t.Case, m.Features)
 	}
-	if t.Outcome.Status == drivers.TimedOut {
+	if t.Outcome.Status == drivers.TimedOut && !t.Outcome.Cold {
 		b.cost -= t.Outcome.CPU // it would have cost the same in a pack of any size
 	}
 	verdict := t.Result.Verdict

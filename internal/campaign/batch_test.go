@@ -29,3 +29,13 @@ func TestUnoptimisedBuildsFindTheirOwnPackSize(t *testing.T) {
 		t.Errorf("%d%% of the cases are unoptimised", percent)
 	}
 }
+
+func TestANewProcessIsChargedToTheBuildThatKilledTheLast(t *testing.T) {
+	d := &device{}
+	first, killer := &batch{device: d}, &batch{device: d}
+	first.charge(drivers.Outcome{Status: drivers.Ran, Cold: true, CPU: time.Second})
+	killer.charge(drivers.Outcome{Status: drivers.Died, CPU: time.Millisecond})
+	if first.cost != 0 || killer.cost != time.Second+time.Millisecond {
+		t.Errorf("the first build cost %v, and the one that crashed %v", first.cost, killer.cost)
+	}
+}

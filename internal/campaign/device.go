@@ -31,6 +31,8 @@ type device struct {
 	runs, failures atomic.Int64
 	// Builds with -cl-opt-disable have a packer of their own: on NVIDIA, their cost grows much faster than their size.
 	packer, unoptimisedPacker packer
+	// startUp is the CPU time that the latest new process took for its first build.
+	startUp atomic.Int64
 	// unoptimisedFaults counts the GPU faults of cases built with -cl-opt-disable.
 	unoptimisedFaults atomic.Int64
 	avoidance         *faultAvoidance

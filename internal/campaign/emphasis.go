@@ -12,13 +12,13 @@ type emphasis map[generator.Feature]float64
 
 var (
 	// A GPU's compiler has a second optimiser for dense code to reach. It unrolls nests and takes wide vectors apart, which is slow.
-	onGPU = emphasis{denseCode: 1.53, "dense-sequences": 2.5, "dense-opaque": 1.4, "float-special": 2, "loop-nest": 0.5, "vector-wide": 0.5}
+	onGPU = emphasis{denseCode: 1.58, "dense-sequences": 2.5, "dense-opaque": 1.4, "launch-wide": 15, "float-special": 2, "loop-nest": 0.5, "vector-wide": 0.5}
 	// A CPU runtime's optimiser is LLVM's, which is well tried. Its own part is the making of loops over work-items.
 	onCPU = emphasis{denseCode: 0.35, "helper": 1.3, "inline-attribute": 2, "private-array": 1.3, "sub-group": 1.5}
 	// withChoice is by the name of a variant's choice. At its first level NVIDIA keeps every call, which hides dense code's operands.
 	withChoice = map[string]emphasis{"nv-O1": {denseCode: 0.15, "dense-opaque": 0, "helper": 2}}
-	// A case that has a build to itself may as well make use of it.
-	alone      = emphasis{"long": 15}
+	// A case that has a build to itself may as well make use of it, and of the features that no pack can have.
+	alone      = emphasis{"long": 15, denseCode: 0.45}
 	afterSweep = emphasis{"builtin-math": 0.25, "builtin-common": 0.25, "builtin-geometric": 0.25}
 )
 

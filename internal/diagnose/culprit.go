@@ -66,7 +66,7 @@ func (d *Diagnosis) experiment(ctx context.Context, job drivers.Job, e drivers.E
 // worthOpening reports whether the compiler may be run a dozen times more, to look inside it.
 func (d *Diagnosis) worthOpening() bool {
 	o, info := d.trial.Outcome, d.Device
-	return o.Elapsed < slowRun && !o.Fault && (!d.options.Hurried || info.Named || info.Standing == drivers.Current)
+	return o.Elapsed < slowRun && !o.Fault && (!d.options.Hurried || !d.SpecialCase && (info.Named || info.Standing == drivers.Current))
 }
 
 // failsInClang reports whether the failure needs no more than a clang and its verifiers.

@@ -36,7 +36,8 @@ type Options struct {
 	Stored *finding.Finding
 	// ForReport asks for every analysis, even of a known or suppressed bug or an unfinished reduction.
 	ForReport bool
-	// Hurried looks inside a compiler only if its build is current, or the user named it.
+	// Hurried looks inside a compiler only if its build is current, or the user named it, and not for a built-in's special case.
+	// It also spares the fresh processes that would tell nothing new.
 	Hurried bool
 
 	// ReduceFor bounds the reduction, and leaves the other analyses their time. Zero is no bound.
