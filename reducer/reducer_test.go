@@ -64,6 +64,11 @@ func TestShapes(t *testing.T) {
 			called("clz"), "kernel void k(global int *o, int a) { o[0] = clz(a); }",
 		},
 		{
+			"flags keep their names",
+			`kernel void k(global int *o) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE); }`,
+			`barrier\(([^|)]*\|[^|)]*\||[3a-z])`, "kernel void k(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE); }",
+		},
+		{
 			"loops and switches are unwrapped",
 			`kernel void k(global int *o) {
 			   for (int i = 0; i < 3; i++) switch (i) {

@@ -27,7 +27,7 @@ const maxFolded = 200
 
 // folding puts a constant expression's value in its place, if that is shorter.
 func (c *cleaner) folding(x syntax.Expr) (edit, bool) {
-	if size := c.size(x); size < 2 || size > maxFolded || !c.isNumber(x) || !c.isConstant(x) {
+	if size := c.size(x); size < 2 || size > maxFolded || !c.isNumber(x) || !c.isConstant(x) || c.hasFlag(x) {
 		return edit{}, false
 	}
 	value, ok := check.Const(x)

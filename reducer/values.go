@@ -17,7 +17,7 @@ func (t *tree) replaceable(x syntax.Expr) bool {
 	if loop, ok := up.(*syntax.For); ok && loop.Post == x || is[*syntax.ExprStmt](up) {
 		return false
 	}
-	return t.isNumber(x) && (!is[*syntax.Literal](x) && t.size(x) > maxFolded || !t.isConstant(x))
+	return t.isNumber(x) && (!is[*syntax.Literal](x) && t.size(x) > maxFolded && !t.hasFlag(x) || !t.isConstant(x))
 }
 
 // constantEdits put constants in the place of expressions: the value that the reference saw, if any.
@@ -177,6 +177,10 @@ func isNamed(l *syntax.Literal) bool { return syntax.Predefined(l.Text) != nil }
 // isFlag reports whether l is a standard constant that no number should stand for.
 func isFlag(l *syntax.Literal) bool {
 	return isNamed(l) && !slices.Contains([]string{"_MIN", "_MAX"}, l.Text[max(len(l.Text)-4, 0):])
+}
+
+func (t *tree) hasFlag(x syntax.Expr) bool {
+	return slices.ContainsFunc(t.within(x), func(n syntax.Node) bool { l, ok := n.(*syntax.Literal); return ok && isFlag(l) })
 }
 
 func literalCost(text string) int {

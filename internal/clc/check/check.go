@@ -58,12 +58,13 @@ type checker struct {
 	entities map[*syntax.Symbol]*entity
 	fn       *function // the one whose body is being checked
 
-	records   map[*types.Record]*record
-	variants  map[variant]*types.Type
-	folder    folder
-	constants map[*syntax.Symbol]bool // the const variables whose initialisers are constant
-	wide      map[syntax.Expr]bool    // see longlong.go
-	argTypes  []*types.Type
+	records    map[*types.Record]*record
+	variants   map[variant]*types.Type
+	folder     folder
+	constants  map[*syntax.Symbol]bool // the const variables whose initialisers are constant
+	wide       map[syntax.Expr]bool    // see longlong.go
+	looseFlags []*syntax.Literal       // see sampler.go
+	argTypes   []*types.Type
 	recovery
 }
 
@@ -103,6 +104,7 @@ func (c *checker) file() {
 	if !c.damaged() {
 		c.link()
 		c.reportWide()
+		c.reportLooseFlags()
 	}
 }
 

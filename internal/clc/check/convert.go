@@ -21,9 +21,7 @@ func (c *checker) assignable(x syntax.Expr, from, to *types.Type) {
 	case from.Kind == types.Pointer && to.Kind.IsInteger(), from.Kind.IsInteger() && to.Kind == types.Pointer:
 		c.refuseWith(x, "If that is meant, add a cast.", "'%s' cannot be converted to '%s' implicitly", from, to)
 	case isSampler(to) && from.Kind.IsInteger():
-		if _, ok := c.folder.value(x); !ok || from.Size() != 4 {
-			c.unmodelled(x, "a sampler is made from something other than a constant of 32 bits")
-		}
+		c.samplerFrom(x, from)
 	case to.Kind == types.Void || !types.Identical(withAccess(from), withAccess(to)):
 		c.fail(x, "'%s' cannot be converted to '%s'", from, to)
 	}

@@ -40,6 +40,9 @@ func (c *checker) standardConstant(x *syntax.Literal) *types.Type {
 	if strings.HasPrefix(x.Text, "FP_ILOGB") {
 		c.unmodelled(x, "the value of "+x.Text+" differs between compilers")
 	}
+	if samplerFlag.MatchString(x.Text) {
+		c.looseFlags = append(c.looseFlags, x)
+	}
 	x.Bits = s.Bits
 	return types.Of(s.Kind)
 }

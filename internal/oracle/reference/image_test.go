@@ -13,8 +13,8 @@ func TestImages(t *testing.T) {
 		bytes  = "uchar4 repeat 255 51 0 255 image_type 2d image_width 3 image_height 2 image_channel_order BGRA image_channel_data_type UNORM_INT8"
 		reds   = "short 1 2 3 4 5 -6 image_type 2d image_width 3 image_height 2 image_channel_order R image_channel_data_type SIGNED_INT16"
 		packed = "ushort repeat 0xf800 image_type 2d image_width 3 image_height 2 image_channel_order RGB image_channel_data_type UNORM_SHORT_565"
-		start  = "constant sampler_t edge = CLK_ADDRESS_CLAMP_TO_EDGE, smooth = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR,\n" +
-			"tiled = CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_REPEAT, mirror = CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_MIRRORED_REPEAT;\n" +
+		start  = "constant sampler_t edge = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST, smooth = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR,\n" +
+			"tiled = CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_REPEAT | CLK_FILTER_NEAREST, mirror = CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_MIRRORED_REPEAT | CLK_FILTER_NEAREST;\n" +
 			"kernel void k(global float4 *o, read_write image2d_t w, read_only image2d_t a, sampler_t border) { int i = get_global_id(0);\n"
 		fence = "atomic_work_item_fence(CLK_IMAGE_MEM_FENCE, memory_order_acq_rel, memory_scope_work_item);"
 	)

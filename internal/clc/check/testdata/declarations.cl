@@ -33,6 +33,11 @@ constant quad reserved = 1; /* UNSUPPORTED "'quad'" */
 constant number unknown = 1; /* ERROR "unknown type name 'number'" */
 constant implicit = 1; /* UNPORTABLE "names no type" */
 const sampler_t sampler = CLK_FILTER_LINEAR;
+const sampler_t chosen = (1 ? CLK_FILTER_LINEAR : CLK_FILTER_NEAREST) | CLK_ADDRESS_CLAMP | 0;
+const sampler_t numbered = 20; /* UNMODELLED "made from a number" */
+const sampler_t mixed = CLK_FILTER_NEAREST | 4; /* UNMODELLED "made from a number" */
+const sampler_t unfiltered = CLK_ADDRESS_CLAMP; /* UNMODELLED "no filter mode" */
+constant int flag = CLK_ADDRESS_CLAMP; /* UNMODELLED "value of CLK_ADDRESS_CLAMP" */
 
 typedef int index;
 typedef int index; /* UNPORTABLE "defined again" */
