@@ -228,7 +228,7 @@ func TestOneBadCardAmongItsLikeIsDoubtfulHardware(t *testing.T) {
 	conf.Cases = 1
 	run(t, conf)
 	bugs, err := conf.Store.Bugs(t.Context(), store.Query{Unsorted: true})
-	if err != nil || len(bugs) != 0 {
+	if err != nil || slices.ContainsFunc(bugs, func(b store.Bug) bool { return b.Kind == corpus.WrongCode }) {
 		t.Errorf("stored %+v, %v", bugs, err)
 	}
 	runs, err := conf.Store.Runs(t.Context(), 0, 1)

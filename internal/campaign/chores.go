@@ -26,6 +26,8 @@ const (
 	hangReduction = 5 * time.Minute
 	// hangShare is the most of the time that goes to that while there are cases to run.
 	hangShare = 0.1
+	// While both have work, sorting gets sortingFactor times the time of a family's other chores.
+	sortingFactor = 3
 )
 
 // nextChore picks work other than fuzzing, for the family that has had the least
@@ -36,10 +38,7 @@ func (c *Campaign) nextChore(now time.Time, moreCases bool) *task {
 		return cmp.Compare(a.choreClaim(now), b.choreClaim(now))
 	})
 	for _, d := range devices {
-		if t := c.reductionChore(d, now, reducing); t != nil {
-			return t
-		}
-		if t := c.sortingChore(d, now); t != nil {
+		if t := c.reducingChore(d, now); t != nil {
 			return t
 		}
 	}
@@ -63,6 +62,19 @@ func (c *Campaign) nextChore(now time.Time, moreCases bool) *task {
 		}
 	}
 	return nil
+}
+
+// reducingChore favours waiting wrong answers, which nobody knows of until they are reduced, over bugs that have a name already.
+func (c *Campaign) reducingChore(d *device, now time.Time) *task {
+	if f := d.family; f.sortingTime <= sortingFactor*(f.choreTime-f.sortingTime) {
+		if t := c.sortingChore(d, now); t != nil {
+			return t
+		}
+	}
+	if t := c.reductionChore(d, now, reducing); t != nil {
+		return t
+	}
+	return c.sortingChore(d, now)
 }
 
 // choreClaim is the time that the chores of a device's family will have had
@@ -103,7 +115,7 @@ func (c *Campaign) sortingChore(d *device, now time.Time) *task {
 	}
 	f.sorters++
 	return &task{device: d, activity: reducing, run: func(ctx context.Context) error {
-		defer c.sched.locked(func() { f.sorters-- })
+		defer c.sched.locked(func() { f.sorters, f.sortingTime = f.sorters-1, f.sortingTime+time.Since(now) })
 		return c.sortNext(ctx, f)
 	}}
 }
@@ -174,6 +186,8 @@ func (c *Campaign) sortNext(ctx context.Context, f *family) error {
 		return err
 	}
 	sorted, err := c.sortHit(ctx, f.laneFor(hit), hit)
+	f.taking.Lock()
+	defer f.taking.Unlock()
 	c.sched.locked(func() {
 		// A hit that cannot be sorted stays taken, so that it is not tried for ever.
 		if sorted || c.sched.isPaused(hit.ID, time.Now()) {
@@ -187,6 +201,8 @@ func (c *Campaign) sortNext(ctx context.Context, f *family) error {
 }
 
 func (c *Campaign) takeUnsorted(ctx context.Context, f *family) (hit finding.Finding, ok bool, err error) {
+	f.taking.Lock()
+	defer f.taking.Unlock()
 	var taken int
 	c.sched.locked(func() { taken, f.sortAt = len(f.sorting)+len(c.sched.paused), time.Now().Add(sortAgainAfter) })
 	hits, err := c.conf.Store.Hits(ctx, f.unsortedID(), taken+1)

@@ -213,6 +213,13 @@ func (c *Campaign) findingOf(t diagnose.Trial, cure string) finding.Finding {
 
 // knownCure returns the cure of the known bug that a wrong answer is a hit of, or "".
 func (c *Campaign) knownCure(ctx context.Context, d *device, t diagnose.Trial) (string, error) {
+	// A case of the sweep calls one function, so reducing it could only lead to that function's bug.
+	if t.Case.Notes["sweep"] != "" {
+		cure := workaround.Identity(t.Case, d.info.Target, nil).Key
+		if bugID, _ := d.family.sampled(c.findingOf(t, cure).Identity.Signature, d); bugID != "" {
+			return cure, nil
+		}
+	}
 	cures := d.family.cures()
 	if len(cures) == 0 || audited(t.Case) {
 		return "", nil

@@ -41,6 +41,9 @@ type family struct {
 	// reading orders reads of the store, so that an older one never replaces a newer.
 	reading sync.Mutex
 
+	// taking keeps a hit from being released between another sorter's read of the store and its choice.
+	taking sync.Mutex
+
 	mu   sync.Mutex
 	bugs []store.Bug
 	// hits counts this campaign's hits.
@@ -52,7 +55,8 @@ type family struct {
 	creditAt        time.Time
 
 	// The scheduler's lock guards the rest.
-	choreTime time.Duration
+	// sortingTime is part of choreTime.
+	choreTime, sortingTime time.Duration
 	// sorting holds the unsorted hits being worked on, and sorters counts the tasks that do so.
 	sorting map[string]bool
 	sorters int

@@ -59,10 +59,15 @@ func (c *Campaign) reduce(ctx context.Context, d *device, id string, t diagnose.
 	if !diagnosis.Failed() && stored.Unsorted() {
 		return true, false, c.record.Dismiss(context.WithoutCancel(ctx), stored.ID)
 	}
-	if filed = diagnosis.Filed != (diagnose.Filed{}); filed {
-		if diagnosis.Filed.New || !stored.Unsorted() {
-			c.sched.locked(func() { c.sched.newsTime += p.spent + time.Since(start) })
+	c.sched.locked(func() {
+		switch {
+		case !stored.Unsorted():
+			c.sched.newsTime += time.Since(start)
+		case diagnosis.Filed.New:
+			c.sched.newsTime += p.spent + time.Since(start)
 		}
+	})
+	if filed = diagnosis.Filed != (diagnose.Filed{}); filed {
 		features := featuresOf(t.Case)
 		c.conf.Log.Info("reduced", "device", d.info.ID, "bug", diagnosis.Filed.Bug, "new", diagnosis.Filed.New, "title", diagnosis.Filed.Title,
 			"tests", diagnosis.Tests, "variant", t.Case.Variant, "features", features, "relative", t.Case.Notes["choices"] != "", "pieces", t.Case.Notes["pieces"], "kernel", diagnosis.Case.Body())

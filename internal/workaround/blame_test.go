@@ -74,6 +74,7 @@ func TestTheWrongValuesFlowNamesTheCause(t *testing.T) {
 		{"uses comparison integer", k + "{ if (a == convert_int(23u)) o[0] = a ^ -1; }", 0, "a value that a branch has found equal to a constant"},
 		{"uses clz integer", k + "{ if ((int)get_local_id(0) == 1) o[0] = as_int(clz(as_short2((int)get_local_id(0)))); }", 0,
 			"the lanes of a value that a branch has found equal to a constant"},
+		{"uses comparison integer", k + "{ if (!!(a == 23)) o[0] = ~a; }", 0, "a value that a branch has found equal to a constant"},
 		{"uses shift integer", k + "{ if (a == 1) o[a] = b << 9; }", 0, "shifting (integer)"},
 		{"uses shift integer", k + "{ if (a == 1) a = b << 9; o[0] = a; }", 0, "shifting (integer)"},
 		{"uses barrier on a branch", k + "{ if (a == 1) { barrier(0); o[0] = ~a; } }", 0, "around a barrier on a branch"},

@@ -45,7 +45,7 @@ func (fl *Flow) usesWhatItTests(n syntax.Node) bool {
 	if !ok {
 		return false
 	}
-	test, ok := branch.Cond.(*syntax.Binary)
+	test, ok := withoutDoubleNots(branch.Cond).(*syntax.Binary)
 	if !ok || test.Op != types.Eq || !test.X.Info().Type.Kind.IsInteger() || !isFixed(test.Y, fl.addressBits) {
 		return false
 	}
@@ -53,6 +53,15 @@ func (fl *Flow) usesWhatItTests(n syntax.Node) bool {
 		e, ok := n.(syntax.Expr)
 		return ok && fl.nodes[n] && spelling(e) == spelling(test.X) && !fl.isStored(e)
 	})
+}
+
+func withoutDoubleNots(e syntax.Expr) syntax.Expr {
+	if outer, ok := e.(*syntax.Unary); ok && outer.Op == types.Not {
+		if inner, ok := outer.X.(*syntax.Unary); ok && inner.Op == types.Not {
+			return withoutDoubleNots(inner.X)
+		}
+	}
+	return e
 }
 
 // spellsFloatOne reports whether n is the integer that has the bits of 1.0f. A reduction keeps that number only if it matters.
