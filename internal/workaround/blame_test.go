@@ -33,7 +33,7 @@ func TestTheWrongValuesFlowNamesTheCause(t *testing.T) {
 		{"uses division integer", k + "{ o[b % 3] = a << 9; }", 0, "shifting (integer)"},
 		{"uses division integer", k + "{ o[b % 3] = a; }", 0, "division (integer)"},
 		{"uses division integer", "void g(global int *p, int v) { *p = v / 3; } " + k + "{ g(o + 1, a << 1); }", 0, "division (integer)"},
-		{"uses negation integer", k + "{ o[0] = (char)-a >> 7; }", 0, "negation (integer)"},
+		{"uses negation integer", k + "{ o[0] = (char)-a >> 7; }", 0, "negation (integer) under a shift"},
 		{"uses select", k + "{ o[0] = select((short)0, (short)512, min((short)a, (short)0)); }", 0, "min, max or clamp (integer)"},
 		{"uses comparison integer", k + "{ o[0] = (short)a < (short)b ? (short)a : (short)b; }", 0, "min, max or clamp (integer)"},
 		{"expand max integer", k + "{ o[0] = max(a, b); }", 0, "min, max or clamp (integer)"},
@@ -81,6 +81,13 @@ func TestTheWrongValuesFlowNamesTheCause(t *testing.T) {
 		{"uses loop", k + "{ int x = 0x3f800000; for (int i = 0; i < a; i++) x = -1; o[0] = x; }", 0, "an integer that has the bits of 1.0f"},
 		{"uses conditional integer", k + "{ o[0] = a ? -1 : 1065353216u; }", 0, "an integer that has the bits of 1.0f"},
 		{"uses negation integer", k + "{ o[0] = max(max(-a, b), o[1]); }", 0, "negation (integer) under min or max"},
+		{"uses negation integer", k + "{ o[0] = convert_uint_sat(-a); }", 0, "negation (integer) under saturation"},
+		{"uses negation integer", k + "{ int x = 0x7fffffff; while (a--) x = -x; o[0] = x; }", 0, "negation (integer) in a loop"},
+		{"uses negation integer", k + "{ o[0] = -a; }", 0, "negation (integer)"},
+		{"uses multiplication integer", k + "{ o[0] = (short)((ushort)a * 65535); }", 0, "negation (integer) in 16 bits"},
+		{"uses multiplication integer", k + "{ o[0] = (short)((ushort)a * 9); }", 0, "multiplication (integer) in 16 bits"},
+		{"uses negation integer", k + "{ o[0] = (as_char4(-as_ushort2(a)) >> 1).x; }", 0, "negation (integer) in 16 bits"},
+		{"uses swizzle", k + "{ o[0] = as_short2((int)(-as_ushort2(a)).x).x; }", 0, "negation (integer) in 16 bits"},
 		{"uses barrier in a loop", k + "{ while (a--) barrier(0); o[0] = b * 3; }", 0, "around a barrier in a loop"},
 	} {
 		c := &corpus.Case{Source: tc.source, Tests: []corpus.Test{{Kernel: "k"}}}

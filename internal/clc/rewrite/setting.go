@@ -10,11 +10,19 @@ import (
 
 // The settings in which an optimiser has other code for one operation. They go into signatures, so none may be reworded.
 const (
-	ByteVectors  = "in 8-bit vectors"
-	Shorts       = "in 16 bits"
-	ControlFlow  = "among branches and loops"
-	UnderExtreme = "under min or max"
+	ByteVectors = "in 8-bit vectors"
+	Shorts      = "in 16 bits"
+	ControlFlow = "among branches and loops"
 )
+
+// negationSettings go by what takes a negation's result. A GPU's instructions can negate their
+// own operands, so its compiler folds a negation into each of these by a rule of its own.
+var negationSettings = []struct{ takers, setting string }{
+	{"min max clamp", "under min or max"},
+	{"convert_sat add_sat sub_sat abs_diff", "under saturation"},
+	{"shift", "under a shift"},
+	{"loop", "in a loop"},
+}
 
 // native are the integer constructs that an optimiser knows as its own operations, and rewrites in many places.
 var native = strings.Fields(`division rotation multiplication shift comparison conditional logical negation
@@ -26,27 +34,37 @@ func (fl *Flow) Setting(what string) string {
 	if !slices.Contains(native, firstWord(what)) || strings.Contains(what, "float") {
 		return ""
 	}
-	var bytes, shorts, extreme bool
+	var bytes, shorts bool
 	controls := 0
 	for n := range fl.nodes {
 		if loopBody(n) != nil || is[*syntax.If](n) || is[*syntax.Switch](n) {
 			controls++
 		}
-		extreme = extreme || fl.takesExtreme(n, nil)
 		if e, ok := n.(syntax.Expr); ok && !isFixed(e, fl.addressBits) {
 			bytes = bytes || hasLanesOf(e, 8) && e.Info().Type.Kind == types.Vector
 			shorts = shorts || hasLanesOf(e, 16)
 		}
 	}
+	negation := firstWord(what) == "negation"
 	switch {
-	case bytes:
+	case bytes && (!negation || !shorts):
 		return ByteVectors
 	case shorts:
 		return Shorts
-	case extreme && firstWord(what) == "negation":
-		return UnderExtreme
 	case controls > 2: // a reduced kernel often keeps one or two only to delay the folding of a value
 		return ControlFlow
+	case negation:
+		return fl.negationSetting()
+	}
+	return ""
+}
+
+func (fl *Flow) negationSetting() string {
+	constructs := fl.Constructs()
+	for _, s := range negationSettings {
+		if slices.ContainsFunc(constructs, func(c string) bool { return slices.Contains(strings.Fields(s.takers), firstWord(c)) }) {
+			return s.setting
+		}
 	}
 	return ""
 }

@@ -31,7 +31,7 @@ var shapes = []shape{
 	{"vector3", "table initialiser copy struct" + plumbing, (*Flow).readsPaddedVector},
 	{"magnitude", "shift bitwise negation conversion sum" + choosing + plumbing, (*Flow).takesMagnitude},
 	{"extreme", "select initialiser loop conversion sum" + choosing + plumbing, (*Flow).takesExtreme},
-	{"negation integer", "shift loop convert as conversion sum" + choosing + plumbing, (*Flow).negatesShort},
+	{"negation integer", "multiplication division swizzle bitwise shift loop convert as conversion sum" + choosing + plumbing, (*Flow).negatesShort},
 	{IntegerSaturation, "convert negation" + plumbing, (*Flow).onlySaturates},
 	{"pointer", "initialiser" + choosing + plumbing, (*Flow).choosesPointer},
 	{"indexing", plumbing, (*Flow).indexesPrivateArray},
@@ -232,6 +232,9 @@ func (fl *Flow) indexesPrivateArray(n syntax.Node, _ []syntax.Node) bool {
 // negatesShort reports whether n negates a 16-bit integer, or its result is cut to one.
 func (fl *Flow) negatesShort(n syntax.Node, path []syntax.Node) bool {
 	what, operands := operation(n, fl.addressBits)
+	if what == "multiplication integer" && len(operands) == 2 && spelling(operands[1]) == "65535" { // which is -1 in 16 bits
+		what = "negation integer"
+	}
 	if what != "negation integer" || !fl.nodes[n] || isFixed(n, fl.addressBits) {
 		return false
 	}
