@@ -88,8 +88,8 @@ func TestTheRarerFeaturesRunOnRealRuntimes(t *testing.T) {
 	devicetest.Slow(t)
 	for id, features := range map[string][]Feature{
 		"oclgrind":  {"image", "struct-argument", "local-argument", "macro"},
-		"pocl-7":    {"sub-group", "atomic-order"},
-		"intel-cpu": {"half", "sub-group-shuffle"},
+		"pocl-7":    {"sub-group", "atomic-order", "sub-group-size"},
+		"intel-cpu": {"half", "sub-group-shuffle", "image-format"},
 	} {
 		t.Run(id, func(t *testing.T) {
 			device := devicetest.Open(t, id)
@@ -117,6 +117,9 @@ func firstWith(t *testing.T, f Feature, target corpus.Target) *Result {
 	o := Options{
 		Target: target, Weights: map[Feature]float64{f: 100, "opencl-3.0": 5},
 		Off: []Feature{"dense", "large", "builtin-math", "builtin-saturating", "convert-saturating", "idiom-rotate"},
+	}
+	if !strings.HasPrefix(string(f), "image") {
+		o.Off = append(o.Off, "image")
 	}
 	for seed := range uint64(300) {
 		if r := mustGenerate(t, seed, o); slices.Contains(r.Features, f) {

@@ -215,6 +215,19 @@ var (
 	fSequences = define("dense-sequences", basics, 22)
 	// A varied kernel that is three times as long.
 	fLong = define("long", basics, 4)
+
+	fImageFormat  = define("image-format", pointers, 60, fImage)
+	fPrintfFormat = define("printf-format", control, 3, fPrintf)
+	// With the size of its sub-groups fixed, a kernel can call any of their functions. The features that follow are one for each extension.
+	fSubGroupSize       = define("sub-group-size", barriers, 30, fSubGroup)
+	fSubGroupVote       = define("sub-group-vote", barriers, 20, fSubGroupSize)
+	fSubGroupBallot     = define("sub-group-ballot", barriers, 20, fSubGroupSize)
+	fSubGroupArithmetic = define("sub-group-arithmetic", barriers, 20, fSubGroupSize)
+	fSubGroupRelative   = define("sub-group-relative", barriers, 20, fSubGroupSize)
+	fSubGroupCluster    = define("sub-group-cluster", barriers, 20, fSubGroupSize)
+	fSubGroupRotate     = define("sub-group-rotate", barriers, 20, fSubGroupSize)
+	fSubGroupTypes      = define("sub-group-types", barriers, 20, fSubGroupSize)
+	fSubGroupIntel      = define("sub-group-intel", barriers, 20, fSubGroupSize)
 )
 
 // A featureSet has one bit for each feature.

@@ -74,6 +74,9 @@ type Result struct {
 	shape uint64
 }
 
+// Packable reports whether the case can be in a Pack, with others that were made with equal Options.
+func (r *Result) Packable() bool { return r.shape != 0 && len(r.Case.Tests) == 1 }
+
 const (
 	maxAttempts = 8
 	maxChoices  = 4096
@@ -183,9 +186,9 @@ func (r *recipe) finish(d draft) error {
 		return fmt.Errorf("a compiler need not refuse it (%s) %s", j.Verdict, j.Message)
 	case j.Verdict != corpus.OK:
 		return fmt.Errorf("it is %s: %s", j.Verdict, j.Message)
-	// Jumps may make control flow irreducible, and the attributes are GNU C's.
+	// Jumps may make control flow irreducible, and the attributes are GNU C's and Intel's.
 	// A case that the checker calls unportable is still judged, but no compiler is blamed for refusing it.
-	case !j.Portable && !d.used.has(fGoto) && !d.used.has(fNoInline):
+	case !j.Portable && !d.used.has(fGoto) && !d.used.has(fNoInline) && !d.used.has(fSubGroupSize):
 		return errors.New("it is not portable")
 	case len(j.Warnings) > 0 && !d.used.has(fAtomicC11): // these always draw a remark
 		return fmt.Errorf("of a warning: %s", j.Warnings[0])

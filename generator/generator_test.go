@@ -80,10 +80,16 @@ func TestNoSubscriptReadsAnAtomicsCell(t *testing.T) {
 func TestCasesAreDenseAndReachEveryFeature(t *testing.T) {
 	devicetest.Slow(t)
 	unseen := Features()
+	see := func(r *Result) {
+		unseen = slices.DeleteFunc(unseen, func(f Feature) bool { return slices.Contains(r.Features, f) })
+	}
+	for seed := range uint64(300) {
+		see(mustGenerate(t, seed, withFixedSubGroups(0)))
+	}
 	var tokens []int
 	for seed := range uint64(1500) {
 		r := mustGenerate(t, seed, Options{Weights: map[Feature]float64{"barrier-chain": 5, "printf": 5, "sub-group": 2, "sub-group-shuffle": 5}})
-		unseen = slices.DeleteFunc(unseen, func(f Feature) bool { return slices.Contains(r.Features, f) })
+		see(r)
 		tokens = append(tokens, r.Tokens)
 		if len(r.Case.Tests[0].Want) == 0 {
 			t.Errorf("seed %d expects nothing", seed)
@@ -170,7 +176,7 @@ func TestAFileMakesItsCaseAgain(t *testing.T) {
 
 // Stored cases name a seed and a Version, which must mean the same on every machine and in every build.
 func TestSeedsKeepTheirMeaning(t *testing.T) {
-	digests := map[int]string{3: "9fb267f680a528d7"}
+	digests := map[int]string{3: "60f68e75c4858a56"}
 	h := sha256.New()
 	for seed := range uint64(100) {
 		h.Write([]byte(mustGenerate(t, seed, Options{}).Case.Hash()))

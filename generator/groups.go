@@ -53,7 +53,7 @@ func (g *gen) collective() bool {
 		return false
 	}
 	o := g.overload(builtins.WorkGroup, fCollective, func(o *builtins.Overload) bool {
-		return isInteger(o.Params[0]) && (o.Op != "broadcast" || len(o.Params) == 1+g.grid.Dims)
+		return isInteger(o.Params[0]) && g.canCall(o)
 	})
 	if o == nil {
 		return false

@@ -87,12 +87,16 @@ func (g *gen) kernel() *corpus.Case {
 	} else if g.uses(fDense) {
 		fill = g.denseKernel
 	}
+	g.fixSubGroups()
 	body := g.functionBody(fill)
 	params, args := g.signature()
 	kernel := function(types.Of(types.Void), kernelName, params, body)
 	kernel.Spec.Storage = syntax.Kernel
 	if g.maybe(fAttribute, 70) {
 		kernel.Spec.Attrs = []*syntax.Attr{g.kernelAttribute()}
+	}
+	if g.hasFixedSubGroups() {
+		kernel.Spec.Attrs = append(kernel.Spec.Attrs, attribute(subGroupAttribute, num(g.subGroupSize)))
 	}
 	g.used.addNeeds()
 	pragmas, requires := g.requirements()
@@ -158,8 +162,10 @@ func (g *gen) requirements() ([]syntax.Stmt, corpus.Requirements) {
 	if g.used.has(fFloat) && !g.on(fContract) {
 		pragmas = append(pragmas, &syntax.Pragma{Text: "OPENCL FP_CONTRACT OFF"})
 	}
-	if g.used.has(fSubGroupShuffle) { // it has no pragma
-		r.Extensions = append(r.Extensions, extensionOf[fSubGroupShuffle])
+	for f := fSubGroupShuffle; int(f) < len(featureTable); f++ { // these have no pragma
+		if extension := extensionOf[f]; extension != "" && g.used.has(f) {
+			r.Extensions = append(r.Extensions, extension)
+		}
 	}
 	r.Images = g.used.has(fImage)
 	return pragmas, r

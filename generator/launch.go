@@ -29,7 +29,7 @@ func (g *gen) shapeLaunch() {
 	c := newChoices(when(g.shape != 0, g.shape, g.seed), launchStream, nil)
 	size := pick(c, when(g.uses(fLaunchWide), wideGrids, narrowGrids))
 	if g.sweep > 0 {
-		size = [2]int{widestGroup, sweepGroups}
+		size = sweepList()[g.sweep-1].grid
 	}
 	group, groups := min(size[0], g.maxGroup), size[1]
 	l := corpus.Launch{Dims: 1, Local: [3]int{group, 1, 1}, Global: [3]int{groups, 1, 1}}
@@ -74,9 +74,14 @@ func (g *gen) shapeOptions(c *choices) {
 
 // lid is the work-item's place in its group, counted through all dimensions.
 func (g *gen) lid() val {
-	if g.fn.lid.e == nil {
-		g.fn.lid = g.declareID("lid", g.linear("get_local_id", g.grid.Local), g.grid.groupSize)
+	if g.fn.lid.e != nil {
+		return g.fn.lid
 	}
+	id := g.linear("get_local_id", g.grid.Local)
+	if g.hasFixedSubGroups() {
+		id = g.placeBySubGroups()
+	}
+	g.fn.lid = g.declareID("lid", id, g.grid.groupSize)
 	return g.fn.lid
 }
 
@@ -87,7 +92,7 @@ func (g *gen) gid() val {
 	}
 	var id syntax.Expr = call("get_global_id", num(0))
 	switch l := g.grid.Launch; {
-	case l.Dims > 1:
+	case l.Dims > 1 || g.hasFixedSubGroups():
 		groups := [3]int{l.Global[0] / l.Local[0], l.Global[1] / l.Local[1], l.Global[2] / l.Local[2]}
 		id = binary(types.Add, binary(types.Mul, g.linear("get_group_id", groups), num(g.grid.groupSize)), g.lid().e)
 	case l.Offset[0] != 0:
@@ -149,7 +154,7 @@ var workItemQueries = []struct {
 
 func (g *gen) workItem(*types.Type, int) (val, bool) {
 	q := pick(g.choices, workItemQueries)
-	if q.since > g.version || g.uniform && !q.uniform || g.shape != 0 && !q.perDim {
+	if q.since > g.version || (g.uniform || g.hasFixedSubGroups()) && !q.uniform || g.shape != 0 && !q.perDim {
 		return val{}, false
 	}
 	query := call(q.name)

@@ -28,6 +28,9 @@ func (r *recipe) notes() map[string]string {
 	if r.sweep > 0 {
 		notes["sweep"] = strconv.Itoa(r.sweep)
 	}
+	if r.swarm.has(fSubGroupSize) {
+		notes["subgroup"] = strconv.Itoa(r.subGroupSize)
+	}
 	for _, p := range r.pieces {
 		notes["pieces"] = strings.TrimPrefix(notes["pieces"]+pieceJoint+string(p), pieceJoint)
 	}
@@ -47,29 +50,33 @@ func checkVersion(notes map[string]string) error {
 	return nil
 }
 
+// firstFeatureAfter is by a generator's version. All that has come since hangs on the
+// features from there on, so without them its recipes mean what they did.
+var firstFeatureAfter = map[string]feature{"1": fDense, "2": fSequences}
+
 func parseRecipe(notes map[string]string) (recipe, error) {
 	var r recipe
 	if err := checkVersion(notes); err != nil {
 		return r, err
 	}
-	var seedErr, dataErr, draftErr, sweepErr error
+	var seedErr, dataErr, draftErr, sweepErr, sizeErr error
 	var swarm, banned string
 	r.seed, seedErr = strconv.ParseUint(notes["seed"], 10, 64)
 	r.data, dataErr = hex.DecodeString(notes["choices"])
 	r.draft, draftErr = strconv.Atoi(cmp.Or(notes["draft"], "0"))
 	r.sweep, sweepErr = strconv.Atoi(cmp.Or(notes["sweep"], "0"))
+	r.subGroupSize, sizeErr = strconv.Atoi(cmp.Or(notes["subgroup"], "0"))
 	if notes["pieces"] != "" {
 		for text := range strings.SplitSeq(notes["pieces"], pieceJoint) {
 			r.pieces = append(r.pieces, Piece(text))
 		}
 	}
 	_, err := fmt.Sscanf(notes["recipe"], recipeFormat, &swarm, &banned, &r.shape, &r.version, &r.maxGroup, &r.addressBits, &r.denormals, &r.invalid)
-	if err := errors.Join(seedErr, dataErr, draftErr, sweepErr, err, r.swarm.parse(swarm), r.banned.parse(banned)); err != nil {
+	if err := errors.Join(seedErr, dataErr, draftErr, sweepErr, sizeErr, err, r.swarm.parse(swarm), r.banned.parse(banned)); err != nil {
 		return r, damaged(err)
 	}
-	if notes["generator"] == "1" {
-		// All that has come since hangs on these features, so without them a recipe means what it did.
-		for f := fDense; int(f) < len(featureTable); f++ {
+	if first, older := firstFeatureAfter[notes["generator"]]; older {
+		for f := first; int(f) < len(featureTable); f++ {
 			r.banned.add(f)
 		}
 	}
@@ -86,6 +93,7 @@ func (r *recipe) consistent() bool {
 	banned.addDependents()
 	return swarm == r.swarm && banned == r.banned && !swarm.meets(banned) &&
 		r.sweep >= 0 && (r.sweep == 0 || r.sweep <= SweepLength(true)) && !slices.ContainsFunc(r.pieces, func(p Piece) bool { return p.check() != nil }) &&
+		(!swarm.has(fSubGroupSize) || slices.Contains(subGroupSizes, r.subGroupSize)) &&
 		r.maxGroup >= 1 && r.maxGroup <= widestGroup && slices.Contains([]int{110, 120, 200, 300}, r.version)
 }
 

@@ -61,6 +61,8 @@ type packer struct {
 	arms    []syntax.Stmt
 	data    [len(packNames)][]byte
 	locals  []syntax.Stmt
+	// attrs has the size of a sub-group, if any member asks for one.
+	attrs []*syntax.Attr
 	// kept are members' parameters that stay parameters, with their arguments.
 	kept     []*syntax.TypeName
 	keptArgs []corpus.Arg
@@ -91,7 +93,7 @@ func checkMembers(members []*Result) error {
 		return fmt.Errorf("a pack takes 1 to %d cases, not %d", MaxPack, len(members))
 	}
 	for _, m := range members {
-		if m.shape == 0 || len(m.Case.Tests) != 1 {
+		if !m.Packable() {
 			return errors.New("only valid cases that were generated with a Shape can be packed")
 		}
 		if first := members[0].Case; m.Case.Tests[0].Launch != first.Tests[0].Launch || !slices.Equal(m.Case.Options, first.Options) {
@@ -116,6 +118,9 @@ func (p *packer) add(i int, m *Result) error {
 			// One member's FP_CONTRACT OFF only narrows the answers that the others allow.
 			p.pragmas[pragma.Text] = true
 		} else if k, ok := decl.(*syntax.Func); ok && k.Decl.Name == kernelName {
+			if i := slices.IndexFunc(k.Spec.Attrs, func(a *syntax.Attr) bool { return a.Name == subGroupAttribute }); i >= 0 {
+				p.attrs = k.Spec.Attrs[i : i+1]
+			}
 			body := append(p.bind(k, m.Case.Tests[0].Args), p.takeLocals(k.Body.List)...)
 			p.arms = append(p.arms, &syntax.Case{Value: num(i), Body: block(body...)}, &syntax.Break{})
 		} else {
@@ -234,7 +239,7 @@ func (p *packer) finish(launch corpus.Launch) {
 	params, test.Args = append(params, p.kept...), append(test.Args, p.keptArgs...)
 	body := block(append(p.locals, &syntax.Switch{Tag: call("get_group_id", num(2)), Body: block(p.arms...)})...)
 	kernel := function(types.Of(types.Void), kernelName, params, body)
-	kernel.Spec.Storage = syntax.Kernel
+	kernel.Spec.Storage, kernel.Spec.Attrs = syntax.Kernel, p.attrs
 	var decls []syntax.Stmt
 	for _, text := range slices.Sorted(maps.Keys(p.pragmas)) {
 		decls = append(decls, &syntax.Pragma{Text: text})

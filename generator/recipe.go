@@ -1,6 +1,7 @@
 package generator
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -23,15 +24,22 @@ type recipe struct {
 	swarm, banned featureSet
 	version       int
 	maxGroup      int
-	addressBits   int
-	denormals     bool
-	invalid       bool
+	// subGroupSize is the one to ask for, if the swarm has fSubGroupSize.
+	subGroupSize int
+	addressBits  int
+	denormals    bool
+	invalid      bool
 }
 
 // extensionOf gives the extension that a feature needs in every version.
 var extensionOf = map[feature]string{
 	fDouble: "cl_khr_fp64", fAtomic64: "cl_khr_int64_extended_atomics",
 	fHalfMath: "cl_khr_fp16", fSubGroupShuffle: "cl_khr_subgroup_shuffle",
+	fSubGroupSize: "cl_intel_required_subgroup_size", fSubGroupIntel: "cl_intel_subgroups",
+	fSubGroupVote: "cl_khr_subgroup_non_uniform_vote", fSubGroupBallot: "cl_khr_subgroup_ballot",
+	fSubGroupArithmetic: "cl_khr_subgroup_non_uniform_arithmetic", fSubGroupRelative: "cl_khr_subgroup_shuffle_relative",
+	fSubGroupCluster: "cl_khr_subgroup_clustered_reduce", fSubGroupRotate: "cl_khr_subgroup_rotate",
+	fSubGroupTypes: "cl_khr_subgroup_extended_types",
 }
 
 // optionalIn30 gives the features that came with 2.0, and the macro that says that a 3.0 device has kept each.
@@ -87,6 +95,7 @@ func newRecipe(seed uint64, data []byte, o Options) (recipe, error) {
 			r.banned.add(fBarrier)
 		}
 	}
+	r.settleSubGroupSize(t)
 	r.settleVersion(t)
 	r.draw(c, o.Weights, func(t theme) int {
 		switch t {
@@ -151,6 +160,21 @@ func (r *recipe) banByTarget(t corpus.Target) {
 			r.banned.add(f)
 		}
 	}
+}
+
+// subGroupSizes are those that a kernel may ask for, the likeliest twice.
+var subGroupSizes = []int{4, 8, 8, 16, 32}
+
+// settleSubGroupSize draws one that the device has, and the same for all the members of a pack.
+func (r *recipe) settleSubGroupSize(t corpus.Target) {
+	sizes := slices.DeleteFunc(slices.Clone(subGroupSizes), func(n int) bool {
+		return n > r.maxGroup || t.SubGroupSizes != nil && !slices.Contains(t.SubGroupSizes, n)
+	})
+	if len(sizes) == 0 {
+		r.banned.add(fSubGroupSize)
+		return
+	}
+	r.subGroupSize = pick(newChoices(cmp.Or(r.shape, r.seed), mutationStream, nil), sizes)
 }
 
 // settleVersion chooses the language version, and bans what it and the build options rule out.

@@ -95,6 +95,8 @@ func statementRules() []rule[stmtRule] {
 		{12, fImage, (*gen).image},
 		{6, fStructArg, (*gen).recordArgument},
 		{8, fMacro, (*gen).macroCall},
+		{30, fSubGroupSize, (*gen).subGroupFunction},
+		{6, fPrintfFormat, (*gen).formattedPrintf},
 	}
 }
 
@@ -256,16 +258,5 @@ func (g *gen) swizzleStore() bool {
 	}
 	p.val = unknown(member(p.e, name), types.Vec(p.kind(), n))
 	g.store(p, g.depth-1)
-	return true
-}
-
-// printf is reached by one work-item, so that what it prints is short and in order.
-func (g *gen) printf() bool {
-	if !g.fn.entry || g.fn.trips > 1 {
-		return false
-	}
-	v := g.expr(types.Of(types.UInt), 1)
-	format := &syntax.Literal{Kind: syntax.StringLit, Text: `"%u\n"`}
-	g.emit(ifThen(binary(types.Eq, g.gid().e, num(0)), do(call("printf", format, v.e))))
 	return true
 }

@@ -7,6 +7,7 @@ import (
 
 // The device chooses the size of a sub-group, and which work-items are in it.
 // So these statements combine the functions in ways whose result depends on neither.
+// A kernel that fixes the size needs no such care: see collectives.go.
 
 func (g *gen) subGroup() bool {
 	if !g.together() || !g.fn.entry {

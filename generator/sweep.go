@@ -1,39 +1,57 @@
 package generator
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"sync"
 
+	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/internal/clc/builtins"
 	"github.com/clfuzz/clfuzz/internal/clc/types"
 )
 
-// The sweep is a fixed list of cases that call each function of the library at every
-// special value and pair of them: first on scalars, and then on vectors. Errors there are many
-// and easy to find, so a campaign looks for them once and then spends little more on them.
+// The sweep is a fixed list of cases that go through the library. They call each pure function at every special
+// value and pair of them, first on scalars and last on vectors. Between those come the functions of groups, the formats of images and
+// printf's conversions. Errors there are many and easy to find, so a campaign looks for them once and then spends little more on them.
 
-// sweepGroups makes room for about 500 sets of arguments.
-const sweepGroups = 8
+// A sweepCase makes calls that are likely to be wrong together.
+type sweepCase struct {
+	write func(g *gen) bool
+	// needs are put in its swarm, and a device that lacks one is not given it. wants are put there if the device has them.
+	needs, wants []feature
+	// grid is the size of a group, and the number of groups.
+	grid [2]int
+	// alone keeps it out of packs, and gives it the device's newest language.
+	alone bool
+}
 
 // sweepLanes are the widths of vector that are swept.
 var sweepLanes = []int{4, 2, 16, 3, 8}
 
-// scalarSweep and sweepList have the overloads that each case calls. Those of one case are likely to be wrong together.
 var (
-	scalarSweep = sync.OnceValue(func() [][]*builtins.Overload {
-		return append(standardSweep(1), halfSweep(1)...)
+	sweepBeforeVectors = sync.OnceValue(func() []sweepCase {
+		return slices.Concat(pureSweep(1), printfSweep(), imageSweep(), collectiveSweep())
 	})
-	sweepList = sync.OnceValue(func() [][]*builtins.Overload {
-		list := slices.Clone(scalarSweep())
+	sweepList = sync.OnceValue(func() []sweepCase {
+		list := slices.Clone(sweepBeforeVectors())
 		for _, lanes := range sweepLanes {
-			list = slices.Concat(list, standardSweep(lanes), halfSweep(lanes))
+			list = append(list, pureSweep(lanes)...)
 		}
 		return list
 	})
 )
+
+func pureSweep(lanes int) (list []sweepCase) {
+	for _, overloads := range append(standardSweep(lanes), halfSweep(lanes)...) {
+		c := sweepCase{write: func(g *gen) bool { return g.probeEach(overloads) }, grid: [2]int{widestGroup, 8}} // about 500 sets of arguments
+		if usesHalf(overloads[0]) {
+			c.needs = []feature{fHalfMath}
+		}
+		list = append(list, c)
+	}
+	return list
+}
 
 func lanesOf(o *builtins.Overload) int { return max(o.Result.Lanes(), o.Params[0].Lanes()) }
 
@@ -70,44 +88,61 @@ func halfSweep(lanes int) (list [][]*builtins.Overload) {
 	return list
 }
 
-// SweepLength is the number of cases in the sweep: those on scalars, which come first, or all.
-func SweepLength(vectors bool) int { return len(when(vectors, sweepList, scalarSweep)()) }
+// SweepLength is the number of cases in the sweep: all, or less those on vectors, which come last.
+func SweepLength(vectors bool) int { return len(when(vectors, sweepList, sweepBeforeVectors)()) }
 
-// Sweep returns the n-th of a fixed list of cases, from 0, that try each function
-// of the library at its special values. They can share a Pack. Of the options, only Target counts.
+// Sweep returns the n-th of a fixed list of cases, from 0, that go through the library's functions.
+// Those that are Packable can share a Pack. It fails if the device lacks what the case needs. Of the options, only Target counts.
 func Sweep(n int, o Options) (*Result, error) {
 	if n < 0 || n >= SweepLength(true) {
 		return nil, fmt.Errorf("the sweep has %d cases", SweepLength(true))
 	}
-	o = Options{Target: o.target(), Shape: 1, Weights: map[Feature]float64{}}
-	for _, info := range featureTable {
-		if info.theme == shapes {
-			o.Off = append(o.Off, info.name)
-		}
-	}
-	o.Off = append(o.Off, featureTable[fConstArgs].name, featureTable[fAttribute].name, featureTable[fDenormal].name)
+	c := sweepList()[n]
+	o = c.options(o.target())
 	r, err := newRecipe(uint64(n), nil, o)
 	if err != nil {
 		return nil, err
 	}
-	if r.sweep = n + 1; usesHalf(sweepList()[n][0]) && r.banned.has(fHalfMath) {
-		return nil, errors.New("the device has no half arithmetic")
+	if i := slices.IndexFunc(c.needs, r.banned.has); i >= 0 {
+		return nil, fmt.Errorf("the device lacks the feature %s", featureTable[c.needs[i]].name)
 	}
+	r.sweep = n + 1
 	return r.accepted(o.Target)
 }
 
+func (c sweepCase) options(t corpus.Target) Options {
+	const certain = 1000
+	o := Options{Target: t, Shape: when[uint64](c.alone, 0, 1), Weights: map[Feature]float64{}}
+	wanted := slices.Concat(c.needs, c.wants)
+	if c.alone {
+		wanted = append(wanted, when(slices.Contains(t.Versions, 300), fCL30, fCL20))
+	}
+	for f, info := range featureTable {
+		switch f := feature(f); {
+		case slices.Contains(wanted, f):
+			o.Weights[info.name] = certain
+		case info.theme == shapes || f == fConstArgs || f == fAttribute || f == fDenormal || f == fSubGroupSize:
+			o.Off = append(o.Off, info.name)
+		}
+	}
+	return o
+}
+
 func (g *gen) sweepKernel() {
-	made := false
-	for _, o := range sweepList()[g.sweep-1] {
+	if !sweepList()[g.sweep-1].write(g) { // the device lacks the types
+		g.output(idValue(g.gid()))
+	}
+}
+
+func (g *gen) probeEach(overloads []*builtins.Overload) (made bool) {
+	for _, o := range overloads {
 		banned := func(t *types.Type) bool { return t.IsNumeric() && !g.allowsWithHalf(t) }
 		if !banned(o.Result) && !slices.ContainsFunc(o.Params, banned) && g.probe(o) {
 			g.used.add(featureOf(o), when(usesHalf(o), fHalfMath, always))
 			made = true
 		}
 	}
-	if !made { // the device lacks the types
-		g.output(idValue(g.gid()))
-	}
+	return made
 }
 
 // specialNumbers are where functions have a rule of their own. The first few are also tried in every pair.

@@ -158,7 +158,7 @@ func (b *batch) generate(fixed bool) []member {
 func (b *batch) pass(ctx context.Context, members []member) error {
 	var packable []member
 	for _, m := range members {
-		if m.packable {
+		if m.Packable() {
 			packable = append(packable, m)
 		} else if _, err := b.runOne(ctx, m); err != nil {
 			return err

@@ -67,8 +67,7 @@ func (c *Campaign) draw(number, stream uint64) uint64 {
 // A member is one case of a batch.
 type member struct {
 	*generator.Result
-	number   uint64
-	packable bool
+	number uint64
 }
 
 // Of every originSlots cases of a steered campaign, so many are made from the corpus.
@@ -91,7 +90,6 @@ func (c *Campaign) generate(number uint64, o generator.Options, k *collection) (
 		}
 	}
 	o.Invalid = c.conf.Invalid && kind%8 == 1
-	m.packable = o.Shape != 0 && !o.Invalid
 	switch slot := kind >> 8 % originSlots; {
 	case k == nil:
 	case slot < relativeSlots:

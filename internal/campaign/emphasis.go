@@ -14,7 +14,7 @@ var (
 	// A GPU's compiler has a second optimiser for dense code to reach. It unrolls nests and takes wide vectors apart, which is slow.
 	onGPU = emphasis{denseCode: 1.58, "dense-sequences": 2.5, "dense-opaque": 1.4, "launch-wide": 15, "float-special": 2, "loop-nest": 0.5, "vector-wide": 0.5}
 	// A CPU runtime's optimiser is LLVM's, which is well tried. Its own part is the making of loops over work-items.
-	onCPU = emphasis{denseCode: 0.35, "helper": 1.3, "inline-attribute": 2, "private-array": 1.3, "sub-group": 1.5}
+	onCPU = emphasis{denseCode: 0.35, "helper": 1.3, "inline-attribute": 2, "private-array": 1.3, "sub-group": 1.5, "opencl-3.0": 2.5}
 	// withChoice is by the name of a variant's choice. At its first level NVIDIA keeps every call, which hides dense code's operands.
 	withChoice = map[string]emphasis{"nv-O1": {denseCode: 0.15, "dense-opaque": 0, "helper": 2}}
 	// A case that has a build to itself may as well make use of it, and of the features that no pack can have.

@@ -14,7 +14,7 @@ const (
 	// sweepPack is how many cases of the sweep share a build.
 	sweepPack = 16
 	// sweepShare is the most of a device's time that the sweep takes while it lasts.
-	sweepShare = 0.2
+	sweepShare = 1.0 / 3
 )
 
 // A sweep is one build's way through the special cases of its library. The store
@@ -84,7 +84,7 @@ func (b *batch) runSweep(ctx context.Context, first int) error {
 	var members []member
 	for n := first; n < end; n++ {
 		if r, err := generator.Sweep(n, generator.Options{Target: b.device.info.Target}); err == nil {
-			members = append(members, member{Result: r, packable: true})
+			members = append(members, member{Result: r})
 		}
 	}
 	err := b.pass(ctx, members)

@@ -32,3 +32,20 @@ func TestCuresThatBlameOneThingHaveOneCause(t *testing.T) {
 		t.Errorf("abs has the cause %q", abs.Key())
 	}
 }
+
+func TestFunctionsThatShareTheirCodeAreCountedTogether(t *testing.T) {
+	for _, tc := range []struct {
+		a, b     string
+		together bool
+	}{
+		{"read_imagei", "read_imageui", true},
+		{"read_imagei", "read_imagef", false},
+		{"sub_group_non_uniform_scan_exclusive_logical_xor", "sub_group_clustered_reduce_logical_xor", true},
+		{"sub_group_non_uniform_reduce_logical_xor", "sub_group_non_uniform_reduce_xor", false},
+		{"work_group_reduce_add", "work_group_scan_inclusive_add", false},
+	} {
+		if a, b := Of("uses "+tc.a).Joined(), Of("uses "+tc.b).Joined(); (a == b) != tc.together {
+			t.Errorf("%s is counted under %q, and %s under %q", tc.a, a.Key(), tc.b, b.Key())
+		}
+	}
+}

@@ -23,7 +23,7 @@ type Exam struct {
 	Judgement corpus.Judgement
 	Verdict   corpus.Verdict
 	Message   string
-	// lacking is an extension that the kernel enables, and without which alone it is invalid.
+	// lacking is an extension that the kernel enables or its header requires, and without which alone it is invalid.
 	lacking string
 	Trials  []ExamTrial
 }
@@ -174,10 +174,14 @@ func (e *Exam) excuseLack() {
 	if e.Judgement.Verdict != corpus.Invalid || e.Judgement.WellTyped {
 		return
 	}
+	named := slices.Clone(e.Case.Requires.Extensions)
 	for _, m := range enabledExtension.FindAllStringSubmatch(e.Case.Source, -1) {
-		if len(e.Trials) > 0 && strings.Contains(e.Judgement.Message, m[1]) {
+		named = append(named, m[1])
+	}
+	for _, extension := range named {
+		if len(e.Trials) > 0 && strings.Contains(e.Judgement.Message, extension) {
 			if reference.Load(e.Case, corpus.DefaultTarget(), reference.Options{}).WellTyped {
-				e.lacking, e.Judgement.Verdict = m[1], corpus.Unsupported
+				e.lacking, e.Judgement.Verdict = extension, corpus.Unsupported
 			}
 			return
 		}

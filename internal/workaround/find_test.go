@@ -138,13 +138,16 @@ func TestWithNoCureTheKeyIsTheRarestConstruct(t *testing.T) {
 		"again: o[0] <<= 1; if (get_local_id(0)) goto again;":                       "from a loop that work-items leave at different times",
 		"o[0] = convert_long_sat(o[1]) << 1;":                                       "from shifting (integer)",
 		"int a = o[2]; o[0] = o[1] + popcount(a ^ a);":                              "from addition (integer)",
-		"o[0] = 0 - o[1];":                                             "from negation (integer)",
-		"o[0] = (float)o[1];":                                          "from conversion (integer to float)",
-		"o[0] = convert_float(o[1]);":                                  "from conversion (integer to float)",
-		"again: o[0]++; if (o[0] < 3) goto again;":                     "from a loop",
-		"if (o[0]) goto end; o[1] = 0; end: o[2] = 0;":                 "from a goto",
-		"for (int i = 0; i < 2; i++) mem_fence(CLK_GLOBAL_MEM_FENCE);": "from a loop",
-		"o[get_global_id(0)] = o[1] + (o[2] >> 1);":                    "from shifting (integer)",
+		`printf("%u%% down", 1);`:                                                   "from printf",
+		`printf("%-8.2s", "abc");`:                                                  "from printf (string)",
+		`printf("%+v2hlx", (uint2)o[0]);`:                                           "from printf (unsigned)",
+		"o[0] = 0 - o[1];":                                                          "from negation (integer)",
+		"o[0] = (float)o[1];":                                                       "from conversion (integer to float)",
+		"o[0] = convert_float(o[1]);":                                               "from conversion (integer to float)",
+		"again: o[0]++; if (o[0] < 3) goto again;":                                  "from a loop",
+		"if (o[0]) goto end; o[1] = 0; end: o[2] = 0;":                              "from a goto",
+		"for (int i = 0; i < 2; i++) mem_fence(CLK_GLOBAL_MEM_FENCE);":              "from a loop",
+		"o[get_global_id(0)] = o[1] + (o[2] >> 1);":                                 "from shifting (integer)",
 	} {
 		c := kernel(t, body)
 		found, err := workaround.Find(t.Context(), c, target, failsOn("kernel"), workaround.Options{})

@@ -108,6 +108,9 @@ type Overload struct {
 	needs      []string
 }
 
+// Needs lists the extensions and features without which o does not exist. Of "a|b", either will do.
+func (o *Overload) Needs() []string { return o.needs }
+
 // An Eval computes a built-in. dst takes the result's lanes and then those of
 // Out, and must not overlap args.
 type Eval func(dst types.Value, args []types.Value) Fault

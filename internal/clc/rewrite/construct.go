@@ -1,8 +1,10 @@
 package rewrite
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -272,6 +274,21 @@ func readsID(e syntax.Expr) (found bool) {
 	return found
 }
 
+// adornedConversion has a flag, a width or a precision.
+var adornedConversion = regexp.MustCompile(`%[-+ #.\d]+(?:v\d+)?[hl]*([a-zA-Z])`)
+
+// printedClasses go by a conversion's letter. A printf has other code for each.
+var printedClasses = map[string]string{"s": "string", "c": "character", "d": "signed", "i": "signed", "o": "unsigned", "u": "unsigned", "x": "unsigned", "X": "unsigned"}
+
+func printfConstruct(call *syntax.Call) string {
+	if format, ok := call.Args[0].(*syntax.Literal); ok {
+		if m := adornedConversion.FindSubmatch(bytes.ReplaceAll(format.Bytes, []byte("%%"), nil)); m != nil {
+			return "printf " + cmp.Or(printedClasses[string(m[1])], "float")
+		}
+	}
+	return "printf"
+}
+
 func constructOf(n syntax.Node, addressBits int) string {
 	switch n := n.(type) {
 	case *syntax.Name:
@@ -302,6 +319,9 @@ func constructOf(n syntax.Node, addressBits int) string {
 		o := overloadOf(n, addressBits)
 		if o == nil {
 			return "call"
+		}
+		if o.Class == builtins.Printf {
+			return printfConstruct(n)
 		}
 		if o.Class != builtins.WorkItem {
 			return builtinConstruct(o)
