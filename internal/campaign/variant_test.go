@@ -39,6 +39,12 @@ func (b builder) Run(_ context.Context, job drivers.Job) (drivers.Outcome, error
 func newBuilderCampaign(t *testing.T, kind drivers.Kind) (*Campaign, builder) {
 	t.Helper()
 	device := builder{map[string]int{}, kind}
+	return openCampaign(t, device), device
+}
+
+// openCampaign returns one that is ready for a batch.
+func openCampaign(t *testing.T, device drivers.Device) *Campaign {
+	t.Helper()
 	c, err := New(configure(t, device))
 	if err != nil {
 		t.Fatal(err)
@@ -53,7 +59,7 @@ func newBuilderCampaign(t *testing.T, kind drivers.Kind) (*Campaign, builder) {
 	}
 	t.Cleanup(func() { _ = c.record.End(context.Background()) })
 	c.filer = &diagnose.Filer{Store: c.conf.Store, Campaign: c.record}
-	return c, device
+	return c
 }
 
 func threeMembers(t *testing.T) (members []member) {
