@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"slices"
 
@@ -45,19 +46,20 @@ func (d *Diagnosis) attachEmitted(ctx context.Context) error {
 		d.Attach("optimised.ll", d.emitted(ctx, drivers.Experiment{Flags: emitIR}))
 	}
 	if n := d.Culprit.Limit; n > 0 {
-		d.attachChange(ctx, n)
+		d.Culprit.Stage = cmp.Or(d.attachChange(ctx, n), d.Culprit.Stage)
 	}
 	return ctx.Err()
 }
 
 // attachChange attaches the code before and after the nth pass: the IR or, for a pass of clang's back end, the assembly.
-func (d *Diagnosis) attachChange(ctx context.Context, n int) {
+// It returns the stage that this shows the pass to be in, or "".
+func (d *Diagnosis) attachChange(ctx context.Context, n int) (stage string) {
 	if d.Device.LLVMTools == nil {
 		if before, after := d.irAfter(ctx, n-1), d.irAfter(ctx, n); len(before) > 0 && len(after) > 0 {
 			d.Attach("before.ll", before)
 			d.Attach("after.ll", after)
 		}
-		return
+		return ""
 	}
 	for _, flags := range [][]string{emitIR, {"-S"}} {
 		before := d.emitted(ctx, drivers.Experiment{Flags: flags, LLVM: []string{passLimit(n - 1)}})
@@ -65,10 +67,10 @@ func (d *Diagnosis) attachChange(ctx context.Context, n int) {
 		if !bytes.Equal(before, after) {
 			d.attachCode("before", before)
 			d.attachCode("after", after)
-			d.Culprit.Stage = map[bool]string{true: optimiser, false: backEnd}[slices.Equal(flags, emitIR)]
-			return
+			return map[bool]string{true: optimiser, false: backEnd}[slices.Equal(flags, emitIR)]
 		}
 	}
+	return ""
 }
 
 func (d *Diagnosis) attachCode(name string, code []byte) { d.Attach(name+extensionOf(code), code) }
