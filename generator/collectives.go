@@ -1,7 +1,6 @@
 package generator
 
 import (
-	"math"
 	"math/bits"
 	"slices"
 	"strings"
@@ -88,7 +87,7 @@ func collectiveSweep() (list []sweepCase) {
 		c.write = func(g *gen) (made bool) {
 			for _, o := range overloads {
 				if g.canCall(o) && g.hasFeaturesOf(o) {
-					g.output(g.callCollective(o, func(t *types.Type, b bounds) val { return g.input(t, &b).val }))
+					g.output(g.callCollective(o))
 					made = true
 				}
 			}
@@ -132,7 +131,7 @@ func (g *gen) subGroupFunction() bool {
 		return false
 	}
 	o := pick(g.choices, overloads)
-	v := g.callCollective(o, func(t *types.Type, b bounds) val { return g.named(g.within(t, b, g.depth-1)) })
+	v := g.callCollective(o)
 	plain := g.shape == 0 && g.fn.entry && g.fn.nesting == 0 && !g.on(fGoto)
 	if g.fn.barriers++; o.Callers == builtins.All || len(o.Params) > 1 || !plain || !g.maybe(fBranch, 40) {
 		g.declare(v, false)
@@ -144,15 +143,15 @@ func (g *gen) subGroupFunction() bool {
 }
 
 // callCollective returns an integer, whatever o gives. Its operands in floating point are small whole numbers.
-func (g *gen) callCollective(o *builtins.Overload, operand func(*types.Type, bounds) val) val {
+func (g *gen) callCollective(o *builtins.Overload) val {
 	g.size += 12
 	g.used.add(featuresNeededBy(o)...)
 	var args []syntax.Expr
 	for i, t := range o.Params {
 		if g.used.add(when(isHalf(t), fHalfMath, always)); i == 0 || i == 1 && len(o.Params) == 3 && o.Same == 0 {
-			args = append(args, g.collectiveData(o, operand))
+			args = append(args, g.collectiveData(o))
 		} else {
-			args = append(args, g.collectiveIndex(o, i, operand))
+			args = append(args, g.collectiveIndex(o, i))
 		}
 	}
 	v := unknown(call(o.Name, args...), o.Result)
@@ -175,7 +174,12 @@ func nameHas(o *builtins.Overload, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(o.Name, part) })
 }
 
-func (g *gen) collectiveData(o *builtins.Overload, operand func(*types.Type, bounds) val) syntax.Expr {
+// collectiveOperand is computed ahead of the call, which may stand under an if.
+func (g *gen) collectiveOperand(t *types.Type, b bounds) val {
+	return g.named(g.within(t, b, g.depth-1))
+}
+
+func (g *gen) collectiveData(o *builtins.Overload) syntax.Expr {
 	t := o.Params[0]
 	k, b := t.LaneKind(), whole(t.LaneKind())
 	g.noteType(t)
@@ -183,7 +187,7 @@ func (g *gen) collectiveData(o *builtins.Overload, operand func(*types.Type, bou
 	case o.Same&1 != 0:
 		return g.literal(t, g.edgeValue(t, b)).e
 	case nameHas(o, "_find_"): // some bit must be set
-		return binary(types.Or, operand(t, b).e, g.integer(k, 1<<g.below(g.subGroupSize)).e)
+		return binary(types.Or, g.collectiveOperand(t, b).e, g.integer(k, 1<<g.below(g.subGroupSize)).e)
 	case nameHas(o, "_all", "_any", "_logical_") || o.Name == "sub_group_ballot":
 		b = span(0, float64(oneOf(g.choices, 1, 2, 6)))
 	case nameHas(o, "_mul") && (k.IsSigned() || k.IsFloat() || k.Bits() < 32):
@@ -194,13 +198,13 @@ func (g *gen) collectiveData(o *builtins.Overload, operand func(*types.Type, bou
 		b = ofBits(k, k.Bits()-bits.Len(widestGroup))
 	}
 	if k.IsFloat() {
-		return conversion(operand(types.Vec(types.Int, t.Lanes()), span(math.Trunc(b.lo), b.hi)).e, t)
+		return conversion(g.collectiveOperand(types.Vec(types.Int, t.Lanes()), b).e, t)
 	}
-	return operand(t, b).e
+	return g.collectiveOperand(t, b).e
 }
 
 // collectiveIndex returns the i-th argument, which names a work-item or the size of a cluster.
-func (g *gen) collectiveIndex(o *builtins.Overload, i int, operand func(*types.Type, bounds) val) syntax.Expr {
+func (g *gen) collectiveIndex(o *builtins.Overload, i int) syntax.Expr {
 	n := g.subGroupSize
 	switch {
 	case o.Class == builtins.WorkGroup:
@@ -210,7 +214,7 @@ func (g *gen) collectiveIndex(o *builtins.Overload, i int, operand func(*types.T
 	case o.Same>>i&1 != 0:
 		return g.integer(o.Params[i].Kind, uint64(g.below(n))).e
 	}
-	distance := operand(o.Params[i], upTo(n-1)).e
+	distance := g.collectiveOperand(o.Params[i], upTo(n-1)).e
 	switch o.Name {
 	case "sub_group_shuffle_up":
 		return binary(types.Rem, distance, plus(subGroupID(), 1))

@@ -120,6 +120,9 @@ func (g *gen) leaf(t *types.Type, depth int) val {
 // within makes an integer inside b. Where it can, it takes a value that is
 // there already, so that the compiler sees no guard and cannot know the bounds.
 func (g *gen) within(t *types.Type, b bounds, depth int) val {
+	if g.sweep > 0 { // whose cases call nothing but what they are there to try
+		return g.input(t, &b).val
+	}
 	fitting := func(v *variable) bool {
 		return v.t.IsNumeric() && v.t.Lanes() == t.Lanes() && v.inside(b) && g.readable(v)
 	}

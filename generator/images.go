@@ -119,6 +119,8 @@ func (g *gen) writeImage(f pixelFormat, shape imageShape) {
 		// Sixteenths are exact in a half, and these reach beyond both ends of a normalised channel.
 		sixteenths := g.within(types.Vec(types.Int, 4), span(-20, 20), 1)
 		value = val{e: binary(types.Mul, conversion(sixteenths.e, colour), g.float(types.Float, 0x1p-4).e)}
+	} else if g.sweep > 0 {
+		value = g.within(colour, when(f.channel == types.Float, tameFloats, whole(f.colour)), 0)
 	} else if value = g.expr(colour, g.depth-1); f.channel == types.Float {
 		value = g.tamed(value)
 	}

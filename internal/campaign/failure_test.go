@@ -35,6 +35,28 @@ func TestASweptFunctionThatHasABugIsOnlyCounted(t *testing.T) {
 	}
 }
 
+func TestASweptImageIsKnownByItsRead(t *testing.T) {
+	c, _ := newBuilderCampaign(t, drivers.Runtime)
+	d := c.devices[0]
+	d.family.bugs = []store.Bug{{ID: "1", Signatures: []string{"wrong-code: read_imagei or read_imageui"}}}
+	images := 0
+	for n := range generator.SweepLength(false) {
+		r, err := generator.Sweep(n, generator.Options{})
+		if err != nil || !r.Case.Requires.Images {
+			continue
+		}
+		images++
+		trial := diagnose.Trial{Device: d.watched, Case: r.Case}
+		trial.Result.Verdict = corpus.WrongCode
+		if cure, err := c.knownCure(t.Context(), d, trial); err != nil || (cure == "") != strings.Contains(r.Case.Source, "read_imagef") {
+			t.Errorf("the cure is %q, %v, for\n%s", cure, err, r.Case.Source)
+		}
+	}
+	if images == 0 {
+		t.Error("the sweep has no images")
+	}
+}
+
 func TestWaitingWrongAnswersComeBeforeNamedBugs(t *testing.T) {
 	c, _ := newBuilderCampaign(t, drivers.Runtime)
 	c.conf.NoReduce = false
