@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/dev/devicetest"
 	"github.com/clfuzz/clfuzz/internal/oracle/reference"
 )
 
@@ -20,6 +21,7 @@ func withFixedSubGroups(shape uint64) Options {
 
 // The device chooses which work-items are in a sub-group, so such a kernel must not see their ids.
 func TestAKernelWithFixedSubGroupsUsesNoOtherID(t *testing.T) {
+	devicetest.Slow(t)
 	byID := regexp.MustCompile(`get_(local|global)_(linear_)?id|work_group_(scan|broadcast)`)
 	fixed := 0
 	for seed := range uint64(150) {

@@ -36,6 +36,7 @@ func writeCase(t *testing.T, dir string, seed uint64, o Options) (path string, c
 var pointerToVector = regexp.MustCompile(`= \([a-z]+\d+\)\(&?v\d+\);`)
 
 func TestClangAgreesOnWhatIsValid(t *testing.T) {
+	devicetest.Slow(t)
 	clang, err := exec.LookPath("clang-15")
 	if err != nil {
 		t.Skip("clang-15 is not installed; run make test")
@@ -52,6 +53,7 @@ func TestClangAgreesOnWhatIsValid(t *testing.T) {
 }
 
 func TestPiglitRunsGeneratedFiles(t *testing.T) {
+	devicetest.Slow(t)
 	piglit := testfiles.Piglit(t)
 	info, dir := devicetest.Open(t, "pocl").Info(), t.TempDir()
 	for seed := range uint64(3) {

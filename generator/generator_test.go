@@ -242,6 +242,7 @@ func TestDamagedNotesAreRefused(t *testing.T) {
 }
 
 func TestAnyBytesAreACase(t *testing.T) {
+	devicetest.Slow(t)
 	inputs := [][]byte{nil, bytes.Repeat([]byte{1, 0}, 1<<20)}
 	for b := range 256 {
 		inputs = append(inputs, bytes.Repeat([]byte{byte(b)}, 3000))

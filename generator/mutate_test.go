@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/dev/devicetest"
 )
 
 func parseCase(t *testing.T, body string) *corpus.Case {
@@ -25,6 +26,7 @@ arg_in: 0 buffer int[2] 3 4
 }
 
 func TestMutantsAreNewAndDefined(t *testing.T) {
+	devicetest.Slow(t)
 	var cases []*corpus.Case
 	paths, _ := filepath.Glob("../testdata/cases/*.cl")
 	for _, path := range paths {

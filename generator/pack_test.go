@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/clfuzz/clfuzz/corpus"
+	"github.com/clfuzz/clfuzz/internal/dev/devicetest"
 )
 
 func mustPack(t *testing.T, shape uint64, size int) (*Pack, []*Result) {
@@ -22,6 +23,7 @@ func mustPack(t *testing.T, shape uint64, size int) (*Pack, []*Result) {
 }
 
 func TestAPackGivesItsMembersAnswers(t *testing.T) {
+	devicetest.Slow(t)
 	for shape := uint64(1); shape <= 60; shape++ {
 		p, members := mustPack(t, shape, []int{1, 5, 12, MaxPack}[shape%4])
 		run := verdictOn(p.Case)

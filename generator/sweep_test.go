@@ -105,6 +105,7 @@ func loneSweep(t *testing.T, target corpus.Target) (list []*Result) {
 }
 
 func TestTheSweepReachesGroupsImagesAndPrintf(t *testing.T) {
+	devicetest.Slow(t)
 	var all strings.Builder
 	for i, r := range loneSweep(t, corpus.DefaultTarget()) {
 		if all.Write(r.Case.Marshal()); i%10 == 0 {

@@ -8,11 +8,13 @@ import (
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
 	"github.com/clfuzz/clfuzz/generator"
+	"github.com/clfuzz/clfuzz/internal/dev/devicetest"
 	"github.com/clfuzz/clfuzz/internal/diagnose"
 	"github.com/clfuzz/clfuzz/internal/tracker/store"
 )
 
 func TestASweptFunctionThatHasABugIsOnlyCounted(t *testing.T) {
+	devicetest.Slow(t)
 	c, _ := newBuilderCampaign(t, drivers.Runtime)
 	d := c.devices[0]
 	d.family.bugs = []store.Bug{{ID: "1", Signatures: []string{"wrong-code: cospi (float)"}}}
@@ -36,6 +38,7 @@ func TestASweptFunctionThatHasABugIsOnlyCounted(t *testing.T) {
 }
 
 func TestASweptImageIsKnownByItsRead(t *testing.T) {
+	devicetest.Slow(t)
 	c, _ := newBuilderCampaign(t, drivers.Runtime)
 	d := c.devices[0]
 	d.family.bugs = []store.Bug{{ID: "1", Signatures: []string{"wrong-code: read_imagei or read_imageui"}}}
