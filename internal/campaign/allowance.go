@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// Chores and known bugs may take firstChoreShare of the time at first, when most
+	// Chores may take firstChoreShare of the time at first, when most
 	// failures are news. That falls toward lastChoreShare, by a factor of e in each choreFading.
 	firstChoreShare = 0.6
 	lastChoreShare  = 0.04
@@ -21,8 +21,8 @@ const (
 	fewFaults = 5
 )
 
-// choreShare is the part of a campaign's time so far that chores may have taken, beside the reductions of
-// new bugs: 57% of the first minute, 22% of half an hour, 9% of two hours, and 5% of a night.
+// choreShare is the part of a campaign's time so far that chores may have taken, beside
+// what is exempt: 57% of the first minute, 22% of half an hour, 9% of two hours, and 5% of a night.
 func choreShare(elapsed time.Duration) float64 {
 	x := max(elapsed.Seconds()/choreFading.Seconds(), 1e-9)
 	return lastChoreShare + (firstChoreShare-lastChoreShare)*-math.Expm1(-x)/x

@@ -9,6 +9,7 @@ import (
 
 	"github.com/clfuzz/clfuzz/corpus"
 	"github.com/clfuzz/clfuzz/drivers"
+	"github.com/clfuzz/clfuzz/generator"
 	"github.com/clfuzz/clfuzz/internal/campaign/health"
 	"github.com/clfuzz/clfuzz/internal/diagnose"
 )
@@ -20,10 +21,29 @@ func TestChoresGiveWayAsACampaignGoesOn(t *testing.T) {
 	}{{time.Minute, 0, true}, {30 * time.Minute, 0, true}, {2 * time.Hour, 0, false}, {2 * time.Hour, 5 * time.Minute, true}} {
 		c, now := &Campaign{conf: Config{Lab: &diagnose.Lab{Jobs: 4}}}, time.Now()
 		c.tally.start = now.Add(-test.elapsed)
-		c.sched.choreTime, c.sched.fuzzTime, c.sched.newsTime = test.elapsed/10, test.elapsed/10*9, test.news
+		c.sched.choreTime, c.sched.fuzzTime, c.sched.exemptTime = test.elapsed/10, test.elapsed/10*9, test.news
 		if c.choresDue(now) != test.due {
 			t.Errorf("after %v with a tenth for chores, more are due: %v", test.elapsed, !test.due)
 		}
+	}
+}
+
+func TestManyFailuresDoNotStopTheReductions(t *testing.T) {
+	c := openCampaign(t, crowdShy{})
+	made, err := generator.Generate(1, generator.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	b := &batch{campaign: c, device: c.devices[0]}
+	if _, err := b.handleFailure(t.Context(), failure{trial: diagnose.Trial{Device: b.device.watched, Case: made.Case}}); err != nil {
+		t.Fatal(err)
+	}
+	// Let a fifth of a night go the same way.
+	now, s := time.Now(), &c.sched
+	scale := 96 * time.Minute / s.choreTime
+	s.fuzzTime, s.choreTime, s.exemptTime = 384*time.Minute, scale*s.choreTime, scale*s.exemptTime
+	if c.tally.start, c.end = now.Add(-8*time.Hour), (time.Time{}); !c.choresDue(now) {
+		t.Error("nothing has been reduced, and no chore is due")
 	}
 }
 

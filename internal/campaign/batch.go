@@ -248,6 +248,7 @@ func (b *batch) handleFailure(ctx context.Context, s failure) (corpus.Verdict, e
 	defer c.sched.locked(func() {
 		took := time.Since(start)
 		c.sched.fuzzTime, c.sched.choreTime = c.sched.fuzzTime-took, c.sched.choreTime+took
+		c.sched.exemptTime += took
 	})
 	s.device = b.device
 	return c.handleFailure(ctx, s)

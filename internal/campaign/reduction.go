@@ -62,9 +62,9 @@ func (c *Campaign) reduce(ctx context.Context, d *device, id string, t diagnose.
 	c.sched.locked(func() {
 		switch {
 		case !stored.Unsorted():
-			c.sched.newsTime += time.Since(start)
+			c.sched.exemptTime += time.Since(start)
 		case diagnosis.Filed.New:
-			c.sched.newsTime += p.spent + time.Since(start)
+			c.sched.exemptTime += p.spent + time.Since(start)
 		}
 	})
 	if filed = diagnosis.Filed != (diagnose.Filed{}); filed {

@@ -40,8 +40,9 @@ const (
 type scheduler struct {
 	mu                  sync.Mutex
 	fuzzTime, choreTime time.Duration
-	// newsTime is the part of choreTime that went into new bugs.
-	newsTime time.Duration
+	// exemptTime is the part of choreTime that the allowance does not cover. It went into new bugs,
+	// or into the first look at a failure, of which there may be enough to use up any allowance.
+	exemptTime time.Duration
 	// hangTime is what has been set aside for reducing hangs.
 	hangTime time.Duration
 	// pending counts the tasks under way and the hangs that wait: any may bring more work.
@@ -159,7 +160,7 @@ func (c *Campaign) choresDue(now time.Time) bool {
 		return true
 	}
 	oneLeftToFuzz := busy < max(c.conf.Lab.Jobs-1, 1)
-	total, known := (fuzzTime + choreTime).Seconds(), choreTime-c.sched.newsTime
+	total, known := (fuzzTime + choreTime).Seconds(), choreTime-c.sched.exemptTime
 	return oneLeftToFuzz && choreTime.Seconds() <= firstChoreShare*total && known.Seconds() <= choreShare(now.Sub(c.tally.start))*total
 }
 
