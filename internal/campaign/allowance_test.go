@@ -40,8 +40,9 @@ func TestManyFailuresDoNotStopTheReductions(t *testing.T) {
 	}
 	// Let a fifth of a night go the same way.
 	now, s := time.Now(), &c.sched
-	scale := 96 * time.Minute / s.choreTime
-	s.fuzzTime, s.choreTime, s.exemptTime = 384*time.Minute, scale*s.choreTime, scale*s.exemptTime
+	exempt := s.exemptTime.Seconds() / s.choreTime.Seconds()
+	s.fuzzTime, s.choreTime = 384*time.Minute, 96*time.Minute
+	s.exemptTime = time.Duration(exempt * float64(s.choreTime))
 	if c.tally.start, c.end = now.Add(-8*time.Hour), (time.Time{}); !c.choresDue(now) {
 		t.Error("nothing has been reduced, and no chore is due")
 	}
