@@ -60,7 +60,7 @@ var collectives = sync.OnceValue(func() (names [][]*builtins.Overload) {
 	d := builtins.Dialect{Version: 300, AddressBits: 64, Has: func(need string) bool { return featureByNeed()[need] != always }}
 	for _, name := range builtins.Names() {
 		overloads := slices.DeleteFunc(builtins.Overloads(name, d), func(o *builtins.Overload) bool {
-			oddWidth := o.Result == firstParameter(o) && !slices.Contains([]int{1, 3, 8}, o.Result.Lanes())
+			oddWidth := len(o.Params) > 0 && o.Result == o.Params[0] && !slices.Contains([]int{1, 3, 8}, o.Result.Lanes())
 			return o.Class != builtins.SubGroup && o.Class != builtins.WorkGroup || oddWidth
 		})
 		if len(overloads) > 0 {
@@ -70,20 +70,9 @@ var collectives = sync.OnceValue(func() (names [][]*builtins.Overload) {
 	return names
 })
 
-func firstParameter(o *builtins.Overload) *types.Type {
-	if len(o.Params) == 0 {
-		return nil
-	}
-	return o.Params[0]
-}
-
 func collectiveSweep() (list []sweepCase) {
 	for _, overloads := range collectives() {
-		first := overloads[0]
-		c := sweepCase{needs: featuresNeededBy(first), wants: []feature{fSubGroupTypes, fHalfMath}, grid: [2]int{32, 2}, alone: true}
-		if first.Class == builtins.WorkGroup {
-			c.wants = c.wants[1:]
-		}
+		c := sweepCase{needs: featuresNeededBy(overloads[0]), wants: []feature{fSubGroupTypes, fHalfMath}, grid: [2]int{32, 2}, alone: true}
 		c.write = func(g *gen) (made bool) {
 			for _, o := range overloads {
 				if g.canCall(o) && g.hasFeaturesOf(o) {
@@ -133,7 +122,8 @@ func (g *gen) subGroupFunction() bool {
 	o := pick(g.choices, overloads)
 	v := g.callCollective(o)
 	plain := g.shape == 0 && g.fn.entry && g.fn.nesting == 0 && !g.on(fGoto)
-	if g.fn.barriers++; o.Callers == builtins.All || len(o.Params) > 1 || !plain || !g.maybe(fBranch, 40) {
+	g.fn.barriers++
+	if o.Callers == builtins.All || len(o.Params) > 1 || !plain || !g.maybe(fBranch, 40) {
 		g.declare(v, false)
 		return true
 	}
@@ -148,7 +138,8 @@ func (g *gen) callCollective(o *builtins.Overload) val {
 	g.used.add(featuresNeededBy(o)...)
 	var args []syntax.Expr
 	for i, t := range o.Params {
-		if g.used.add(when(isHalf(t), fHalfMath, always)); i == 0 || i == 1 && len(o.Params) == 3 && o.Same == 0 {
+		g.used.add(when(isHalf(t), fHalfMath, always))
+		if i == 0 || i == 1 && len(o.Params) == 3 && o.Same == 0 {
 			args = append(args, g.collectiveData(o))
 		} else {
 			args = append(args, g.collectiveIndex(o, i))

@@ -126,10 +126,11 @@ func (g *gen) writeImage(f pixelFormat, shape imageShape) {
 	}
 	at := []syntax.Expr{idValue(g.gid()).e}
 	for _, side := range sides[1:] {
-		at = append(at, num(0))
-		if side > 1 {
-			at[len(at)-1] = num(g.below(side))
+		place := 0
+		if side > 1 { // a draw among one would change the cases of earlier generators
+			place = g.below(side)
 		}
+		at = append(at, num(place))
 	}
 	g.emit(do(call("write_image"+colourSuffixes[f.colour], a.ident(), coordinates(types.Int, at), value.e)))
 }

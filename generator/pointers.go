@@ -1,8 +1,6 @@
 package generator
 
 import (
-	"strconv"
-
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
 	"github.com/clfuzz/clfuzz/internal/clc/types"
 )
@@ -237,7 +235,7 @@ func (g *gen) stringPointer() bool {
 	}
 	p := variable{val: val{t: types.ArrayOf(types.Of(types.Char), len(text)+1)}, space: types.Constant}
 	g.noteType(p.t)
-	g.use(g.point(p, &syntax.Literal{Kind: syntax.StringLit, Text: strconv.Quote(string(text))}))
+	g.use(g.point(p, quoted(string(text))))
 	return true
 }
 

@@ -24,11 +24,7 @@ func (g *gen) canPrint() bool { return g.fn.entry && g.fn.trips <= 1 }
 
 // print is reached by one work-item, so that what it prints is short and in order.
 func (g *gen) print(format string, value syntax.Expr) {
-	g.emit(ifThen(binary(types.Eq, g.gid().e, num(0)), do(call("printf", quoted(format+`\n`), value))))
-}
-
-func quoted(text string) syntax.Expr {
-	return &syntax.Literal{Kind: syntax.StringLit, Text: `"` + text + `"`}
+	g.emit(ifThen(binary(types.Eq, g.gid().e, num(0)), do(call("printf", quoted(format+"\n"), value))))
 }
 
 func (g *gen) formattedPrintf() bool {

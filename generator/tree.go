@@ -1,6 +1,8 @@
 package generator
 
 import (
+	"strconv"
+
 	"github.com/clfuzz/clfuzz/internal/clc/syntax"
 	"github.com/clfuzz/clfuzz/internal/clc/types"
 )
@@ -9,6 +11,10 @@ import (
 // printed, never checked or edited, so one node may stand in it many times.
 
 func num(n int) syntax.Expr { return syntax.Int(n) }
+
+func quoted(text string) syntax.Expr {
+	return &syntax.Literal{Kind: syntax.StringLit, Text: strconv.Quote(text)}
+}
 
 func unary(op types.Op, x syntax.Expr) syntax.Expr { return &syntax.Unary{Op: op, X: x} }
 
